@@ -1,0 +1,1 @@
+"""Gin Arena: a competition platform for Gin Rummy bots."""

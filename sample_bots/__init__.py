@@ -1,0 +1,1 @@
+"""Bots that ship with the arena. They are launched by name, never imported."""

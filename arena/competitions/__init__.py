@@ -1,0 +1,1 @@
+"""Pairing, tallies, ratings and standings: pure functions shared by local and hosted play."""

@@ -1,0 +1,108 @@
+"""The Bradley–Terry model's arithmetic, on numbered players with strengths in logits.
+
+A player stronger by `d` wins with probability `1 / (1 + exp(-d))`.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.competitions.elo import ELO_PER_LOGIT, PRIOR_ELO
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+PRIOR_PRECISION = (ELO_PER_LOGIT / PRIOR_ELO) ** 2
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """A row for each pair that has played: `first` scored `score` in `games` against `second`."""
+
+    first: Indices
+    second: Indices
+    score: Floats
+    games: Floats
+
+    def where(self, keep: NDArray[np.bool_]) -> "Pairs":
+        return Pairs(self.first[keep], self.second[keep], self.score[keep], self.games[keep])
+
+    def gaps(self, strengths: Floats) -> Floats:
+        return strengths[self.first] - strengths[self.second]
+
+    def loss(self, gaps: Floats) -> float:
+        """The negative log-likelihood of the scores."""
+        return float((self.games * np.logaddexp(0, gaps) - self.score * gaps).sum())
+
+    def slopes(self, gaps: Floats) -> Floats:
+        """The loss's first derivative in each gap."""
+        return self.games * (1 + np.tanh(gaps / 2)) / 2 - self.score
+
+    def curvatures(self, gaps: Floats) -> Floats:
+        """The loss's second derivative in each gap."""
+        return self.games * (1 - np.tanh(gaps / 2) ** 2) / 4
+
+
+def solve(pairs: Pairs, size: int) -> tuple[Floats, Floats]:
+    """The most probable strengths and their covariance, by Newton's method."""
+
+    def loss(strengths: Floats) -> float:
+        return pairs.loss(pairs.gaps(strengths)) + PRIOR_PRECISION * (strengths @ strengths) / 2
+
+    strengths = np.zeros(size)
+    while True:
+        gaps = pairs.gaps(strengths)
+        slopes = pairs.slopes(gaps)
+        gradient = PRIOR_PRECISION * strengths
+        gradient += np.bincount(pairs.first, slopes, size) - np.bincount(pairs.second, slopes, size)
+        hessian = np.zeros((size, size))
+        hessian[pairs.first, pairs.second] = -pairs.curvatures(gaps)
+        hessian += hessian.T
+        np.fill_diagonal(hessian, PRIOR_PRECISION - hessian.sum(axis=1))
+        step = np.linalg.solve(hessian, gradient).astype(np.float64)
+        # Lopsided results can make a whole step overshoot. The loss is convex, so halving cures it.
+        before = loss(strengths)
+        while loss(strengths - step) > before:
+            step /= 2
+        strengths = strengths - step
+        if np.abs(step).max(initial=0) < 1e-5:
+            return strengths, np.linalg.inv(hessian).astype(np.float64)
+
+
+def groups(pairs: Pairs, size: int) -> Indices:
+    """Label the strongly connected components of "has scored against" (Kosaraju's algorithm).
+
+    The games bound a gap on both sides only within a group (Ford, 1957).
+    """
+    scored_against: list[list[int]] = [[] for _ in range(size)]
+    conceded_to: list[list[int]] = [[] for _ in range(size)]
+    for scorers, others, scored in (
+        (pairs.first, pairs.second, pairs.score > 0),
+        (pairs.second, pairs.first, pairs.score < pairs.games),
+    ):
+        for scorer, other in zip(scorers[scored].tolist(), others[scored].tolist(), strict=True):
+            scored_against[scorer].append(other)
+            conceded_to[other].append(scorer)
+
+    finished: list[int] = []
+    seen: set[int] = set()
+    path = [(-1, iter(range(size)))]  # a made-up root that leads to every player
+    while path:
+        for player in path[-1][1]:
+            if player not in seen:
+                seen.add(player)
+                path.append((player, iter(scored_against[player])))
+                break
+        else:
+            finished.append(path.pop()[0])
+
+    labels = [-1] * size
+    for leader in reversed(finished[:-1]):
+        reached = [leader]
+        while reached:
+            player = reached.pop()
+            if labels[player] < 0:
+                labels[player] = leader
+                reached += conceded_to[player]
+    return np.array(labels, dtype=np.intp)

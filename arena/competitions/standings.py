@@ -1,0 +1,119 @@
+"""The ranked table of a tournament or a ladder. docs/ratings.md states the tie-breaks."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from arena.competitions.ratings import fit
+from arena.competitions.tally import Results, Tally
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """One row. `games`, `wins`, `losses` and `score` include walkovers and unrated games.
+
+    `walkovers` are those lost. `share` is what ranks a tournament: score per game, from 0 to 1,
+    with unrated games left out.
+    """
+
+    rank: int
+    player: str
+    games: int
+    wins: int
+    losses: int
+    draws: int
+    forfeits: int
+    walkovers: int
+    score: float
+    rating: float
+    low: float
+    high: float
+    too_close_to_next: bool
+    share: float = 0.0
+
+
+def standings(
+    players: Sequence[str],
+    results: Results,
+    *,
+    anchor: str | None = None,
+    order: Literal["score", "low"] = "score",
+    unrated: Callable[[str, str], bool] | None = None,
+    ranked: Collection[str] | None = None,
+) -> list[Standing]:
+    """Rank by share of the score (a tournament) or by the interval's low end (a ladder).
+
+    All `players` inform the ratings, but only the `ranked` (by default all) get a row. Games
+    against anyone else are ignored. The games of an `unrated` pair are shown in the counts, and
+    affect neither rating nor rank.
+    """
+    everyone = set(players)
+    shown: dict[str, list[Tally]] = defaultdict(list)
+    counted: dict[tuple[str, str], Tally] = {}
+    for pair, tally in results.items():
+        if pair[0] in everyone and pair[1] in everyone:
+            shown[pair[0]].append(tally)
+            if unrated is None or not unrated(*pair):
+                counted[pair] = tally
+    fitted = fit(players, counted, anchor)
+
+    records: dict[str, dict[str, Tally]] = {player: {} for player in everyone}
+    for (player, opponent), tally in counted.items():
+        records[player][opponent] = tally
+    listed = sorted(everyone if ranked is None else everyone.intersection(ranked))
+    shares = {player: _share(records[player].values()) for player in listed}
+    merits: dict[str, tuple[float, ...]]
+    if order == "score":
+        merits = _tournament_merits(shares, records)
+    else:
+        # Rounded, so that equal records share a rank whatever the arithmetic's last digits.
+        merits = {player: (round(fitted.ratings[player].low, 4),) for player in listed}
+    listed.sort(key=merits.__getitem__, reverse=True)
+
+    rows: list[Standing] = []
+    ranks: dict[tuple[float, ...], int] = {}
+    for place, player in enumerate(listed, start=1):
+        total, rating = sum(shown[player], Tally()), fitted.ratings[player]
+        wins, losses = total.wins + total.walkover_wins, total.losses + total.walkover_losses
+        rows.append(
+            Standing(
+                rank=ranks.setdefault(merits[player], place),
+                player=player,
+                games=wins + losses + total.draws,
+                wins=wins,
+                losses=losses,
+                draws=total.draws,
+                forfeits=total.forfeits,
+                walkovers=total.walkover_losses,
+                score=wins + total.draws / 2,
+                rating=rating.rating,
+                low=rating.low,
+                high=rating.high,
+                too_close_to_next=place < len(listed) and fitted.too_close(player, listed[place]),
+                share=shares[player],
+            )
+        )
+    return rows
+
+
+def _tournament_merits(
+    shares: dict[str, float], records: dict[str, dict[str, Tally]]
+) -> dict[str, tuple[float, ...]]:
+    """Each player's share and then its tie-breaks; more is better in every position."""
+    merits: dict[str, tuple[float, ...]] = {}
+    for player, share in shares.items():
+        record = records[player]
+        among_tied = [tally for other, tally in record.items() if shares.get(other) == share]
+        faults = sum(tally.forfeits + tally.walkover_losses for tally in record.values())
+        points = sum(t.points - records[other][player].points for other, t in record.items())
+        merits[player] = (share, _share(among_tied, if_none=0.5), -faults, points)
+    return merits
+
+
+def _share(tallies: Iterable[Tally], if_none: float = 0.0) -> float:
+    score, games = 0.0, 0
+    for tally in tallies:
+        score += tally.wins + tally.walkover_wins + tally.draws / 2
+        games += tally.games + tally.walkover_wins + tally.walkover_losses
+    return score / games if games else if_none

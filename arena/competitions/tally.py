@@ -1,0 +1,73 @@
+"""Counts of who beat whom: all that ratings and standings need to know about the games."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+FORFEIT_ENDINGS = frozenset({"illegal_move", "timeout", "crash", "left"})
+
+
+@dataclass(slots=True)
+class Tally:
+    """One player's record against one opponent.
+
+    `wins`, `losses` and `draws` are games really dealt, and `forfeits` are among the `losses`.
+    A walkover has no deal and is counted apart. `points` sums this player's game scores.
+    """
+
+    wins: int = 0
+    losses: int = 0
+    draws: int = 0
+    forfeits: int = 0
+    walkover_wins: int = 0
+    walkover_losses: int = 0
+    points: int = 0
+
+    @property
+    def games(self) -> int:
+        """Games really dealt, so without walkovers."""
+        return self.wins + self.losses + self.draws
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.wins + other.wins,
+            self.losses + other.losses,
+            self.draws + other.draws,
+            self.forfeits + other.forfeits,
+            self.walkover_wins + other.walkover_wins,
+            self.walkover_losses + other.walkover_losses,
+            self.points + other.points,
+        )
+
+
+Results = Mapping[tuple[str, str], Tally]
+"""Tallies by (player, opponent), with both directions of every pair present."""
+
+
+def count_game(
+    results: dict[tuple[str, str], Tally],
+    players: Sequence[str],
+    winner: int | None,
+    scores: Sequence[int],
+    ending: str,
+) -> None:
+    """Add one game to `results`. `players`, `winner` and `scores` are by seat, as in a replay.
+
+    With no winner, a walkover is lost by both players and any other game is drawn.
+    """
+    for seat in (0, 1):
+        tally = results.setdefault((players[seat], players[1 - seat]), Tally())
+        if ending == "walkover":
+            if winner == seat:
+                tally.walkover_wins += 1
+            else:
+                tally.walkover_losses += 1
+            continue
+        tally.points += scores[seat]
+        if winner is None:
+            tally.draws += 1
+        elif winner == seat:
+            tally.wins += 1
+        else:
+            tally.losses += 1
+            if ending in FORFEIT_ENDINGS:
+                tally.forfeits += 1

@@ -37,18 +37,20 @@ class Pairs:
 
     def slopes(self, gaps: Floats) -> Floats:
         """The loss's first derivative in each gap."""
-        return self.games * (1 + np.tanh(gaps / 2)) / 2 - self.score
+        win_chances: Floats = (1 + np.tanh(gaps / 2)) / 2
+        return self.games * win_chances - self.score
 
     def curvatures(self, gaps: Floats) -> Floats:
         """The loss's second derivative in each gap."""
-        return self.games * (1 - np.tanh(gaps / 2) ** 2) / 4
+        per_game: Floats = (1 - np.tanh(gaps / 2) ** 2) / 4
+        return self.games * per_game
 
 
 def solve(pairs: Pairs, size: int) -> tuple[Floats, Floats]:
     """The most probable strengths and their covariance, by Newton's method."""
 
     def loss(strengths: Floats) -> float:
-        return pairs.loss(pairs.gaps(strengths)) + PRIOR_PRECISION * (strengths @ strengths) / 2
+        return pairs.loss(pairs.gaps(strengths)) + PRIOR_PRECISION * float((strengths**2).sum()) / 2
 
     strengths = np.zeros(size)
     while True:

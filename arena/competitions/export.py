@@ -1,0 +1,39 @@
+"""CSV that a spreadsheet reads as it was meant: numbers as numbers, and text as text."""
+
+import csv
+import io
+import re
+from collections.abc import Mapping, Sequence
+
+_MONTH = (
+    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+)
+_NOT_READ_AS_TEXT = re.compile(
+    rf"""
+      \W.*                                            # =1+1, @x, -5, $5, #N/A, a leading space or '
+    | true | false
+    | \d (?: {_MONTH} | [\d\W] | [et] | [ap]m? )*+    # 007, 1e5, 3-4, 50%, 2pm, 1-Mar
+    | (?: {_MONTH} ) \W* \d [\d\W]*                   # MAR1, sept-2
+    """,
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+
+
+def to_csv(rows: Sequence[Mapping[str, object]], columns: Sequence[str]) -> str:
+    """A header and then the rows; `None` is an empty cell.
+
+    Text that a spreadsheet would run or convert gets one apostrophe in front, as does text that
+    starts with an apostrophe. So dropping one leading apostrophe always gives the text back.
+    """
+    output = io.StringIO()
+    writer = csv.writer(output)
+    writer.writerow(_cell(column) for column in columns)
+    writer.writerows([_cell(row[column]) for column in columns] for row in rows)
+    return output.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str) and _NOT_READ_AS_TEXT.fullmatch(value):
+        return f"'{value}"
+    return value

@@ -1,0 +1,135 @@
+"""An organiser's class list, as a spreadsheet saves it."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from arena.errors import ArenaError, OverLimit
+
+MAX_BYTES = 1_000_000
+MAX_ENTRIES = 5_000
+HEADER_WITHIN_LINES = 50
+
+# Compared without case, spaces or punctuation. Where a roster has several, the earliest here wins.
+_NAME_HEADINGS = ("name", "fullname", "studentname")
+_ID_HEADINGS = (
+    "rosterid",
+    "studentid",
+    "studentnumber",
+    "studentno",
+    "idnumber",
+    "sisuserid",
+    "sisid",
+    "sid",
+    "matriculationnumber",
+    "memberid",
+    "id",
+    "userid",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class RosterEntry:
+    """`roster_id` is text, so 007 keeps its zeros; it is empty if the roster gives none."""
+
+    name: str
+    roster_id: str = ""
+
+
+def read_roster(data: bytes) -> list[RosterEntry]:
+    """Everyone in a UTF-8 CSV file with a `name` column and perhaps an id column, in its order."""
+    lines = _lines(data)
+    header_line, delimiter, headings = _find_header(lines)
+    name_column = _column(headings, _NAME_HEADINGS, header_line)
+    id_column = _column(headings, _ID_HEADINGS, header_line)
+
+    entries: list[RosterEntry] = []
+    first_lines: dict[tuple[str, str], int] = {}
+    for line, cells in _rows(lines, header_line, delimiter):
+        if not any(cells) or [_heading(cell) for cell in cells] == headings:
+            continue
+        if len(entries) == MAX_ENTRIES:
+            raise OverLimit(f"Line {line} of the roster is past the limit of {MAX_ENTRIES:,} rows.")
+        if any(cells[len(headings) :]):
+            raise _fault(
+                line, f"has more cells than the header: put quotes around text with {delimiter!r}"
+            )
+        name, roster_id = (
+            cells[column] if column is not None and column < len(cells) else ""
+            for column in (name_column, id_column)
+        )
+        if not name:
+            raise _fault(line, "has no name")
+        for kind, value in (("name", name), ("id", roster_id)):
+            first = first_lines.setdefault((kind, value.casefold()), line)
+            if value and first != line:
+                raise _fault(line, f"repeats the {kind} {value!r} from line {first}")
+        entries.append(RosterEntry(name, roster_id))
+    if not entries:
+        raise _fault(header_line, "is a header with no one below it")
+    return entries
+
+
+def _lines(data: bytes) -> list[str]:
+    if len(data) > MAX_BYTES:
+        raise OverLimit(f"The roster is larger than the limit of {MAX_BYTES // 1_000_000} MB.")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = len(error.object[: error.start + 1].splitlines())
+        raise _fault(line, "is not UTF-8 text: save the file as 'CSV UTF-8'") from None
+    return io.StringIO(unicodedata.normalize("NFC", text), newline=None).readlines()
+
+
+def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
+    """The first line with a name heading: its number, its delimiter and its headings."""
+    for number, line in enumerate(lines[:HEADER_WITHIN_LINES], start=1):
+        for delimiter in sorted(",;\t", key=line.count, reverse=True):
+            headings = [_heading(cell) for cell in _split(line, delimiter)]
+            if not set(headings).isdisjoint(_NAME_HEADINGS):
+                return number, delimiter, headings
+    raise ArenaError(
+        "The roster has no 'name' column: line 1 should be a header such as 'name,id'."
+    )
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        return []  # no header has a cell too long for the csv module
+
+
+def _heading(cell: str) -> str:
+    return re.sub(r"[\W_]", "", cell.casefold())
+
+
+def _column(headings: list[str], wanted: tuple[str, ...], header_line: int) -> int | None:
+    for heading in wanted:
+        if headings.count(heading) > 1:
+            raise _fault(header_line, f"has more than one {heading!r} column")
+        if heading in headings:
+            return headings.index(heading)
+    return None
+
+
+def _rows(lines: list[str], header_line: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows below the header, each with the line it starts on, and its cells trimmed."""
+    # Strict, or a quote left open would silently swallow everyone after it.
+    reader = csv.reader(
+        lines[header_line:], delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    line = header_line + 1
+    try:
+        for cells in reader:
+            yield line, [" ".join(cell.split()) for cell in cells]
+            line = header_line + reader.line_num + 1
+    except csv.Error as error:
+        raise _fault(line, f"is not valid CSV ({error}): check its quotes") from None
+
+
+def _fault(line: int, cause: str) -> ArenaError:
+    return ArenaError(f"Line {line} of the roster {cause}.")

@@ -1,0 +1,33 @@
+"""Deadwood and melds, for any collection of cards."""
+
+from collections.abc import Iterable
+
+from referee.gin.cards import Card, CardSet, mask_of
+from referee.gin.melding import best_layoffs, best_melds, least_deadwood
+
+
+def deadwood(cards: str | Iterable[Card]) -> int:
+    """The least deadwood of exactly these cards, however many; none is discarded.
+
+    >>> deadwood("AC 2C 3C 7D 7H 7S KH 5S")
+    15
+    """
+    return least_deadwood(cards.mask if type(cards) is CardSet else mask_of(cards))
+
+
+def melds(cards: str | Iterable[Card]) -> list[CardSet]:
+    """The melds that leave that deadwood.
+
+    >>> melds("AC 2C 3C 7D 7H 7S KH 5S")
+    [CardSet('AC 2C 3C'), CardSet('7D 7H 7S')]
+    """
+    return [CardSet.from_mask(meld) for meld in best_melds(mask_of(cards))]
+
+
+def layoffs(cards: str | Iterable[Card], knocker_melds: Iterable[str | Iterable[Card]]) -> CardSet:
+    """The cards that a defender holding `cards` lays off.
+
+    >>> layoffs("4C 5C 9H", ["AC 2C 3C"])
+    CardSet('4C 5C')
+    """
+    return CardSet.from_mask(best_layoffs(mask_of(cards), [mask_of(m) for m in knocker_melds]))

@@ -1,0 +1,116 @@
+"""From a Python file to something that makes one bot for each game."""
+
+import importlib.util
+import sys
+import traceback
+from collections.abc import Mapping
+from hashlib import sha256
+from pathlib import Path
+from random import Random
+
+from arena.sdk.bot import Bot
+
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+class BrokenBot(Exception):
+    """A bot cannot start. The message names the file and the cause."""
+
+
+class BotMaker:
+    """A bot's class, set up once, ready to make an instance for each game."""
+
+    def __init__(self, bot_class: type[Bot], parameters: Mapping[str, str] | None = None) -> None:
+        self.bot_class = bot_class
+        self._shared = {
+            name: _typed(bot_class, name, text) for name, text in (parameters or {}).items()
+        }
+        first = self.new_bot(0)
+        before = dict(vars(first))
+        first.setup()
+        self._shared |= {
+            name: value
+            for name, value in vars(first).items()
+            if name != "random" and (name not in before or before[name] is not value)
+        }
+
+    def new_bot(self, seed: int) -> Bot:
+        bot = self.bot_class.__new__(self.bot_class)
+        # Before __init__ so that it can read them, and after so that its defaults do not win.
+        vars(bot).update(self._shared, random=Random(seed))
+        bot.__init__()  # type: ignore[misc]
+        vars(bot).update(self._shared)
+        return bot
+
+
+def game_seed(commitment: bytes, nonce: bytes, seat: int) -> int:
+    """The seed of a bot's generator: 48 bits, which every language reads exactly from JSON."""
+    return int.from_bytes(sha256(commitment + nonce + bytes([seat])).digest()[:6], "big")
+
+
+def load(path: Path, parameters: Mapping[str, str] | None = None) -> BotMaker:
+    """Import a bot's file and run its `setup`. Modules beside the file can be imported."""
+    try:
+        return BotMaker(_bot_class(path.resolve()), parameters)
+    except BrokenBot as error:
+        raise BrokenBot(f"{path.name} {error}") from None
+    except SyntaxError as error:
+        where = f"{Path(error.filename or path).name}, line {error.lineno}"
+        raise BrokenBot(f"{where} has a syntax error: {error.msg}.") from None
+    except ModuleNotFoundError as error:
+        raise BrokenBot(f"{path.name} imports {error.name}, which is not installed.") from None
+    except (Exception, SystemExit) as error:
+        raise BrokenBot(f"{path.name} failed as it started:\n{own_traceback(error)}") from None
+
+
+def own_traceback(error: BaseException) -> str:
+    """The traceback from the bot's first frame on, without the arena's frames above it."""
+    arena_folder = str(Path(__file__).parents[1])
+    frame = error.__traceback__
+    while frame and frame.tb_frame.f_code.co_filename.startswith((arena_folder, "<frozen")):
+        frame = frame.tb_next
+    return "".join(traceback.format_exception(type(error), error, frame)).rstrip()
+
+
+def _bot_class(path: Path) -> type[Bot]:
+    # Last on the path and under a private name: a bot called random.py must not hide a library.
+    sys.path.append(str(path.parent))
+    spec = importlib.util.spec_from_file_location(f"_bot_{path.stem}", path)
+    if spec is None or spec.loader is None:
+        raise BrokenBot("is not a Python file.")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    visible = dict.fromkeys(
+        value
+        for value in vars(module).values()
+        if isinstance(value, type) and issubclass(value, Bot) and value is not Bot
+    )
+    own = [found for found in visible if found.__module__ == spec.name] or list(visible)
+    leaves = [a for a in own if not any(b is not a and issubclass(b, a) for b in own)]
+    if not leaves:
+        raise BrokenBot("has no Bot class; define one as `class Mine(Bot)`.")
+    if len(leaves) > 1:
+        names = " and ".join(leaf.__name__ for leaf in leaves)
+        raise BrokenBot(f"has more than one Bot class ({names}); keep one in each file.")
+    for hook in ("take_upcard", "discard"):
+        if getattr(leaves[0], hook) is getattr(Bot, hook):
+            raise BrokenBot(f"defines {leaves[0].__name__} without a {hook} method.")
+    return leaves[0]
+
+
+def _typed(bot_class: type[Bot], name: str, text: str) -> object:
+    """A parameter takes the type of the class attribute that it replaces."""
+    defaults = {
+        key: value
+        for key in dir(bot_class)
+        if not key.startswith("_")
+        and isinstance(value := getattr(bot_class, key), int | float | str | Path)
+    }
+    if name not in defaults:
+        known = ", ".join(defaults) or "none (they are class attributes, such as `depth = 2`)"
+        raise BrokenBot(f"has no parameter {name!r}; its parameters are {known}.")
+    kind = type(defaults[name])
+    try:
+        return _TRUTH[text.lower()] if kind is bool else kind(text)
+    except (KeyError, ValueError):
+        raise BrokenBot(f"needs {kind.__name__} for {name}, not {text!r}.") from None

@@ -1,0 +1,21 @@
+"""The checkable deal: every deck follows from the referee's secret and both bots' nonces."""
+
+from hashlib import sha256, shake_256
+from struct import Struct
+
+SECRET_SIZE = 32
+NONCE_SIZE = 16
+
+_KEYS = Struct(">52Q")
+
+
+def commitment(secret: bytes) -> bytes:
+    """What the referee shows before the bots choose their nonces."""
+    return sha256(secret).digest()
+
+
+def shuffled_deck(secret: bytes, nonces: tuple[bytes, bytes], hand_number: int) -> list[int]:
+    """Card ids: ten for seat 0, ten for seat 1, the upcard, then the stock from the top."""
+    seed = secret + nonces[0] + nonces[1] + hand_number.to_bytes(4, "big")
+    keys = _KEYS.unpack(shake_256(seed).digest(_KEYS.size))
+    return sorted(range(52), key=keys.__getitem__)

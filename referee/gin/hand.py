@@ -1,0 +1,184 @@
+"""One hand, from the deal to the showdown."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from copy import copy
+from enum import StrEnum
+
+from referee.gin import showdown
+from referee.gin.cards import DECK, NAMES, SPADES, CardSet, cards_in
+from referee.gin.events import TOLD, Dealt, Event, HandEnded
+from referee.gin.melding import knocking_discards
+from referee.gin.moves import KNOCK, MOVE_NAMES, PASS, STOCK, TAKE, IllegalMove
+from referee.gin.rules import Rules
+from referee.gin.showdown import Showdown
+
+DEAD_STOCK = 2  # the last two cards are never drawn
+
+
+class Phase(StrEnum):
+    FIRST_UPCARD = "first_upcard"
+    DRAW = "draw"
+    DISCARD = "discard"
+    OVER = "over"
+
+
+# Reading a member through its enum class is slow enough to show in every move.
+_FIRST_UPCARD, _DRAW, _DISCARD, _OVER = Phase
+
+
+class Hand:
+    """The whole state, hidden cards included. Cards are ids, and `cards` are masks by seat.
+
+    >>> hand = Hand(Rules(), range(52), dealer=1)
+    >>> hand.play(TAKE)
+    >>> hand.play(KNOCK + hand.upcard)
+    Traceback (most recent call last):
+    referee.gin.moves.IllegalMove: discarded 8D, which it took from the discard pile this turn
+    >>> hand.play(KNOCK + 9)
+    >>> hand.showdown.outcome.value, hand.showdown.points
+    ('undercut', 33)
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        deck: Sequence[int],
+        dealer: int,
+        number: int = 0,
+        sheets: Sequence[Sequence[int]] = ((0, 0),),
+    ) -> None:
+        self.rules = rules
+        self.deck = deck
+        self.dealer = dealer
+        self.cards = [sum([1 << card for card in deck[start : start + 10]]) for start in (0, 10)]
+        self.upcard = deck[20]  # the one on offer this turn; it stays so until the discard
+        self.pile = [self.upcard]  # top last
+        self.stock = list(deck[:20:-1])  # top last
+        self.turn = 1 - dealer
+        self.turns_played = 0
+        self.phase = _FIRST_UPCARD
+        self.legal_discards = 0
+        self.legal_knocks = 0
+        self.moves = bytearray()
+        self.showdown: Showdown | None = None
+
+        first = DECK[self.upcard]
+        self.knock_limit = rules.knock_limit
+        self.multiplier = 2 if rules.oklahoma and first.suit == SPADES else 1
+        if rules.oklahoma:
+            gin_only = rules.ace_gin_only and first.value == 1
+            self.knock_limit = 0 if gin_only else min(first.value, rules.knock_limit)
+        self.events: list[list[Event]] = [
+            [
+                Dealt(
+                    number,
+                    dealer == seat,
+                    CardSet.from_mask(self.cards[seat]),
+                    first,
+                    self.knock_limit,
+                    self.multiplier,
+                    tuple([(sheet[seat], sheet[1 - seat]) for sheet in sheets]),
+                )
+            ]
+            for seat in (0, 1)
+        ]
+
+    def legal_moves(self) -> list[int]:
+        if self.phase is _DISCARD:
+            discards = [card.id for card in cards_in(self.legal_discards)]
+            return discards + [KNOCK + card.id for card in cards_in(self.legal_knocks)]
+        if self.phase is _OVER:
+            return []
+        return [TAKE, STOCK if self.phase is _DRAW else PASS]
+
+    def play(self, move: int, melds: Sequence[int] | None = None) -> None:
+        """Make the move of the seat in turn; `melds` are masks, and count only with a knock.
+
+        An illegal move raises IllegalMove and changes nothing. The draw that is forced after two
+        passes is made at once, and appears in `moves`.
+        """
+        phase = self.phase
+        if phase is _DISCARD and 0 <= move < PASS:
+            self._discard(move, melds)
+        elif move == STOCK and phase is _DRAW:
+            self._draw(STOCK, self.stock.pop())
+        elif move == TAKE and (phase is _DRAW or phase is _FIRST_UPCARD):
+            self._draw(TAKE, self.pile.pop())
+        elif move == PASS and phase is _FIRST_UPCARD:
+            self._pass()
+        else:
+            name = MOVE_NAMES[move] if 0 <= move < len(MOVE_NAMES) else "with no known move"
+            raise IllegalMove(f"answered {name} when {_EXPECTED[phase]}")
+
+    def copy(self) -> Hand:
+        twin = copy(self)
+        twin.cards, twin.pile, twin.stock = self.cards[:], self.pile[:], self.stock[:]
+        twin.moves, twin.events = self.moves[:], [told[:] for told in self.events]
+        return twin
+
+    def _pass(self) -> None:
+        self._record(PASS, self.upcard)
+        self.turn ^= 1
+        if self.turn != self.dealer:
+            self._draw(STOCK, self.stock.pop())
+
+    def _draw(self, move: int, card: int) -> None:
+        self._record(move, card)
+        before = self.cards[self.turn]
+        held = self.cards[self.turn] = before | 1 << card
+        self.legal_discards = before if move == TAKE and not self.rules.throw_back else held
+        self.legal_knocks = knocking_discards(held, self.legal_discards, self.knock_limit)
+        self.phase = _DISCARD
+
+    def _discard(self, move: int, melds: Sequence[int] | None) -> None:
+        seat, card = self.turn, move % KNOCK
+        bit = 1 << card
+        if not bit & self.legal_discards:
+            held = bit & self.cards[seat]
+            why = "took from the discard pile this turn" if held else "does not hold"
+            raise IllegalMove(f"discarded {NAMES[card]}, which it {why}")
+        cards = self.cards[:]
+        cards[seat] ^= bit
+        ending = None
+        if move >= KNOCK:
+            ending = showdown.knock(
+                self.rules, cards, seat, melds, limit=self.knock_limit, multiplier=self.multiplier
+            )
+        self._record(move, card)
+        self.cards = cards
+        self.pile.append(card)
+        self.upcard = card
+        self.legal_discards = self.legal_knocks = 0
+        self.turns_played += 1
+        if ending:
+            self._end(ending)
+        elif len(self.stock) <= DEAD_STOCK or self.turns_played >= self.rules.max_turns:
+            self._end(showdown.void(cards))
+        else:
+            self.turn = seat ^ 1
+            self.phase = _DRAW
+
+    def _record(self, move: int, card: int) -> None:
+        self.moves.append(move)
+        own, other = TOLD[move][card]
+        self.events[self.turn].append(own)
+        self.events[self.turn ^ 1].append(other)
+
+    def _end(self, ending: Showdown) -> None:
+        self.showdown = ending
+        self.phase = _OVER
+        for seat, told in enumerate(self.events):
+            knocked = None if ending.knocker is None else ending.knocker == seat
+            won = None if ending.winner is None else ending.winner == seat
+            spreads = ending.spreads[seat], ending.spreads[1 - seat]
+            told.append(HandEnded(ending.outcome, knocked, won, ending.points, spreads))
+
+
+_EXPECTED = {
+    Phase.FIRST_UPCARD: "it had to take or pass the first upcard",
+    Phase.DRAW: "it had to take the upcard or draw from the stock",
+    Phase.DISCARD: "it had to discard",
+    Phase.OVER: "the hand was over",
+}

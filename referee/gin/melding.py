@@ -1,0 +1,172 @@
+"""Meld arithmetic on masks: exact deadwood, the best arrangement, and perfect lay-offs.
+
+Runs within a suit need no search, so they are looked up. Only the ways to take sets out are tried.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+from referee.gin.cards import VALUES
+
+_SUIT = 0x1FFF
+_ACES = 1 | 1 << 13 | 1 << 26 | 1 << 39  # times a mask of ranks: those ranks in every suit
+_KINGS = _ACES << 12
+_FEW_SETS = 3  # eleven cards hold no more
+
+
+def _in_runs(suit: int) -> int:
+    starts = suit & suit >> 1 & suit >> 2
+    return starts | starts << 1 | starts << 2
+
+
+def _suit_values() -> list[int]:
+    values = [0]
+    for value in VALUES[:13]:
+        values += [total + value for total in values]
+    return values
+
+
+_VALUE = _suit_values()
+_LOOSE = [_VALUE[suit & ~_in_runs(suit)] for suit in range(_SUIT + 1)]
+
+
+def value(mask: int) -> int:
+    """The summed value of the cards, melded or not."""
+    table = _VALUE
+    return (
+        table[mask & _SUIT]
+        + table[mask >> 13 & _SUIT]
+        + table[mask >> 26 & _SUIT]
+        + table[mask >> 39]
+    )
+
+
+def least_deadwood(mask: int) -> int:
+    """The least deadwood of exactly these cards."""
+    # The hottest function of the arena, so _outside_runs and _set_ranks are written out in it.
+    loose = _LOOSE
+    c, d, h, s = mask & 0x1FFF, mask >> 13 & 0x1FFF, mask >> 26 & 0x1FFF, mask >> 39
+    least = loose[c] + loose[d] + loose[h] + loose[s]
+    ranks = c & d & (h | s) | h & s & (c | d)
+    if not ranks:
+        return least
+    if ranks.bit_count() > _FEW_SETS:
+        return _outside_runs(mask ^ _best_sets(mask))
+    for set_c, set_d, set_h, set_s in _set_choices(mask & ranks * _ACES):
+        left = loose[c ^ set_c] + loose[d ^ set_d] + loose[h ^ set_h] + loose[s ^ set_s]
+        if left < least:
+            least = left
+    return least
+
+
+def best_melds(mask: int) -> list[int]:
+    """An arrangement with the least deadwood: runs, each as long as it goes, and then sets."""
+    sets = _best_sets(mask)
+    runs = []
+    for shift in (0, 13, 26, 39):
+        cards = _in_runs((mask ^ sets) >> shift & _SUIT)
+        while cards:
+            run = cards & ~(cards + (cards & -cards))
+            runs.append(run << shift)
+            cards ^= run
+    return runs + [sets & rank * _ACES for rank in _bits(_set_ranks(sets))]
+
+
+def is_meld(mask: int) -> bool:
+    if mask.bit_count() < 3:
+        return False
+    lowest = mask & -mask
+    is_run = not mask & (mask + lowest) and not (mask ^ lowest) & _ACES
+    return is_run or not mask & ~(_ACES << (lowest.bit_length() - 1) % 13)
+
+
+def knocking_discards(mask: int, discards: int, limit: int) -> int:
+    """Those of `discards` that leave `mask` with at most `limit` deadwood."""
+    # A discard lowers deadwood by its own value at most, which rules most hands out at once.
+    excess = least_deadwood(mask) - limit
+    if excess > 10:
+        return 0
+    knocks = 0
+    for bit in _bits(discards):
+        if VALUES[bit.bit_length() - 1] >= excess and least_deadwood(mask ^ bit) <= limit:
+            knocks |= bit
+    return knocks
+
+
+def best_layoffs(mask: int, melds: Sequence[int]) -> int:
+    """The cards to lay off on `melds` so that the rest of `mask` has the least deadwood."""
+    choices = [0]
+    for meld in melds:
+        for chains in _extensions(meld, mask):
+            choices += [laid | chain for chain in chains for laid in choices if not laid & chain]
+    return min(choices, key=lambda laid: (least_deadwood(mask ^ laid), laid.bit_count(), laid))
+
+
+def _extensions(meld: int, held: int) -> Iterator[list[int]]:
+    """For each open end of a meld, the chains of held cards that fit there."""
+    if rank := _set_ranks(meld):
+        fourth = held & rank * _ACES
+        yield [fourth] if fourth else []
+        return
+    for end, edge, upwards in (
+        (meld & -meld, _ACES, False),
+        (1 << meld.bit_length() - 1, _KINGS, True),
+    ):
+        chains, chain = [], 0
+        while not end & edge and (end := end << 1 if upwards else end >> 1) & held:
+            chain |= end
+            chains.append(chain)
+        yield chains
+
+
+def _best_sets(mask: int) -> int:
+    """The cards to put in sets; of equally good choices, the smallest mask."""
+    choices = [0]
+    for rank in _bits(_set_ranks(mask)):
+        if len(choices) > 6**_FEW_SETS:
+            # Sets from here up cannot reach below four ranks down, so choices that agree on
+            # those four have the same future. Keeping the best of each bounds huge hands.
+            near = (_SUIT & -max(rank >> 4, 1)) * _ACES
+            choices.sort(key=lambda sets: (_outside_runs(mask ^ sets), sets), reverse=True)
+            choices = list({sets & near: sets for sets in choices}.values())
+        choices += [sets | new for new in _sets_of(mask & rank * _ACES) for sets in choices]
+    if len(choices) == 1:
+        return 0
+    return min(choices, key=lambda sets: (_outside_runs(mask ^ sets), sets))
+
+
+@lru_cache(maxsize=1 << 14)
+def _set_choices(cards: int) -> list[tuple[int, int, int, int]]:
+    """Every way to take at least one set out of `cards`, suit by suit."""
+    choices = [0]
+    for rank in _bits(_set_ranks(cards)):
+        choices += [sets | new for new in _sets_of(cards & rank * _ACES) for sets in choices]
+    return [(m & _SUIT, m >> 13 & _SUIT, m >> 26 & _SUIT, m >> 39) for m in choices[1:]]
+
+
+def _sets_of(one_rank: int) -> Iterable[int]:
+    if one_rank.bit_count() == 3:
+        return (one_rank,)
+    return one_rank, *(one_rank ^ bit for bit in _bits(one_rank))
+
+
+def _set_ranks(mask: int) -> int:
+    c, d, h, s = mask & _SUIT, mask >> 13 & _SUIT, mask >> 26 & _SUIT, mask >> 39
+    return c & d & (h | s) | h & s & (c | d)
+
+
+def _outside_runs(mask: int) -> int:
+    table = _LOOSE
+    return (
+        table[mask & _SUIT]
+        + table[mask >> 13 & _SUIT]
+        + table[mask >> 26 & _SUIT]
+        + table[mask >> 39]
+    )
+
+
+def _bits(mask: int) -> Iterator[int]:
+    while mask:
+        lowest = mask & -mask
+        yield lowest
+        mask ^= lowest

@@ -5,13 +5,11 @@ A player stronger by `d` wins with probability `1 / (1 + exp(-d))`.
 
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from arena.competitions.elo import ELO_PER_LOGIT, PRIOR_ELO
+from arena.competitions.one_thread import np
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
+Floats = np.typing.NDArray[np.float64]
+Indices = np.typing.NDArray[np.intp]
 
 PRIOR_PRECISION = (ELO_PER_LOGIT / PRIOR_ELO) ** 2
 
@@ -25,7 +23,7 @@ class Pairs:
     score: Floats
     games: Floats
 
-    def where(self, keep: NDArray[np.bool_]) -> "Pairs":
+    def where(self, keep: np.typing.NDArray[np.bool_]) -> "Pairs":
         return Pairs(self.first[keep], self.second[keep], self.score[keep], self.games[keep])
 
     def gaps(self, strengths: Floats) -> Floats:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations, count
 
 ALL_PAIRS_LIMIT = 16  # the largest ladder on which every round is a full round robin
-DIVISION_SIZE = 8
+DIVISION_SIZE = 6
 PLACEMENT_GAMES = 400
 
 
@@ -36,8 +36,9 @@ def against(players: Sequence[str], opponents: Sequence[str]) -> list[tuple[str,
 def ladder_round(players_by_rating: Sequence[str], round_number: int) -> list[tuple[str, str]]:
     """One round of a ladder: all pairs up to 16 bots, and past that overlapping divisions.
 
-    A bot is in two divisions of eight neighbours, whose borders move each round. It also meets a
-    bot further up and one further down, or errors would add up along the chain of divisions.
+    A bot is in two divisions of six neighbours, whose borders move each round. It also meets bots
+    about one to five tenths of the ladder away: neighbours alone let errors add up along the chain
+    of divisions, which stretches the scale until the intervals miss.
     """
     size = len(players_by_rating)
     if size <= ALL_PAIRS_LIMIT:
@@ -47,8 +48,10 @@ def ladder_round(players_by_rating: Sequence[str], round_number: int) -> list[tu
     for border in range(round_number % stride - stride, size, stride):
         top = max(0, min(border, size - DIVISION_SIZE))
         places.update(combinations(range(top, top + DIVISION_SIZE), 2))
-    leap = max(DIVISION_SIZE, size // 8) + round_number % max(1, size // 8)
-    places.update((place, place + leap) for place in range(size - leap))
+    tenth = max(2, size // 10)
+    for tenths in range(1, 6):
+        leap = tenths * tenth + round_number % tenth
+        places.update((place, place + leap) for place in range(size - leap))
     return [(players_by_rating[a], players_by_rating[b]) for a, b in _in_waves(sorted(places))]
 
 

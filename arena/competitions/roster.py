@@ -61,9 +61,11 @@ def read_roster(data: bytes) -> list[RosterEntry]:
             cells[column] if column is not None and column < len(cells) else ""
             for column in (name_column, id_column)
         )
-        if not name:
+        if not any(character.isalnum() for character in name):
             raise _fault(line, "has no name")
         for kind, value in (("name", name), ("id", roster_id)):
+            if any(unicodedata.category(character) == "Cc" for character in value):
+                raise _fault(line, f"has a control character in the {kind} {value!r}")
             first = first_lines.setdefault((kind, value.casefold()), line)
             if value and first != line:
                 raise _fault(line, f"repeats the {kind} {value!r} from line {first}")

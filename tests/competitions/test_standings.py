@@ -1,0 +1,95 @@
+from arena.competitions.ratings import fit
+from arena.competitions.standings import standings
+from arena.competitions.tally import count_game
+from tests.competitions.records import played
+
+
+def ranks(rows):
+    return [(row.rank, row.player) for row in rows]
+
+
+def same_owner(a, b):
+    return a[0] == b[0]
+
+
+def test_a_row_counts_walkovers_but_its_rating_does_not():
+    dealt = played(("a", "b", 6, 3), ("a", "b", 0, 1, "timeout"))
+    results = played(("a", "b", 6, 3), ("a", "b", 0, 1, "timeout"), ("a", "b", 0, 5, "walkover"))
+    for each in (dealt, results):
+        count_game(each, "ab", None, (0, 0), "stalled")
+    b, a = standings("ab", results, anchor="b")
+    assert (a.games, a.wins, a.losses, a.draws, a.forfeits, a.walkovers) == (16, 6, 9, 1, 1, 5)
+    assert (b.rank, b.player, b.score, b.share, b.walkovers) == (1, "b", 9.5, 9.5 / 16, 0)
+    assert a.rating == fit("ab", dealt, "b").ratings["a"].rating > 1000
+
+
+def test_head_to_head_breaks_a_tie_before_forfeits():
+    results = played(
+        ("z", "a", 2, 0),
+        ("z", "a", 0, 1, "crash"),
+        ("z", "x", 2, 1),
+        ("a", "x", 3, 0),
+    )
+    assert ranks(standings("axz", results)) == [(1, "z"), (2, "a"), (3, "x")]
+
+
+def test_forfeits_and_walkovers_break_a_tie_before_points():
+    for ending in ("crash", "walkover"):
+        results = played(("a", "z", 0, 1, ending))
+        count_game(results, "az", 0, (100, 0), "target")
+        assert ranks(standings("az", results)) == [(1, "z"), (2, "a")]
+
+
+def test_points_difference_is_the_last_tie_break():
+    results = {}
+    count_game(results, "az", 0, (100, 90), "target")
+    count_game(results, "az", 1, (20, 100), "target")
+    assert ranks(standings("az", results)) == [(1, "z"), (2, "a")]
+
+
+def test_equal_records_share_a_rank():
+    results = played(("a", "b", 5, 5), ("a", "c", 8, 2), ("b", "c", 8, 2))
+    for order in ("score", "low"):
+        assert ranks(standings("cba", results, order=order)) == [(1, "a"), (1, "b"), (3, "c")]
+
+
+def test_beating_your_own_dummy_gains_nothing():
+    fair = [("a1", "b1", 4, 6), ("a2", "b1", 4, 6)]
+    bots = ["a1", "a2", "b1"]
+    rows = standings(bots, played(*fair, ("a1", "a2", 50, 0)), unrated=same_owner)
+    assert ranks(rows) == [(1, "b1"), (2, "a1"), (2, "a2")]
+    assert (rows[1].wins, rows[1].share) == (54, 0.4)
+    assert [row.rating for row in rows] == [row.rating for row in standings(bots, played(*fair))]
+
+
+def test_having_fewer_counted_games_costs_nothing():
+    results = played(("a1", "b1", 7, 3), ("a2", "b1", 4, 6), ("a1", "a2", 5, 5))
+    assert standings(["a1", "a2", "b1"], results, unrated=same_owner)[0].player == "a1"
+
+
+def test_unranked_players_inform_the_fit_without_a_row():
+    results = played(("a", "x", 300, 100), ("b", "x", 200, 200))
+    rows = standings("abx", results, anchor="x", ranked={"a", "b"})
+    assert [(row.player, round(row.rating)) for row in rows] == [("a", 1191), ("b", 1000)]
+
+
+def test_games_against_someone_left_out_are_ignored():
+    results = played(("a", "b", 6, 4), ("b", "disqualified", 50, 0))
+    assert standings("ab", results) == standings("ab", played(("a", "b", 6, 4)))
+
+
+def test_a_ladder_prefers_a_proven_bot_to_a_lucky_one():
+    results = played(("proven", "x", 240, 160), ("lucky", "x", 3, 1), ("unbeaten", "x", 400, 0))
+    rows = standings(["x", "lucky", "proven", "unbeaten", "new"], results, order="low")
+    assert [(row.player, row.too_close_to_next) for row in rows] == [
+        ("unbeaten", False),
+        ("proven", False),
+        ("x", True),
+        ("lucky", True),
+        ("new", False),
+    ]
+
+
+def test_before_any_game_everyone_is_level():
+    assert ranks(standings("ba", {})) == [(1, "a"), (1, "b")]
+    assert standings([], {}) == []

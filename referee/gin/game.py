@@ -29,14 +29,11 @@ class Game:
         self.rules = rules
         self.deck_for = deck_for
         self.sheets = (Sheet(),) * rules.sheets
+        self.scores = (0, 0)  # summed over the sheets
         self.hands: list[Hand] = []
         self.void_streak = 0
         self.result: Result | None = None
         self._deal(dealer=1)
-
-    @property
-    def scores(self) -> tuple[int, int]:
-        return totals(self.sheets)
 
     def play(self, move: int, melds: Sequence[int] | None = None) -> None:
         """As Hand.play; a move that ends a hand also scores it and deals the next."""
@@ -61,6 +58,7 @@ class Game:
         else:
             self.void_streak = 0
             self.sheets = write_hand(rules, self.sheets, showdown.winner, showdown.points)
+            self.scores = totals(self.sheets)
             dealer = 1 - dealer
         if all(sheet.closed for sheet in self.sheets):
             self.result = Result(Ending.TARGET, leader(self.sheets), self.scores)

@@ -1,0 +1,102 @@
+"""Reading and writing replay files. A name that ends in .gz is compressed."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, Literal, cast
+
+from arena.errors import ArenaError, NotFound
+from arena.replays.format import FORMAT, Replay
+
+LONGEST_LINE = 4 << 20  # the longest game that the rules allow is under 1 MB
+_REQUIRED = ("id", "players", "rules", "hands", "ending", "winner", "scores")
+
+
+def as_line(replay: Replay) -> str:
+    return json.dumps(replay, separators=(",", ":"))
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[Callable[[str], object]]:
+    """Yield a function that writes one line. The file appears only once it is whole."""
+    unfinished = path.with_name(f".{path.name}")
+    try:
+        if path.is_dir():
+            raise IsADirectoryError(0, "it is a folder")
+        file = _open(unfinished, "wt", "utf-8")
+    except OSError as error:
+        raise ArenaError(f"Cannot write {path}: {error.strerror}.") from None
+    try:
+        with file:
+            yield lambda line: file.write(line + "\n")
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def read_replays(path: Path) -> Iterator[Replay]:
+    """Each game of a file, one at a time. Only its outline is checked; `verify` checks the rest."""
+    try:
+        with _open(path, "rt", "utf-8-sig") as file:
+            for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE), ""), 1):
+                if line.strip():
+                    yield _parse(line, f"{path}, line {number}")
+    except UnicodeDecodeError:
+        raise ArenaError(f"{path} is not UTF-8 text; if it is compressed, name it .gz.") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise ArenaError(f"{path} is cut short, or is not compressed as its name says.") from None
+    except OSError as error:
+        raise ArenaError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def find_replay(path: Path, game: str | None) -> Replay:
+    """The game with that id, or at that place in the file (from 1); by default the first."""
+    for place, replay in enumerate(read_replays(path), 1):
+        if game in (None, replay["id"], str(place)):
+            return replay
+    raise NotFound(f"{path} has no game{f' {game}' if game else 's'}.")
+
+
+def _open(path: Path, mode: Literal["rt", "wt"], encoding: str) -> IO[str]:
+    if path.suffix.lower() == ".gz":
+        return gzip.open(path, mode, compresslevel=4, encoding=encoding, newline="\n")
+    return path.open(mode, encoding=encoding, newline="\n")
+
+
+def _parse(line: str, where: str) -> Replay:
+    if len(line) >= LONGEST_LINE:
+        raise ArenaError(f"{where} is longer than any game, at over {LONGEST_LINE >> 20} MB.")
+    try:
+        replay = json.loads(line)
+    except (ValueError, RecursionError):
+        raise ArenaError(f"{where} is not JSON; a replay file has one whole game a line.") from None
+    if not isinstance(replay, dict) or type(replay.get("format")) is not int:
+        raise ArenaError(f"{where} is not a replay: it has no format number.")
+    if replay["format"] > FORMAT:
+        raise ArenaError(f"{where} is in format {replay['format']}; upgrade gin-arena to read it.")
+    if missing := [key for key in _REQUIRED if key not in replay]:
+        raise ArenaError(f"{where} is not a whole replay: it lacks {', '.join(missing)}.")
+    if not _has_outline(replay):
+        raise ArenaError(f"{where} is not a replay: its players, hands or result are misshapen.")
+    return cast("Replay", replay)
+
+
+def _has_outline(replay: dict[str, Any]) -> bool:
+    match replay:
+        case {
+            "id": str(),
+            "players": [{"name": str(), "version": int()}, {"name": str(), "version": int()}],
+            "rules": dict(),
+            "hands": list(hands),
+            "ending": str(),
+            "winner": 0 | 1 | None as winner,
+            "scores": [int(), int()],
+        }:
+            return not isinstance(winner, float) and all(
+                isinstance(hand, dict) and isinstance(hand.get("moves"), list) for hand in hands
+            )
+    return False

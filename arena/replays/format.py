@@ -1,0 +1,151 @@
+"""The replay of one game, and how it is made from the referee's record. Pairs are by seat."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from math import isinf
+from typing import NotRequired, TypedDict
+
+from referee.clock import Clock
+from referee.gin.cards import NAMES
+from referee.gin.deal import commitment, shuffled_deck
+from referee.gin.events import Ending
+from referee.gin.game import Game
+from referee.gin.hand import Hand
+from referee.gin.moves import MOVE_NAMES
+from referee.gin.rules import Rules
+from referee.v1.game_pb2 import GameRecord
+from referee.wire import ENDINGS
+
+FORMAT = 1
+
+
+class Player(TypedDict):
+    name: str
+    version: int
+
+
+class Competition(TypedDict):
+    kind: str
+    name: str
+
+
+class ReplayClock(TypedDict):
+    move_time: float
+    bank: float
+
+
+class ReplayHand(TypedDict):
+    dealer: int
+    cards: list[str]
+    upcard: str
+    stock: str
+    knock_limit: int
+    moves: list[str]
+    times: NotRequired[list[int]]
+    knocker: int | None
+    melds: list[list[str]]
+    layoffs: list[str]
+    deadwood: list[int] | None
+    outcome: str
+    winner: int | None
+    points: int
+
+
+class Replay(TypedDict):
+    format: int
+    id: str
+    competition: Competition | None
+    match: str
+    number: int
+    ended_at: str
+    players: list[Player]
+    rules: dict[str, int | bool]
+    clock: ReplayClock | None
+    commitment: str | None
+    secret: str | None
+    nonces: list[str]
+    hands: list[ReplayHand]
+    ending: str
+    reason: str | None
+    winner: int | None
+    scores: list[int]
+    sheets: list[list[int]]
+
+
+@dataclass(frozen=True)
+class MatchFacts:
+    """What the games of one match have in common. Player 0 has seat 0 in even-numbered games."""
+
+    id: str
+    players: tuple[Player, Player]
+    rules: Rules
+    clock: Clock
+    competition: Competition | None = None
+
+    def by_seat(self, number: int) -> list[Player]:
+        return [self.players[number % 2], self.players[1 - number % 2]]
+
+
+def expand(match: MatchFacts, record: GameRecord) -> Replay:
+    ending, clock = ENDINGS[record.ending], match.clock
+    hands: list[ReplayHand] = []
+    sheets = [[0, 0]] * match.rules.sheets
+    if ending is not Ending.WALKOVER:
+        game = new_game(match.rules, record.secret, record.nonces)
+        for recorded in record.hands:
+            hand, moves, melds = game.hand, recorded.moves, recorded.melds[:]
+            while len(hand.moves) < len(moves):
+                game.play(moves[len(hand.moves)], melds)
+            hands.append(describe_hand(hand))
+            hands[-1]["times"] = recorded.times[:]
+        sheets = [list(sheet.points) for sheet in game.sheets]
+    return {
+        "format": FORMAT,
+        "id": f"{match.id}-{record.number}",
+        "competition": match.competition,
+        "match": match.id,
+        "number": record.number,
+        "ended_at": f"{datetime.fromtimestamp(record.ended_at, UTC):%Y-%m-%dT%H:%M:%SZ}",
+        "players": match.by_seat(record.number),
+        "rules": match.rules.as_dict(),
+        "clock": None if isinf(clock.bank) else {"move_time": clock.move_time, "bank": clock.bank},
+        "commitment": commitment(record.secret).hex() if record.secret else None,
+        "secret": record.secret.hex() or None,
+        "nonces": [nonce.hex() for nonce in record.nonces],
+        "hands": hands,
+        "ending": ending.value,
+        "reason": record.reason or None,
+        "winner": record.winner if record.HasField("winner") else None,
+        "scores": record.scores[:],
+        "sheets": sheets,
+    }
+
+
+def new_game(rules: Rules, secret: bytes, nonces: Sequence[bytes]) -> Game:
+    return Game(rules, partial(shuffled_deck, secret, (nonces[0], nonces[1])))
+
+
+def describe_hand(hand: Hand) -> ReplayHand:
+    """All that follows from the deck and the moves."""
+    deck, end = hand.deck, hand.showdown
+    return {
+        "dealer": hand.dealer,
+        "cards": [_names(sorted(deck[:10])), _names(sorted(deck[10:20]))],
+        "upcard": NAMES[deck[20]],
+        "stock": _names(deck[21:]),
+        "knock_limit": hand.knock_limit,
+        "moves": [MOVE_NAMES[move] for move in hand.moves],
+        "knocker": end.knocker if end else None,
+        "melds": [list(map(str, s.melds)) for s in end.spreads] if end else [[], []],
+        "layoffs": [str(spread.layoffs) for spread in end.spreads] if end else ["", ""],
+        "deadwood": [spread.deadwood for spread in end.spreads] if end else None,
+        "outcome": end.outcome.value if end else "unfinished",
+        "winner": end.winner if end else None,
+        "points": end.points if end else 0,
+    }
+
+
+def _names(cards: Sequence[int]) -> str:
+    return " ".join([NAMES[card] for card in cards])

@@ -1,0 +1,84 @@
+"""A replay told in plain text."""
+
+from collections.abc import Iterator
+
+from arena.replays.format import Replay
+from arena.replays.playback import decisions, redeal, rules_of
+from referee.gin.cards import NAMES, CardSet
+from referee.gin.events import Ending, Moved
+from referee.gin.hand import Hand
+from referee.gin.melding import best_melds, least_deadwood
+
+_VERBS = {
+    "pass": "passes",
+    "take": "takes",
+    "stock": "draws",
+    "discard": "discards",
+    "knock": "knocks with",
+}
+
+
+def names(replay: Replay) -> list[str]:
+    """The players by seat, told apart even when a bot plays another version of itself."""
+    first, second = replay["players"]
+    if first["name"] == second["name"]:
+        return [f"{player['name']} v{player['version']}" for player in (first, second)]
+    return [first["name"], second["name"]]
+
+
+def headline(replay: Replay) -> str:
+    players, winner, scores = names(replay), replay["winner"], replay["scores"]
+    if winner is None:
+        verb = "both stayed away" if replay["ending"] == Ending.WALKOVER else "drew"
+        return f"{players[0]} and {players[1]} {verb}, {scores[0]}–{scores[1]}"
+    line = f"{players[winner]} beat {players[1 - winner]} {scores[winner]}–{scores[1 - winner]}"
+    if replay["ending"] == Ending.TARGET:
+        return line
+    reason = f": {replay['reason']}" if replay.get("reason") else ""
+    return f"{line} ({replay['ending'].replace('_', ' ')}{reason})"
+
+
+def narrate(replay: Replay) -> Iterator[str]:
+    yield f"Game {replay['id']} ({rules_of(replay).describe()}): {headline(replay)}"
+    if replay["ending"] == Ending.WALKOVER:
+        return
+    game = redeal(replay)
+    for _ in decisions(replay, game):
+        pass
+    for number, hand in enumerate(game.hands, 1):
+        yield ""
+        dealer = names(replay)[hand.dealer]
+        yield f"Hand {number}: {dealer} deals, and turns up {NAMES[hand.deck[20]]}"
+        yield from _narrate_hand(hand, names(replay))
+
+
+def _narrate_hand(hand: Hand, players: list[str]) -> Iterator[str]:
+    width = max(map(len, players))
+    labels = [f"  {player:<{width}}" for player in players]
+    for seat in (0, 1):
+        dealt = sum(1 << card for card in hand.deck[10 * seat : 10 * seat + 10])
+        yield f"{labels[seat]}  holds {_layout(dealt, best_melds(dealt))} ({least_deadwood(dealt)})"
+    turn: list[str] = []
+    for seen in zip(*hand.events, strict=True):
+        for seat, event in enumerate(seen):
+            if isinstance(event, Moved) and event.mine:
+                turn.append(f"{_VERBS[event.kind]} {event.card or ''}".rstrip())
+                if event.kind not in ("take", "stock"):
+                    yield f"{labels[seat]}  {', '.join(turn)}"
+                    turn = []
+    if turn:
+        yield f"{labels[hand.turn]}  {turn[0]}"
+    if (end := hand.showdown) is None:
+        yield "  unfinished"
+        return
+    for label, spread in zip(labels, end.spreads, strict=True):
+        kept = _layout(spread.cards.mask ^ spread.layoffs.mask, [m.mask for m in spread.melds])
+        laid = f", lays off {spread.layoffs}" if spread.layoffs else ""
+        yield f"{label}  shows {kept} ({spread.deadwood}){laid}"
+    scorer = "" if end.winner is None else f": {players[end.winner]} scores {end.points}"
+    yield f"  {end.outcome.value}{scorer}"
+
+
+def _layout(cards: int, melds: list[int]) -> str:
+    groups = [f"[{CardSet.from_mask(meld)}]" for meld in melds]
+    return " ".join([*groups, str(CardSet.from_mask(cards ^ sum(melds)))]).strip()

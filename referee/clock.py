@@ -1,0 +1,39 @@
+"""Time, as it is charged to bots."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import inf
+
+TICK = 0.05
+LONGEST_STEP = 2 * TICK
+
+
+@dataclass(frozen=True, slots=True)
+class Clock:
+    """Each decision has `move_time` seconds free; the rest comes from a `bank` for the game."""
+
+    move_time: float = 0.25
+    bank: float = 30.0
+
+
+NO_CLOCK = Clock(0.0, inf)
+
+
+class Stopwatch:
+    """Counts only the time in which the referee was running.
+
+    The referee reads it every TICK. A longer gap between readings means that the referee was
+    paused or overloaded and could not have heard an answer, so no bot pays for it.
+    """
+
+    def __init__(self, source: Callable[[], float] = time.monotonic) -> None:
+        self._source = source
+        self._last_reading = source()
+        self._elapsed = 0.0
+
+    def now(self) -> float:
+        reading = self._source()
+        self._elapsed += min(reading - self._last_reading, LONGEST_STEP)
+        self._last_reading = reading
+        return self._elapsed

@@ -1,0 +1,193 @@
+"""One attempt at a match: two players, many tables. It does no I/O, and is told the time."""
+
+import secrets
+from collections import deque
+from dataclasses import dataclass, field
+
+from referee import wire
+from referee.gin.deal import SECRET_SIZE
+from referee.gin.events import Ending
+from referee.table import Table
+from referee.v1 import referee_pb2 as pb
+
+MOST_TABLES = 256
+# A player may send this much that answers nothing, plus one such item for each move it makes.
+NOISE_ALLOWANCE = 10_000
+_NOISE_OF_A_STREAM = 20
+
+
+@dataclass(slots=True)
+class Player:
+    ticket: str = field(default_factory=lambda: secrets.token_urlsafe(24))
+    connected: bool = False
+    ejected: bool = False
+    tables: int = 1
+    allowance: int = NOISE_ALLOWANCE
+    outbox: pb.RefereeFrame = field(default_factory=pb.RefereeFrame)
+
+    @property
+    def ready(self) -> bool:
+        return self.connected and not self.ejected and self.tables > 0
+
+
+class Match:
+    """Each call leaves what there is to say in the players' outboxes and in `report`."""
+
+    def __init__(self, terms: pb.Open, now: float) -> None:
+        self.players = (Player(), Player())
+        self.report = pb.Report(tickets=[player.ticket for player in self.players])
+        self.closed = False
+        self._rules = wire.decode_rules(terms.rules)
+        self._clock = wire.decode_clock(terms.clock)
+        self._terms = pb.GameStart(rules=terms.rules, clock=terms.clock)
+        self._patience = terms.patience_seconds
+        self._fixtures: deque[pb.Fixture] = deque()
+        self._tables: dict[int, Table] = {}
+        self._tables_opened = 0
+        self._last = False
+        self._draining = False
+        self._last_played_at = now
+
+    @property
+    def capacity(self) -> int:
+        return min(p.tables if p.ready else 0 for p in self.players)
+
+    def obey(self, order: pb.Order) -> None:
+        self._fixtures.extend(order.fixtures)
+        self._last |= order.last
+        self._draining |= order.drain
+        for index in order.eject:
+            self._eject(index & 1, "was taken out of the match")
+        self._settle()
+
+    def connect(self, index: int) -> None:
+        """A new stream has the player's seat, and hears every open game again."""
+        player = self.players[index]
+        player.connected = True
+        player.allowance -= _NOISE_OF_A_STREAM
+        player.outbox = pb.RefereeFrame(welcome=True)
+        for table in self._tables.values():
+            seat = index ^ table.swapped
+            table.tell_start(seat, player.outbox, self._terms)
+            if table.counts and table.game.hand.turn == seat:
+                table.tell_request(player.outbox)
+
+    def disconnect(self, index: int) -> None:
+        self.players[index].connected = False
+
+    def hear(self, index: int, frame: pb.BotFrame, now: float) -> None:
+        player, tables = self.players[index], self._tables
+        if self.closed or player.ejected:
+            return
+        if frame.HasField("tables"):
+            player.tables = min(frame.tables, MOST_TABLES)
+        useful = 0
+        for nonce in frame.nonces:
+            table = tables.get(nonce.table)
+            if table and not table.nonces[index ^ table.swapped]:
+                useful += 1
+                table.nonces[index ^ table.swapped] = nonce.nonce[:17] or b"\0"
+                if all(table.nonces):
+                    table.deal(self._rules, now)
+                    self._advance(table)
+        for answer in frame.answers:
+            table = tables.get(answer.table)
+            if (
+                table
+                and table.counts
+                and table.request_id == answer.id
+                and table.game.hand.turn == index ^ table.swapped
+            ):
+                useful += 1
+                table.answer(answer, now)
+                self._advance(table)
+        for forfeit in frame.forfeits[:MOST_TABLES]:
+            ending = wire.ENDINGS.get(forfeit.ending, Ending.LEFT)
+            ending = ending if ending.is_forfeit else Ending.LEFT
+            useful += self._forfeit(index, forfeit.table, ending, forfeit.reason or "left the game")
+        if useful:
+            self._last_played_at = now
+        sent = len(frame.nonces) + len(frame.answers) + len(frame.forfeits)
+        player.allowance += 2 * useful - max(sent, 1)
+        if player.allowance < 0:
+            self._eject(index, "flooded the referee with messages")
+        self._settle()
+
+    def check_clocks(self, now: float) -> None:
+        if self.closed:
+            return
+        for table in [table for table in self._tables.values() if now > table.deadline]:
+            seat = table.game.hand.turn
+            if self.players[seat ^ table.swapped].connected:
+                table.forfeit(seat, Ending.TIMEOUT, "ran out of time")
+            else:
+                table.forfeit(seat, Ending.LEFT, "lost its connection and did not return in time")
+            self._advance(table)
+            self._last_played_at = now
+        if now - self._last_played_at > self._patience and not self._in_play():
+            self._close(absent=[index for index in (0, 1) if self._awaited(index)])
+        self._settle()
+
+    def abort(self) -> None:
+        if not self.closed:
+            self.closed = True
+            for player in self.players:
+                player.outbox.match_end.aborted = True
+
+    def _advance(self, table: Table) -> None:
+        game = table.game
+        if game.result is None:
+            table.tell_request(self.players[game.hand.turn ^ table.swapped].outbox)
+            return
+        del self._tables[table.id]
+        for index, player in enumerate(self.players):
+            table.tell_end(index ^ table.swapped, player.outbox)
+        self.report.games.append(table.record())
+
+    def _forfeit(self, index: int, table_id: int, ending: Ending, reason: str) -> int:
+        lost = [t for t in self._tables.values() if t.counts and table_id in (0, t.id)]
+        for table in lost:
+            table.forfeit(index ^ table.swapped, ending, reason)
+            self._advance(table)
+        return len(lost)
+
+    def _eject(self, index: int, reason: str) -> None:
+        self.players[index].ejected = True
+        self._forfeit(index, 0, Ending.LEFT, reason)
+        self._tables.clear()  # what remains was never dealt
+        self._close(absent=[index])
+
+    def _settle(self) -> None:
+        """Open the games that there is room for, or close if nothing is left to do."""
+        if self.closed:
+            return
+        if self._draining:
+            if not self._in_play():
+                self._close(absent=[])
+            return
+        for _ in range(min(self.capacity - len(self._tables), len(self._fixtures))):
+            self._open(self._fixtures.popleft())
+        if self._last and not self._fixtures and not self._tables:
+            self._close(absent=[])
+
+    def _open(self, fixture: pb.Fixture) -> None:
+        self._tables_opened += 1
+        secret = fixture.secret or secrets.token_bytes(SECRET_SIZE)
+        table = Table(self._tables_opened, fixture.number, secret, self._clock)
+        self._tables[table.id] = table
+        for index, player in enumerate(self.players):
+            table.tell_start(index ^ table.swapped, player.outbox, self._terms)
+
+    def _in_play(self) -> bool:
+        return any(table.counts for table in self._tables.values())
+
+    def _awaited(self, index: int) -> bool:
+        owes_nonce = any(not t.nonces[index ^ t.swapped] for t in self._tables.values())
+        return owes_nonce or not self.players[index].ready
+
+    def _close(self, absent: list[int]) -> None:
+        if not self.closed:
+            self.closed = True
+            self.report.closed.CopyFrom(pb.Closed(absent=absent))
+            for player in self.players:
+                player.outbox.match_end.SetInParent()

@@ -1,0 +1,185 @@
+"""The referee's two streams, which carry frames to and from its matches."""
+
+import asyncio
+import hmac
+from collections.abc import AsyncIterator, Coroutine
+from typing import Any
+
+import grpc
+from grpc import StatusCode
+
+from referee.clock import TICK, Stopwatch
+from referee.gin.rules import BadRules
+from referee.match import Match
+from referee.v1 import referee_pb2 as pb
+
+GREETING_SECONDS = 10
+# While a bot works on one frame, the next waits this long at most for its reply. Without that,
+# frames split at every change of turn, until each holds a single decision.
+BUSY_SEAT_SECONDS = 0.004
+
+_PlayContext = grpc.aio.ServicerContext[pb.BotFrame, pb.RefereeFrame]
+_RunContext = grpc.aio.ServicerContext[pb.Order, pb.Report]
+_EMPTY = pb.RefereeFrame()
+
+
+class _Line:
+    """One stream of a seat. Its handler is the only writer, and sleeps until it is woken."""
+
+    def __init__(self) -> None:
+        self.woken = asyncio.Event()
+        self.busy_until = 0.0
+        self.replaced = False
+        self._alarm: asyncio.TimerHandle | None = None
+
+    def wake(self) -> None:
+        loop = asyncio.get_running_loop()
+        if loop.time() >= self.busy_until:
+            self._ring()
+        elif self._alarm is None:
+            self._alarm = loop.call_at(self.busy_until, self._ring)
+
+    def _ring(self) -> None:
+        if self._alarm:
+            self._alarm.cancel()
+            self._alarm = None
+        self.woken.set()
+
+
+class _Attempt:
+    def __init__(self, match: Match) -> None:
+        self.match = match
+        self.lines: list[_Line | None] = [None, None]
+        self.news = asyncio.Event()
+        self.reported_tables = 0
+
+    def flush(self) -> None:
+        """Wake each writer that has something to say. No clock ever waits on a write."""
+        match = self.match
+        for player, line in zip(match.players, self.lines, strict=True):
+            if line is None:
+                player.outbox.Clear()
+            elif player.outbox != _EMPTY:
+                line.wake()
+        if match.report.games or match.closed or match.capacity > self.reported_tables:
+            self.news.set()
+
+
+class RefereeService:
+    def __init__(self, key: str) -> None:
+        self._authorization = f"Bearer {key}".encode()
+        self._stopwatch = Stopwatch()
+        self._attempts: set[_Attempt] = set()
+        self._seats: dict[str, tuple[_Attempt, int]] = {}
+
+    async def keep_time(self) -> None:
+        while True:
+            await asyncio.sleep(TICK)
+            now = self._stopwatch.now()
+            for attempt in self._attempts:
+                attempt.match.check_clocks(now)
+                attempt.flush()
+
+    async def Play(self, frames: AsyncIterator[pb.BotFrame], context: _PlayContext) -> None:
+        try:
+            first = await asyncio.wait_for(anext(aiter(frames), pb.BotFrame()), GREETING_SECONDS)
+        except TimeoutError:
+            first = pb.BotFrame()
+        if first.ticket not in self._seats:
+            await context.abort(StatusCode.UNAUTHENTICATED, "The ticket is wrong or has expired.")
+        attempt, index = self._seats[first.ticket]
+        match, line = attempt.match, _Line()
+        player = match.players[index]
+        if older := attempt.lines[index]:
+            older.replaced = True
+            older.woken.set()
+        attempt.lines[index] = line
+
+        def hear(frame: pb.BotFrame) -> None:
+            line.busy_until = 0.0
+            match.hear(index, frame, self._stopwatch.now())
+            attempt.flush()
+
+        async def listen() -> None:
+            async for frame in frames:
+                if not line.replaced:
+                    hear(frame)
+
+        async def speak() -> None:
+            while await line.woken.wait() and not line.replaced:
+                line.woken.clear()
+                frame, player.outbox = player.outbox, pb.RefereeFrame()
+                if frame.requests:
+                    line.busy_until = asyncio.get_running_loop().time() + BUSY_SEAT_SECONDS
+                await context.write(frame)
+                if frame.HasField("match_end"):
+                    return
+
+        try:
+            match.connect(index)
+            hear(first)
+            await _converse(speak(), listen())
+        finally:
+            if not line.replaced:
+                attempt.lines[index] = None
+                match.disconnect(index)
+        if line.replaced:
+            await context.abort(StatusCode.ABORTED, "A newer stream has taken this seat.")
+        if player.allowance < 0:
+            await context.abort(StatusCode.RESOURCE_EXHAUSTED, "Too many frames answered nothing.")
+
+    async def Run(self, orders: AsyncIterator[pb.Order], context: _RunContext) -> None:
+        offered = dict(tuple(context.invocation_metadata() or ())).get("authorization", "")
+        if not hmac.compare_digest(str(offered).encode(), self._authorization):
+            await context.abort(StatusCode.PERMISSION_DENIED, "Only workers may run matches.")
+        first = await anext(aiter(orders), pb.Order())
+        try:
+            match = Match(first.open, self._stopwatch.now())
+        except BadRules as error:
+            await context.abort(StatusCode.INVALID_ARGUMENT, str(error))
+        attempt = _Attempt(match)
+
+        async def listen() -> None:
+            async for order in orders:
+                match.obey(order)
+                attempt.flush()
+
+        async def speak() -> None:
+            while await attempt.news.wait():
+                attempt.news.clear()
+                report, match.report = match.report, pb.Report()
+                report.tables = attempt.reported_tables = match.capacity
+                if match.closed:
+                    forget_tickets()
+                await context.write(report)
+                if report.HasField("closed"):
+                    return
+
+        def forget_tickets() -> None:
+            for player in match.players:
+                self._seats.pop(player.ticket, None)
+
+        self._attempts.add(attempt)
+        self._seats |= {p.ticket: (attempt, index) for index, p in enumerate(match.players)}
+        try:
+            match.obey(first)
+            attempt.news.set()
+            await _converse(speak(), listen())
+        finally:
+            self._attempts.remove(attempt)
+            forget_tickets()
+            match.abort()
+            attempt.flush()
+
+
+async def _converse(speak: Coroutine[Any, Any, None], listen: Coroutine[Any, Any, None]) -> None:
+    """Run both until `speak` is done. If `listen` fails, so does the stream."""
+    speaker, listener = asyncio.ensure_future(speak), asyncio.ensure_future(listen)
+    try:
+        await asyncio.wait([speaker, listener], return_when=asyncio.FIRST_COMPLETED)
+        if listener.done():
+            listener.result()
+        await speaker
+    finally:
+        speaker.cancel()
+        listener.cancel()

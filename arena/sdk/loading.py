@@ -1,6 +1,7 @@
 """From a Python file to something that makes one bot for each game."""
 
 import importlib.util
+import os
 import sys
 import traceback
 from collections.abc import Mapping
@@ -65,11 +66,14 @@ def load(path: Path, parameters: Mapping[str, str] | None = None) -> BotMaker:
 
 def own_traceback(error: BaseException) -> str:
     """The traceback from the bot's first frame on, without the arena's frames above it."""
-    arena_folder = str(Path(__file__).parents[1])
     frame = error.__traceback__
-    while frame and frame.tb_frame.f_code.co_filename.startswith((arena_folder, "<frozen")):
+    while frame and is_arena_code(frame.tb_frame.f_code.co_filename):
         frame = frame.tb_next
     return "".join(traceback.format_exception(type(error), error, frame)).rstrip()
+
+
+def is_arena_code(filename: str) -> bool:
+    return filename.startswith((f"{Path(__file__).parents[1]}{os.sep}", "<frozen"))
 
 
 def _bot_class(path: Path) -> type[Bot]:

@@ -1,0 +1,50 @@
+"""A local bot's log: the start of it on the terminal, and all of it in a file if asked."""
+
+import threading
+from pathlib import Path
+
+from arena.cli.output import remark
+from arena.errors import ArenaError
+
+_LINES_SHOWN = 100
+_FAULTS_SHOWN = 5
+
+
+class TerminalLog:
+    def __init__(self, name: str, folder: Path | None = None) -> None:
+        self._name = name
+        self._lock = threading.Lock()
+        self._partial = ""
+        self._lines_shown = 0
+        self._faults: set[str] = set()
+        self._file = folder / f"{name}.log" if folder else None
+        try:
+            if self._file:
+                self._file.parent.mkdir(parents=True, exist_ok=True)
+                self._file.write_bytes(b"")
+        except OSError as error:
+            raise ArenaError(f"Cannot write {self._file}: {error.strerror}.") from None
+
+    def printed(self, text: str) -> None:
+        with self._lock:
+            if self._keep(text) or self._lines_shown >= _LINES_SHOWN:
+                return
+            *lines, self._partial = (self._partial[:1000] + text).split("\n")
+            for line in lines[: _LINES_SHOWN - self._lines_shown]:
+                remark(f"[{self._name}] {line[:1000]}")
+            self._lines_shown += len(lines)
+            if self._lines_shown >= _LINES_SHOWN:
+                remark(f"[{self._name}] prints on; --logs DIR keeps all of it.")
+
+    def fault(self, text: str) -> None:
+        with self._lock:
+            self._keep(text + "\n")
+            if text not in self._faults and len(self._faults) < _FAULTS_SHOWN:
+                self._faults.add(text)
+                remark(f"[{self._name}] {text}")
+
+    def _keep(self, text: str) -> bool:
+        if self._file:
+            with self._file.open("a", encoding="utf-8", errors="replace") as file:
+                file.write(text)
+        return self._file is not None

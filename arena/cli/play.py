@@ -1,0 +1,74 @@
+"""`arena play`: a round robin on this machine."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli import options
+
+app = typer.Typer()
+
+
+@app.command()
+def play(
+    bots: Annotated[list[str], typer.Argument(metavar="BOT BOT [BOT…]", help=options.BOT_HELP)],
+    games: options.Games = 100,
+    rules: options.RulesSource = "standard",
+    rule: options.RuleChanges = None,
+    seed: options.Seed = None,
+    out: options.SaveTo = None,
+    move_time: options.MoveTime = 0.25,
+    bank: options.Bank = 30.0,
+    tables: Annotated[int, typer.Option(min=1, max=256, help="Most games at once.")] = 256,
+    logs: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep all that the bots print here.")
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Play bots against each other on this machine."""
+    import secrets
+    from contextlib import ExitStack, closing
+
+    from arena.cli import output
+    from arena.cli.entrants import entrants
+    from arena.errors import ArenaError
+    from arena.local.rules_file import read_rules
+    from arena.local.run import play_games
+    from arena.local.schedule import Terms
+    from arena.local.scoreboard import Scoreboard
+    from arena.replays.files import as_line, writing
+    from arena.replays.format import expand
+    from referee.clock import Clock
+
+    if len(bots) < 2:
+        raise ArenaError(f"Name at least two bots, as in: arena play {bots[0]} simple")
+    seed = seed or secrets.token_hex(4)
+    terms = Terms(games, seed, read_rules(rules, rule or ()), Clock(move_time, bank), tables)
+    with ExitStack() as stack:
+        field = stack.enter_context(entrants(bots, logs))
+        write = stack.enter_context(writing(out)) if out else None
+        total = games * len(bots) * (len(bots) - 1) // 2
+        update = stack.enter_context(output.progress("Playing", total))
+        scoreboard = Scoreboard(list(field))
+        interrupted = False
+        try:
+            for match, record in stack.enter_context(closing(play_games(field, terms))):
+                if forfeit := scoreboard.count(match, record):
+                    output.remark(forfeit)
+                if write:
+                    write(as_line(expand(match, record)))
+                update(advance=1)
+        except KeyboardInterrupt:
+            interrupted = True
+    output.report(scoreboard.document() | {"seed": seed}, as_json, _show)
+    if interrupted:
+        raise typer.Exit(130)
+
+
+def _show(document: dict[str, object]) -> None:
+    from arena.cli.output import say
+    from arena.cli.results import show_results
+
+    show_results(document)
+    say("\n{games} games, {hands} hands, {seconds:.1f} s, seed {seed}".format_map(document))

@@ -1,0 +1,5 @@
+"""`arena replay view`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,46 @@
+"""Standings and cross tables, drawn from the same document that --json prints."""
+
+from arena.cli.output import Document, say, table
+
+_WIDEST_CROSS_TABLE = 10
+
+
+def show_results(document: Document) -> None:
+    rows = document["standings"]
+    if not rows:
+        say("No bot has entered yet.")
+        return
+    table(
+        [">#", "Bot", ">Won", ">Lost", ">Drawn", ">Forfeits", ">Win %", ">Rating", ">95% interval"],
+        (
+            [
+                f"{row['rank']}{'≈' if row['too_close_to_next'] else ' '}",
+                row["bot"] + (f" v{row['version']}" if row["version"] > 1 else ""),
+                row["wins"],
+                row["losses"],
+                row["draws"],
+                row["forfeits"],
+                _share(row),
+                f"{row['rating']:.0f}",
+                f"{row['low']:.0f} to {row['high']:.0f}",
+            ]
+            for row in rows
+        ),
+    )
+    if any(row["too_close_to_next"] for row in rows):
+        say("≈ too close to the next bot to call")
+    if 2 < len(rows) <= _WIDEST_CROSS_TABLE:
+        say()
+        _show_cross_table([row["bot"] for row in rows], document["pairs"])
+
+
+def _show_cross_table(bots: list[str], pairs: list[Document]) -> None:
+    cells = {(p["bot"], p["opponent"]): f"{p['wins']}–{p['losses']}" for p in pairs}
+    table(
+        ["Won–lost", *(f">{bot}" for bot in bots)],
+        ([bot, *(cells.get((bot, other), "·") for other in bots)] for bot in bots),
+    )
+
+
+def _share(row: Document) -> str:
+    return f"{100 * (row['wins'] + row['draws'] / 2) / row['games']:.1f}" if row["games"] else "–"

@@ -1,0 +1,5 @@
+"""`arena new`, `check` and `compare`."""
+
+import typer
+
+app = typer.Typer()

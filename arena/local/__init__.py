@@ -1,0 +1,1 @@
+"""Games on one machine, with no server, Redis or Docker."""

@@ -1,0 +1,158 @@
+"""A local round robin. A lane is two bot processes; more lanes open while cores are idle."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Generator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from queue import Empty, SimpleQueue
+from typing import Protocol
+
+from arena.errors import ArenaError
+from arena.local.referee import local_referee
+from arena.local.schedule import LocalMatch, Terms, schedule
+from arena.replays.format import MatchFacts
+from arena.runner.attempt import Attempt
+from arena.runner.endpoint import Endpoint
+from arena.runner.keeper import STARTUP_SECONDS
+from arena.runner.pipe import BotFailed
+from arena.runner.seat import Invitation
+from referee.v1.game_pb2 import GameRecord
+
+_WIDEN_SECONDS = 0.7
+_BUSY_REFEREE = 0.6  # of a core; past that, more lanes would only wait for it
+
+
+class Contestant(Protocol):
+    """What a lane needs of a bot. A runner's Keeper is one."""
+
+    def start(self) -> None: ...
+    def play(self, invitation: Invitation) -> None: ...
+    def close(self) -> None: ...
+
+
+Entrants = Mapping[str, Callable[[], Contestant]]
+_News = tuple[LocalMatch, list[GameRecord]] | BaseException
+
+
+def play_games(
+    entrants: Entrants, terms: Terms, most_lanes: int | None = None
+) -> Generator[tuple[MatchFacts, GameRecord], None, None]:
+    """Yield each game in scheduled order. Closing the generator stops every bot."""
+    matches = schedule(list(entrants), terms)
+    most_lanes = most_lanes or os.cpu_count() or 1
+    news: SimpleQueue[_News] = SimpleQueue()
+    early: dict[tuple[LocalMatch, int], GameRecord] = {}
+    lanes: list[_Lane] = []
+    with local_referee() as (referee, key):
+
+        def widen(count: int) -> None:
+            for _ in range(min(count, most_lanes - len(lanes))):
+                lanes.append(_Lane(entrants, terms, referee, key, news, most_lanes))
+                lanes[-1].begin(matches)
+
+        try:
+            widen(1)
+            looked_at, cpu = time.monotonic(), time.process_time()
+            for match in matches:
+                for number in range(terms.games):
+                    while (match, number) not in early:
+                        _collect(news, early)
+                        if (waited := time.monotonic() - looked_at) > _WIDEN_SECONDS:
+                            idle = time.process_time() - cpu < _BUSY_REFEREE * waited
+                            if idle and len(lanes[-1].ready) > 1 and not matches[-1].all_begun:
+                                widen(len(lanes))
+                            looked_at, cpu = time.monotonic(), time.process_time()
+                    yield match.facts, early.pop((match, number))
+        finally:
+            for lane in lanes:
+                lane.stop()
+
+
+def _collect(news: SimpleQueue[_News], early: dict[tuple[LocalMatch, int], GameRecord]) -> None:
+    try:
+        item = news.get(timeout=_WIDEN_SECONDS / 4)
+    except Empty:
+        return
+    if isinstance(item, BaseException):
+        raise item
+    match, records = item
+    early |= {(match, record.number): record for record in records}
+
+
+class _Lane:
+    def __init__(
+        self,
+        entrants: Entrants,
+        terms: Terms,
+        referee: Endpoint,
+        key: str,
+        news: SimpleQueue[_News],
+        most_lanes: int,
+    ) -> None:
+        self.ready: set[str] = set()
+        self._entrants, self._terms, self._news = entrants, terms, news
+        self._referee, self._key = referee, key
+        self._share = -(-terms.games // most_lanes)  # leaves games for lanes that open later
+        self._bots: dict[str, Contestant] = {}
+        self._attempt: Attempt | None = None
+        self._stopped = False
+        self._lock = threading.Lock()
+
+    def begin(self, matches: list[LocalMatch]) -> None:
+        self._thread = threading.Thread(target=self._run, args=(matches,), daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        with self._lock:
+            self._stopped = True
+            if self._attempt:
+                self._attempt.close()
+            for bot in self._bots.values():
+                bot.close()
+        self._thread.join()
+
+    def _run(self, matches: list[LocalMatch]) -> None:
+        with ThreadPoolExecutor(2) as seats:
+            try:
+                for match in matches:
+                    if not match.all_begun:
+                        self._play(match, seats)
+            except BaseException as error:
+                self._news.put(error)
+
+    def _play(self, match: LocalMatch, seats: ThreadPoolExecutor) -> None:
+        terms = self._terms
+        with self._lock:
+            if self._stopped:
+                return
+            for name in self._bots.keys() - match.names:
+                self._bots.pop(name).close()
+            self._bots = {n: self._bots.get(n) or self._entrants[n]() for n in match.names}
+            attempt = self._attempt = Attempt(
+                self._referee, self._key, terms.rules, terms.clock, 2 * STARTUP_SECONDS
+            )
+        with closing(attempt):
+            sittings = [
+                seats.submit(self._sit, name, ticket)
+                for name, ticket in zip(match.names, attempt.tickets, strict=True)
+            ]
+            for records in attempt.play(match.fixtures(), self._share):
+                self._news.put((match, records))
+        if attempt.absent:
+            raise ArenaError(f"{match.names[attempt.absent[0]]} stopped taking games.")
+        for sitting in sittings:
+            sitting.result()
+
+    def _sit(self, name: str, ticket: str) -> None:
+        bot = self._bots[name]
+        try:
+            bot.start()
+            self.ready.add(name)
+            bot.play(Invitation(self._referee, ticket, self._terms.most_tables, repeatable=True))
+        except BotFailed as error:
+            said = str(error)
+            self._news.put(BotFailed(said if name in said else f"{name}: {said}"))
+        except BaseException as error:
+            self._news.put(error)

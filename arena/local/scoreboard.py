@@ -1,0 +1,69 @@
+"""The running count of a local round robin."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from arena.competitions.tally import Tally, count_game
+from arena.replays.format import MatchFacts
+from referee.v1.game_pb2 import GameRecord
+from referee.wire import ENDINGS
+
+_FORFEITS_TOLD = 3  # for each bot
+
+
+class Scoreboard:
+    def __init__(self, bots: Sequence[str]) -> None:
+        self._bots = bots
+        self._results: dict[tuple[str, str], Tally] = {}
+        self._forfeits: Counter[str] = Counter()
+        self._games = self._hands = 0
+        self._began = time.monotonic()
+
+    def count(self, match: MatchFacts, record: GameRecord) -> str | None:
+        """Returns a sentence about each of a bot's first few forfeits."""
+        names = [player["name"] for player in match.by_seat(record.number)]
+        ending = ENDINGS[record.ending]
+        winner = record.winner if record.HasField("winner") else None
+        count_game(self._results, names, winner, record.scores, ending.value)
+        self._games += 1
+        self._hands += len(record.hands)
+        if ending.is_forfeit:
+            loser = names[1 - record.winner]
+            self._forfeits[loser] += 1
+            if self._forfeits[loser] <= _FORFEITS_TOLD:
+                return f"{loser} forfeits game {match.id}-{record.number}: it {record.reason}."
+        return None
+
+    def document(self) -> dict[str, Any]:
+        seconds = time.monotonic() - self._began
+        from arena.competitions.standings import standings  # numpy is slow to import
+
+        rows = standings(self._bots, self._results, anchor="simple")
+        return {
+            "games": self._games,
+            "hands": self._hands,
+            "seconds": round(seconds, 3),
+            "standings": [
+                {
+                    "rank": row.rank,
+                    "bot": row.player,
+                    "version": 1,
+                    "games": row.games,
+                    "wins": row.wins,
+                    "losses": row.losses,
+                    "draws": row.draws,
+                    "forfeits": row.forfeits,
+                    "rating": round(row.rating, 1),
+                    "low": round(row.low, 1),
+                    "high": round(row.high, 1),
+                    "too_close_to_next": row.too_close_to_next,
+                }
+                for row in rows
+            ],
+            "pairs": [
+                {"bot": a, "opponent": b, "wins": t.wins, "losses": t.losses, "draws": t.draws}
+                for (a, b), t in sorted(self._results.items())
+            ],
+        }

@@ -1,0 +1,1 @@
+"""Launching bots, seating them at a referee, and driving an attempt at a match."""

@@ -1,0 +1,89 @@
+"""The referee's frames as lines of the plain protocol."""
+
+import json
+from functools import cache, lru_cache
+
+from arena.sdk.jsonlines import names_in, write_event
+from arena.sdk.loading import game_seed
+from referee import wire
+from referee.gin.events import Event, GameEnded, Moved
+from referee.v1 import referee_pb2 as pb
+
+_compact = json.JSONEncoder(separators=(",", ":")).encode
+_DRAWS = {pb.PHASE_FIRST_UPCARD: '"take","pass"', pb.PHASE_DRAW: '"take","stock"'}
+_PHASES = {code: phase.value for code, phase in wire.PHASES.items()}
+_NO_CLOCK = 1e9  # JSON has no infinity
+
+
+def from_frame(frame: pb.RefereeFrame) -> bytes:
+    lines = [*map(_start, frame.starts), *map(_request, frame.requests), *map(_end, frame.ends)]
+    return "".join(lines).encode()
+
+
+def final_events(end: pb.GameEnd) -> list[Event]:
+    """Empty for a game whose end was lost with a connection."""
+    if end.ending not in wire.ENDINGS:
+        return []
+    won = end.won if end.HasField("won") else None
+    result = GameEnded(wire.ENDINGS[end.ending], won, (end.my_score, end.opponent_score))
+    return [*wire.decode_events(end.events), result]
+
+
+def _start(start: pb.GameStart) -> str:
+    clock = start.clock
+    line = {
+        "type": "start",
+        "table": start.table,
+        "seat": start.seat,
+        "seed": game_seed(start.commitment, start.nonce, start.seat),
+        "rules": wire.decode_rules(start.rules).as_dict(),
+        "clock": {"move_time": clock.move_seconds, "bank": min(clock.bank_seconds, _NO_CLOCK)},
+    }
+    return _compact(line) + "\n"
+
+
+def _request(request: pb.Request) -> str:
+    # Joined from cached pieces: json.dumps would take longer than most bots' decisions.
+    phase = request.phase
+    legal = _DRAWS.get(phase) or _cards(request.legal_discards)
+    if knocks := request.legal_knocks:
+        legal += "".join([f',"knock {name}"' for name in names_in(knocks)])
+    events = ",".join(
+        [
+            _move(event) if type(event) is Moved else _compact(write_event(event))
+            for event in wire.decode_events(request.events)
+        ]
+    )
+    return (
+        f'{{"type":"request","table":{request.table},"phase":"{_PHASES[phase]}",'
+        f'"hand":[{_cards(request.hand)}],"upcard":{_suit(1 << request.upcard)[:-1]},'
+        f'"stock_size":{request.stock_size},"legal":[{legal}],'
+        f'"scores":[{request.my_score},{request.opponent_score}],'
+        f'"time_left":{min(request.time_left, _NO_CLOCK):.3f},'
+        f'"time_charged":{request.time_charged:.3f},"events":[{events}]}}\n'
+    )
+
+
+def _end(end: pb.GameEnd) -> str:
+    events = list(map(write_event, final_events(end)))
+    line = {"type": "end", "table": end.table, "reason": end.reason or None, "events": events}
+    return _compact(line) + "\n"
+
+
+def _cards(mask: int) -> str:
+    return (
+        _suit(mask & 0x1FFF)
+        + _suit(mask & 0x1FFF << 13)
+        + _suit(mask & 0x1FFF << 26)
+        + _suit(mask & 0x1FFF << 39)
+    )[:-1]
+
+
+@lru_cache(maxsize=1 << 13)
+def _suit(mask: int) -> str:
+    return "".join([f'"{name}",' for name in names_in(mask)])
+
+
+@cache
+def _move(move: Moved) -> str:
+    return _compact(write_event(move))

@@ -1,0 +1,114 @@
+"""A running bot as the arena holds it: its stdin, its stdout, and its log."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Protocol
+
+from arena.errors import ArenaError
+
+CHUNK = 1 << 16
+
+
+class BotFailed(ArenaError):
+    """A bot could not be built or started. The message says why, for its owner."""
+
+
+class BotLog(Protocol):
+    def printed(self, text: str) -> None:
+        """Whatever the bot wrote, line ends included."""
+
+    def fault(self, text: str) -> None:
+        """A traceback, or the arena's word on what went wrong."""
+
+
+class Pipe(Protocol):
+    """A process or a container. One thread may read while another writes and a third kills."""
+
+    def write(self, data: bytes) -> None:
+        """Does nothing once the bot is gone."""
+
+    def read(self) -> bytes:
+        """Wait for some of its stdout; empty once the bot is gone."""
+
+    def cause_of_death(self) -> str:
+        """After an empty read, and before `kill`. As in "exited with code 3"."""
+
+    def kill(self) -> None:
+        """End it and free all that it held. It may be called more than once."""
+
+
+class ProcessPipe:
+    """A bot in a plain process on this machine."""
+
+    def __init__(self, command: Sequence[str], folder: Path, log: BotLog) -> None:
+        try:
+            self._process = subprocess.Popen(
+                command,
+                cwd=folder,
+                env=bot_environment(),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                bufsize=0,
+                # Its own group, so that Ctrl-C reaches only us.
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
+        except OSError as error:
+            raise BotFailed(f"Cannot run {command[0]}: {error.strerror}.") from None
+        self._logger = threading.Thread(target=self._copy_log, args=(log,), daemon=True)
+        self._logger.start()
+        self._first_kill = threading.Lock()
+
+    def write(self, data: bytes) -> None:
+        assert self._process.stdin
+        with suppress(OSError, ValueError):
+            while data:
+                data = data[self._process.stdin.write(data) :]
+
+    def read(self) -> bytes:
+        assert self._process.stdout
+        try:
+            return self._process.stdout.read(CHUNK)
+        except ValueError:  # closed by kill
+            return b""
+
+    def cause_of_death(self) -> str:
+        try:
+            code = self._process.wait(timeout=1)
+        except subprocess.TimeoutExpired:
+            return "closed its output"
+        return f"exited with code {code}" if code >= 0 else f"was killed by signal {-code}"
+
+    def kill(self) -> None:
+        process = self._process
+        if self._first_kill.acquire(blocking=False):
+            with suppress(OSError):
+                if sys.platform == "win32":
+                    process.kill()
+                else:
+                    os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        self._logger.join(timeout=1)
+        for stream in (process.stdin, process.stdout):
+            if stream:
+                stream.close()
+
+    def _copy_log(self, log: BotLog) -> None:
+        assert self._process.stderr
+        with self._process.stderr as stderr:
+            for chunk in iter(partial(stderr.read, CHUNK), b""):
+                log.printed(chunk.decode(errors="replace"))
+
+
+def bot_environment() -> dict[str, str]:
+    """Ours without the arena's secrets. A fixed hash seed lets a game be rerun."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
+    return kept | {"PYTHONHASHSEED": "0", "PYTHONIOENCODING": "utf-8:backslashreplace"}

@@ -1,0 +1,98 @@
+"""Runs a Python bot on the plain protocol, as in a sandbox: python -m arena.sdk.stdio FILE."""
+
+import json
+import sys
+import time
+from collections.abc import Iterator
+from io import BufferedReader
+from pathlib import Path
+from typing import cast
+
+from arena.sdk.hosting import BotCrashed, Pacer, SeatedBot, claim_stdio
+from arena.sdk.jsonlines import Json, mask_named, names_in, read_event
+from arena.sdk.loading import BotMaker, BrokenBot, load
+from referee.gin.cards import ALL_CARDS, Card
+from referee.gin.hand import Phase
+from referee.gin.moves import KNOCK, MOVE_NAMES
+from referee.gin.rules import Rules
+
+_PHASES = {phase.value: phase for phase in Phase}
+_BITS = {name: 1 << move for move, name in enumerate(MOVE_NAMES)}
+_MOST_TABLES = 256
+
+
+class _Games:
+    def __init__(self, maker: BotMaker) -> None:
+        self._maker = maker
+        self._open: dict[int, SeatedBot] = {}
+        self._pacer = Pacer(_MOST_TABLES)
+        self._move_time = 0.0
+
+    def reply(self, messages: list[Json]) -> list[str]:
+        began = time.perf_counter()
+        replies = []
+        for message in messages:
+            try:
+                if message["type"] == "request":
+                    replies.append(self._answer(message))
+                elif message["type"] == "start":
+                    self._start(message)
+                elif message["type"] == "end":
+                    self._open.pop(message["table"]).finish(map(read_event, message["events"]))
+            except BotCrashed as crash:
+                error = {"error": crash.reason, "traceback": crash.traceback}
+                replies.append(json.dumps({"table": message["table"], **error}))
+        took = time.perf_counter() - began
+        if replies and self._pacer.paced(len(replies), took, self._move_time):
+            replies.append(json.dumps({"tables": self._pacer.tables}))
+        return replies
+
+    def _start(self, start: Json) -> None:
+        self._move_time = start["clock"]["move_time"]
+        rules = Rules(**start["rules"])
+        self._open[start["table"]] = SeatedBot(self._maker, rules, start["seat"], start["seed"])
+
+    def _answer(self, request: Json) -> str:
+        legal = sum(map(_BITS.__getitem__, request["legal"]))  # a bit for each move
+        move, melds = self._open[request["table"]].answer(
+            list(map(read_event, request["events"])),
+            _PHASES[request["phase"]],
+            mask_named(request["hand"]),
+            Card(request["upcard"]).id,
+            request["stock_size"],
+            legal & ALL_CARDS,
+            legal >> KNOCK & ALL_CARDS,
+            request["time_left"],
+        )
+        named = "" if melds is None else f',"melds":{json.dumps(list(map(names_in, melds)))}'
+        return f'{{"table":{request["table"]},"move":"{MOVE_NAMES[move]}"{named}}}'
+
+
+def _batches(stdin: BufferedReader) -> Iterator[list[Json]]:
+    """All the lines that have arrived, parsed in one call."""
+    partial = b""
+    while chunk := stdin.read1(1 << 18):
+        *lines, partial = (partial + chunk).split(b"\n")
+        yield json.loads(b"[%b]" % b",".join(lines))
+
+
+def main() -> None:
+    stdin, stdout = claim_stdio()
+
+    def say(lines: list[str]) -> None:
+        stdout.write("".join([f"{line}\n" for line in lines]).encode())
+        stdout.flush()
+
+    hello = json.loads(stdin.readline())
+    try:
+        games = _Games(load(Path(sys.argv[1]), hello["parameters"]))
+    except BrokenBot as error:
+        return say([json.dumps({"error": str(error)})])
+    say([json.dumps({"tables": 1})])
+    for messages in _batches(cast("BufferedReader", stdin)):
+        say(games.reply(messages))
+    return None
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Adapters that let bots written for other platforms play here unchanged."""

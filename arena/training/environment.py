@@ -1,0 +1,155 @@
+"""Gin Rummy as a PettingZoo AEC environment."""
+
+from operator import index
+from random import Random
+from typing import Any, Literal, SupportsIndex
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.sdk import DECK, CardSet, Phase, Rules, View
+from arena.sdk.engine import Hand, IllegalMove
+from arena.training.encoding import MOVE_COUNT, OBSERVATION_SIZE, HandEncoder
+from arena.training.game import SeededGame
+
+try:
+    from gymnasium import spaces
+    from pettingzoo import AECEnv
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "The environment needs PettingZoo: pip install 'gin-arena[pettingzoo]'", name=error.name
+    ) from None
+
+__all__ = ["GinRummyEnv"]
+
+_AGENTS = ("player_0", "player_1")  # by seat
+
+
+class GinRummyEnv(AECEnv):  # type: ignore[misc]
+    """An episode is a game, which pays 1 and -1, or one hand, which pays its points."""
+
+    metadata = {  # noqa: RUF012
+        "name": "gin_arena_v1",
+        "render_modes": ["ansi", "human"],
+        "is_parallelizable": False,
+    }
+
+    def __init__(
+        self,
+        rules: Rules | str = "standard",
+        episode: Literal["game", "hand"] = "game",
+        render_mode: Literal["ansi", "human"] | None = None,
+    ) -> None:
+        super().__init__()
+        if episode not in ("game", "hand"):
+            raise ValueError(f"An episode is a 'game' or a 'hand', not {episode!r}.")
+        if render_mode not in (None, "ansi", "human"):
+            raise ValueError(f"The render modes are 'ansi' and 'human', not {render_mode!r}.")
+        self.render_mode = render_mode
+        self.possible_agents = list(_AGENTS)
+        self.action_spaces = {agent: spaces.Discrete(MOVE_COUNT) for agent in _AGENTS}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=spaces.Box(0, 1, (OBSERVATION_SIZE,), np.float32),
+                action_mask=spaces.Box(0, 1, (MOVE_COUNT,), np.int8),
+            )
+            for agent in _AGENTS
+        }
+        self._rules, self._one_hand, self._random = rules, episode == "hand", Random()
+        self._start()
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """A seed fixes this episode and all that follow it."""
+        if seed is not None:
+            self._random.seed(index(seed))
+        self._start()
+        if self.render_mode == "human":
+            self.render()
+
+    def observe(self, agent: str) -> dict[str, NDArray[Any]]:
+        hand, seat = self._hand, _AGENTS.index(agent)
+        to_move = seat == hand.turn and not hand.showdown
+        view = View.of(hand) if to_move else _idle_view(hand, seat)
+        observation, mask = self._encoders[seat].encode(view)
+        return {"observation": observation, "action_mask": mask.view(np.int8)}
+
+    def step(self, action: SupportsIndex | None) -> None:
+        """An action outside the mask raises IllegalMove and changes nothing."""
+        if self._hand.showdown:
+            self._was_dead_step(action)
+            return
+        if action is None:
+            raise IllegalMove("answered None before the episode was over")
+        game = self._game
+        showdown = game.step(action)
+        if showdown and self._one_hand:
+            self._finish(showdown.winner, showdown.points)
+        elif showdown and game.result:
+            self._finish(game.result.winner, 1)
+        elif showdown:
+            self._follow_new_hand()
+        self.agent_selection = _AGENTS[self._hand.turn]
+        if self.render_mode == "human":
+            self.render()
+
+    def render(self) -> str | None:
+        """The table with both hands face up: returned in `ansi` mode, printed in `human` mode."""
+        hand, scores = self._hand, self._game.engine.scores
+        lines = [
+            f"{agent} ({score} points): {CardSet.from_mask(held)}"
+            for agent, score, held in zip(_AGENTS, scores, hand.cards, strict=True)
+        ]
+        lines.append(f"pile: {' '.join(str(DECK[card]) for card in hand.pile)}")
+        lines.append(f"stock: {len(hand.stock)} cards")
+        if self.render_mode == "human":
+            print(*lines, "", sep="\n")
+            return None
+        return "\n".join(lines)
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _start(self) -> None:
+        self._game = SeededGame(self._random.getrandbits(64), self._rules)
+        self._follow_new_hand()
+        self.agents = list(_AGENTS)
+        self.agent_selection = _AGENTS[self._hand.turn]
+        self.rewards = dict.fromkeys(_AGENTS, 0.0)
+        self._cumulative_rewards = dict.fromkeys(_AGENTS, 0.0)
+        self.terminations = dict.fromkeys(_AGENTS, False)
+        self.truncations = dict.fromkeys(_AGENTS, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in _AGENTS}
+
+    def _follow_new_hand(self) -> None:
+        self._hand: Hand = self._game.engine.hand  # it has a showdown once the episode is over
+        self._encoders = HandEncoder(), HandEncoder()
+
+    def _finish(self, winner: int | None, reward: float) -> None:
+        if winner is not None:
+            self.rewards[_AGENTS[winner]] += reward
+            self.rewards[_AGENTS[1 - winner]] -= reward
+        self._accumulate_rewards()
+        self.terminations = dict.fromkeys(_AGENTS, True)
+
+
+def _idle_view(hand: Hand, seat: int) -> View:
+    """For a seat with no move to make, which the arena itself never asks."""
+    events = hand.events[seat]
+    return View(
+        rules=hand.rules,
+        seat=seat,
+        phase=Phase.OVER,
+        hand=CardSet.from_mask(hand.cards[seat]),
+        upcard=DECK[hand.upcard],
+        stock_size=len(hand.stock),
+        legal_discards=CardSet(),
+        legal_knocks=CardSet(),
+        time_left=0,
+        events=tuple(events[:-1] if hand.showdown else events),
+    )

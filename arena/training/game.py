@@ -1,0 +1,65 @@
+"""A whole game in this process, with every deal fixed by a seed."""
+
+from __future__ import annotations
+
+from copy import copy
+from functools import partial
+from hashlib import sha256
+from operator import index
+from typing import SupportsIndex
+
+from arena.sdk import Rules, View
+from arena.sdk.engine import Game, Result, Showdown, shuffled_deck
+from referee.gin.deal import NONCE_SIZE
+
+_NONCES = bytes(NONCE_SIZE), bytes(NONCE_SIZE)
+
+
+class SeededGame:
+    """`rules` is a preset's name or a Rules. `engine` is the referee's Game, hidden cards and all.
+
+    >>> game = SeededGame(seed=1)
+    >>> while not game.result:
+    ...     showdown = game.step(game.legal_moves()[0])
+    >>> game.result.ending.value
+    'stalled'
+    """
+
+    def __init__(self, seed: SupportsIndex, rules: Rules | str = "standard") -> None:
+        secret = sha256(b"training %d" % index(seed)).digest()
+        rules = Rules.preset(rules) if isinstance(rules, str) else rules
+        self.engine = Game(rules, partial(shuffled_deck, secret, _NONCES))
+
+    @property
+    def seat(self) -> int:
+        """The seat to move. A turn is two moves, so seats do not simply alternate."""
+        return self.engine.hand.turn
+
+    @property
+    def result(self) -> Result | None:
+        """None until the game is over."""
+        return self.engine.result
+
+    def view(self) -> View:
+        """What the seat to move sees: the same view that it would get in the arena."""
+        if self.engine.result:
+            raise ValueError("The game is over, so no seat has a view; see its result.")
+        return View.of(self.engine.hand)
+
+    def legal_moves(self) -> list[int]:
+        return self.engine.hand.legal_moves()
+
+    def step(self, move: SupportsIndex, melds: list[int] | None = None) -> Showdown | None:
+        """Make a move, and return the showdown if it ended a hand; the next is then dealt.
+
+        An illegal move raises IllegalMove and changes nothing.
+        """
+        hand = self.engine.hand
+        self.engine.play(index(move), melds)  # a numpy integer must not get into the masks
+        return hand.showdown
+
+    def clone(self) -> SeededGame:
+        """An independent game with the same hidden cards and the same deals to come."""
+        twin = copy(self)
+        twin.engine = self.engine.copy()
+        return twin

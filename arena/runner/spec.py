@@ -1,8 +1,9 @@
 """What BOT means on a command line: a sample's name, a Python file, a folder or a zip."""
 
+import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
@@ -52,7 +53,49 @@ def locate(text: str) -> tuple[Path, dict[str, str]]:
 def prepared(text: str) -> Iterator[BotSpec]:
     """Find the bot, and unpack and build it if it needs that."""
     source, parameters = locate(text)
-    yield BotSpec(source.stem, source, source.parent, main=source, parameters=parameters)
+    if source.suffix == ".py" and not source.is_dir():
+        yield BotSpec(source.stem, source, source.parent, main=source, parameters=parameters)
+        return
+    with ExitStack() as cleanup:
+        try:
+            spec = _package(source, parameters, cleanup)
+        except ArenaError as error:
+            if str(error).startswith(source.name):
+                raise
+            raise type(error)(f"{source.name}: {error}") from None
+        yield spec
+
+
+def _package(source: Path, parameters: dict[str, str], cleanup: ExitStack) -> BotSpec:
+    # Imported here, so that a run between Python files starts sooner.
+    from tempfile import TemporaryDirectory
+
+    from arena.runner.archive import pack, unpack
+    from arena.runner.bot_files import files_on_disk, read_file, write_files
+    from arena.runner.building import build_here, commands, for_this_machine
+    from arena.runner.manifest import find_manifest
+
+    def scratch() -> Path:
+        made = TemporaryDirectory(prefix="arena-bot-", ignore_cleanup_errors=True)
+        return Path(cleanup.enter_context(made))
+
+    folder = source
+    if not source.is_dir():
+        unpack(pack(source), folder := scratch())
+    paths = files_on_disk(folder)
+    while len(tops := {name.partition("/")[0] for name in paths}) == 1 and not tops & set(paths):
+        paths = files_on_disk(folder := folder / tops.pop())
+    manifest = find_manifest(paths, lambda name: read_file(paths[name]))
+    if source.is_dir() and (manifest.build or manifest.eaai):
+        copies = {name: read_file(path) for name, path in paths.items() if path.is_file()}
+        write_files(copies, folder := scratch())
+    build, run = commands(manifest, folder, os.pathsep)
+    if build:
+        build_here(build, folder)
+    name = manifest.name or (source.name if source.is_dir() else source.stem)
+    if manifest.main:
+        return BotSpec(name, source, folder, main=folder / manifest.main, parameters=parameters)
+    return BotSpec(name, source, folder, run=for_this_machine(run, folder), parameters=parameters)
 
 
 def _is_sample(path: Path) -> bool:

@@ -1,0 +1,130 @@
+"""Which files make up a bot, and what they may be called."""
+
+import ast
+import os
+import re
+import sys
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from unicodedata import normalize
+
+from arena.errors import ArenaError
+
+Files = Mapping[str, bytes]
+"""Contents by relative path, with forward slashes."""
+
+LONGEST_PATH = 240
+_CLUTTER = {
+    *(".git", ".hg", ".svn", ".idea", ".vscode", ".venv", ".ipynb_checkpoints"),
+    *("__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"),
+    *("__MACOSX", ".DS_Store", "Icon\r", "Thumbs.db", "desktop.ini"),
+    ".bin",  # npm's links, in node_modules
+}
+ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+_NEVER_A_SIBLING = sys.stdlib_module_names | {"arena", "referee", "numpy"}
+
+
+def is_clutter(name: str) -> bool:
+    return name in _CLUTTER or name.startswith("._")
+
+
+def safe_path(name: str) -> str:
+    """One spelling of a path that stays inside its folder on every system."""
+    path = normalize("NFC", name[:4096]).replace("\\", "/")
+    parts = [part for part in path.split("/") if part not in ("", ".")]
+    if path.startswith("/") or any(re.match("[A-Za-z]:", part) for part in parts):
+        fault = "is an absolute path"
+    elif any(not part.strip(". ") for part in parts):  # Windows drops trailing spaces
+        fault = "leads out of the bot's folder"
+    elif not parts or re.search(r"[\x00-\x1f\ud800-\udfff]", path):
+        fault = "is not a usable file name"
+    elif len(path.encode()) > LONGEST_PATH:
+        fault = f"is longer than the limit of {LONGEST_PATH} bytes"
+    else:
+        return "/".join(parts)
+    raise ArenaError(f"The path {name[:80]!r} {fault}.")
+
+
+def refuse_clashes(paths: Collection[str]) -> None:
+    seen = {path[: slash.start()] for path in paths for slash in re.finditer("/", path)}
+    for path in paths:
+        if path in seen:
+            raise ArenaError(f"The bot has two things called {path}.")
+        seen.add(path)
+
+
+def files_on_disk(source: Path) -> dict[str, Path]:
+    """A folder's files, or a Python file and the modules that it imports from beside it."""
+    folder = source if source.is_dir() else source.parent
+    found = _walk(source) if source.is_dir() else _with_imports(source)
+    return {normalize("NFC", path.relative_to(folder).as_posix()): path for path in found}
+
+
+def read_file(path: Path) -> bytes:
+    if not path.is_file():  # reading a named pipe would never end
+        raise ArenaError(f"Cannot read {path}: it is not a file.")
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise ArenaError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def as_runnable(path: str, data: bytes) -> tuple[bytes, int]:
+    """The contents and mode to run with. Windows keeps no modes, and a shell trips over CRLF."""
+    if (data.startswith(b"#!") or path.endswith(".sh")) and b"\0" not in data:
+        return data.replace(b"\r\n", b"\n"), 0o755
+    return data, 0o755 if data.startswith((b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe")) else 0o644
+
+
+def write_files(files: Files, folder: Path) -> None:
+    for path, data in files.items():
+        target = folder / path
+        contents, mode = as_runnable(path, data)
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(contents)
+            target.chmod(mode)
+        except OSError as error:
+            raise ArenaError(f"Cannot write {target}: {error.strerror}.") from None
+
+
+def _walk(top: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(top):
+        kept = [
+            folder
+            for name in folders
+            if not is_clutter(name) and not _is_environment(folder := Path(parent, name))
+        ]
+        folders[:] = [folder.name for folder in kept]
+        yield from (folder for folder in kept if folder.is_symlink())
+        yield from (Path(parent, name) for name in names if not is_clutter(name))
+
+
+def _is_environment(folder: Path) -> bool:
+    return any(os.path.lexists(folder / mark) for mark in ENVIRONMENT_MARKS)
+
+
+def _with_imports(main: Path) -> list[Path]:
+    found = [main]
+    for path in found:  # which grows as we go
+        for name in _imported(path) - _NEVER_A_SIBLING:
+            module, package = main.with_name(f"{name}.py"), main.with_name(name)
+            if module.is_file() and module not in found:
+                found.append(module)
+            elif package.is_dir() and any(package.glob("*.py")):
+                found += sorted(set(_walk(package)).difference(found))
+    return found
+
+
+def _imported(path: Path) -> set[str]:
+    try:
+        tree = ast.parse(read_file(path) if path.suffix == ".py" else b"")
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return set()  # starting the bot will name the line
+    names = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names.append(node.module)
+    return {name.partition(".")[0] for name in names}

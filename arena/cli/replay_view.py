@@ -1,5 +1,66 @@
 """`arena replay view`."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from arena.cli import options
+
 app = typer.Typer()
+
+PageFile = Annotated[
+    Path | None,
+    typer.Option("--out", metavar="FILE.html", help="Write the page here; by default FILE.html."),
+]
+OpenBrowser = Annotated[
+    bool | None,
+    typer.Option(
+        "--open/--no-open", help="Open it in a browser; by default, at a terminal without --json."
+    ),
+]
+
+
+@app.command()
+def view(
+    file: options.ReplayFile,
+    game: options.GameInFile = None,
+    out: PageFile = None,
+    open_browser: OpenBrowser = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Watch games in a browser, from one HTML file that works offline.
+
+    The page holds the file's first 100 games, or the one that --game names.
+    """
+    import sys
+    import webbrowser
+    from itertools import islice
+
+    from arena.cli import output
+    from arena.errors import ArenaError, NotFound
+    from arena.replays.files import find_replay, read_replays, writing
+    from arena.viewer import MOST_GAMES, offline_page
+
+    games = read_replays(file) if game is None else iter([find_replay(file, game)])
+    replays = list(islice(games, MOST_GAMES))
+    if not replays:
+        raise NotFound(f"{file} has no games.")
+    truncated = next(games, None) is not None
+    out = out or file.with_name(f"{file.name}.html")
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise ArenaError(f"Browsers will not show {out} as a page; end its name with .html.")
+    if out.resolve() == file.resolve():
+        raise ArenaError(f"The page would replace the replays in {file}; choose another --out.")
+    with writing(out) as write:
+        write(offline_page(replays))
+
+    if truncated:
+        output.remark(f"The page holds the first {MOST_GAMES} games; --game picks any other.")
+    count = f"{len(replays)} game{'' if len(replays) == 1 else 's'}"
+    document = {"page": str(out), "games": len(replays), "truncated": truncated}
+    output.report(document, as_json, f"Wrote {count} to {out}.")
+    if open_browser is None:
+        open_browser = sys.stdout.isatty() and not as_json
+    if open_browser and not webbrowser.open(out.resolve().as_uri()):
+        output.remark("No browser could be started; open the file in one yourself.")

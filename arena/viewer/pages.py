@@ -1,0 +1,67 @@
+"""The viewer's HTML."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from arena.errors import ArenaError, OverLimit
+from arena.replays.format import Replay
+from arena.replays.playback import BadReplay, rules_of
+from arena.replays.text import headline
+from arena.viewer.story import tell
+
+MOST_GAMES = 100  # in one offline page
+STATIC = Path(__file__).with_name("static")
+
+_templates = Environment(
+    loader=PackageLoader("arena.viewer"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+
+
+def viewer_markup(replay: Replay) -> Markup:
+    """One game, for a page that loads theme.css, viewer.css and, deferred, viewer.js.
+
+    It brings the page's h1 and takes over its keys and URL fragment, so a page holds only one.
+    """
+    rules = None
+    with suppress(BadReplay):  # the story says what is wrong with them
+        rules = rules_of(replay).describe()
+    template = _templates.get_template("viewer.html")
+    return Markup(template.render(replay=replay, rules=rules, story=tell(replay)))
+
+
+def offline_page(replays: Sequence[Replay]) -> str:
+    """A whole HTML document that needs nothing else, with a picker if there are several games."""
+    if not replays:
+        raise ArenaError("There are no games to show.")
+    if len(replays) > MOST_GAMES:
+        raise OverLimit(f"A page holds at most {MOST_GAMES} games, not {len(replays)}.")
+    style = _assets("theme.css", "viewer.css", "offline.css")
+    script = _assets("offline.js", "viewer.js")
+    page = _templates.get_template("offline.html").render(
+        games=[(headline(replay), viewer_markup(replay)) for replay in replays],
+        style=style,
+        script=script,
+        style_hash=_digest(style),
+        script_hash=_digest(script),
+    )
+    return page.encode(errors="replace").decode()  # JSON can hold half a character; UTF-8 cannot
+
+
+def _assets(*names: str) -> Markup:
+    return Markup("".join((STATIC / name).read_text(encoding="utf-8") for name in names))
+
+
+def _digest(text: str) -> str:
+    return b64encode(sha256(text.encode()).digest()).decode()

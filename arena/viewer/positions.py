@@ -1,0 +1,139 @@
+"""Every position of one hand, worked out so that the browser needs no rules. Pairs are by seat."""
+
+from functools import cache
+from operator import attrgetter
+from typing import NotRequired, TypedDict
+
+from referee.gin.cards import NAMES, CardSet, cards_in
+from referee.gin.events import Moved
+from referee.gin.hand import Hand
+from referee.gin.melding import best_melds, is_meld, value
+from referee.gin.showdown import Outcome, Showdown
+
+_RANK = attrgetter("rank")
+
+
+class Holding(TypedDict):
+    """One seat's cards as they lie. `shown` are those that the other seat knows it to hold."""
+
+    melds: list[str]
+    loose: str
+    deadwood: int
+    shown: str
+    layoffs: NotRequired[str]
+
+
+class Position(TypedDict):
+    """The table after something happened. `held` points into the hand's holdings."""
+
+    kind: str
+    held: tuple[int, int]
+    pile: str
+    stock: int
+    seat: NotRequired[int]
+    card: NotRequired[str]
+    private: NotRequired[bool]  # only `seat` saw `card`
+
+
+def trace(hand: Hand) -> tuple[list[Holding], list[Position]]:
+    """The deal, each move that the engine told the seats of, and the showdown if there was one."""
+    cards = [sum(1 << card for card in hand.deck[start : start + 10]) for start in (0, 10)]
+    shown, held = [0, 0], [0, 1]
+    pile, stock = [NAMES[hand.deck[20]]], len(hand.deck[21:])
+    holdings = [_holding(mask, 0) for mask in cards]
+
+    def position(kind: str) -> Position:
+        return {"kind": kind, "held": (held[0], held[1]), "pile": " ".join(pile), "stock": stock}
+
+    positions = [position("deal")]
+    for first, second in zip(*hand.events, strict=True):
+        if not (isinstance(first, Moved) and isinstance(second, Moved)):
+            continue
+        seat, own, other = (0, first, second) if first.mine else (1, second, first)
+        if card := own.card:
+            cards[seat] ^= card.bit
+            if own.kind == "stock":
+                stock -= 1
+            elif own.kind == "take":
+                pile.pop()
+                shown[seat] |= card.bit
+            else:
+                pile.append(NAMES[card.id])
+                shown[seat] &= ~card.bit
+            held[seat] = len(holdings)
+            holdings.append(_holding(cards[seat], shown[seat]))
+        moved = position(own.kind)
+        moved["seat"] = seat
+        if card:
+            moved["card"] = NAMES[card.id]
+            if other.card is None:
+                moved["private"] = True
+        positions.append(moved)
+    if hand.showdown:
+        held = [len(holdings), len(holdings) + 1]
+        holdings += [_spread(hand.showdown, seat) for seat in (0, 1)]
+        positions.append(position("showdown"))
+    return holdings, positions
+
+
+def arithmetic(hand: Hand) -> str:
+    """How the points came about, as in `9 − 4 + 25 for the undercut`; empty if nobody scored."""
+    end = hand.showdown
+    if end is None or end.winner is None:
+        return ""
+    low, high = (end.spreads[seat].deadwood for seat in (end.winner, 1 - end.winner))
+    total = f"{high} − {low}"
+    if end.outcome is Outcome.GIN:
+        total = f"{high} + {hand.rules.gin_bonus} for gin"
+    elif end.outcome is Outcome.UNDERCUT:
+        total += f" + {hand.rules.undercut_bonus} for the undercut"
+    return total if hand.multiplier == 1 else f"({total}) × {hand.multiplier}"
+
+
+def _holding(cards: int, shown: int) -> Holding:
+    melds = best_melds(cards)
+    loose = cards ^ sum(melds)
+    return {
+        "melds": [_meld_names(meld) for meld in melds],
+        "loose": _by_rank(loose),
+        "deadwood": value(loose),
+        "shown": _by_rank(shown) if shown else "",
+    }
+
+
+def _spread(end: Showdown, seat: int) -> Holding:
+    """A side of the showdown. The knocker's melds include the cards laid off on them."""
+    spread = end.spreads[seat]
+    melds = [meld.mask for meld in spread.melds]
+    loose = spread.cards.mask ^ sum(melds) ^ spread.layoffs.mask
+    return {
+        "melds": [_meld_names(meld) for meld in _extended(melds, end.spreads[1 - seat].layoffs)],
+        "loose": _by_rank(loose),
+        "deadwood": spread.deadwood,
+        "shown": str(spread.cards),
+        "layoffs": str(spread.layoffs),
+    }
+
+
+def _extended(melds: list[int], layoffs: CardSet) -> list[int]:
+    grown, waiting = melds[:], [card.bit for card in layoffs]
+    # Runs choose first: a card that also fits a set may be the link that the next one needs.
+    for index in sorted(range(len(melds)), key=lambda index: _is_set(melds[index])):
+        while fit := next((bit for bit in waiting if is_meld(grown[index] | bit)), 0):
+            grown[index] |= fit
+            waiting.remove(fit)
+    return grown
+
+
+def _is_set(meld: int) -> bool:
+    first, second, *_ = cards_in(meld)
+    return first.rank == second.rank
+
+
+@cache  # there are only 329 melds
+def _meld_names(meld: int) -> str:
+    return str(CardSet.from_mask(meld))
+
+
+def _by_rank(cards: int) -> str:
+    return " ".join([NAMES[card.id] for card in sorted(cards_in(cards), key=_RANK)])

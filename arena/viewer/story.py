@@ -1,0 +1,147 @@
+"""A whole game as the viewer shows it: its hands, its score sheets and its verdict."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TypedDict
+
+from arena.replays.format import Replay
+from arena.replays.playback import BadReplay, decisions, redeal
+from arena.replays.text import names
+from arena.replays.verify import verify
+from arena.viewer.positions import Holding, Position, arithmetic, trace
+from referee.gin.events import Ending
+from referee.gin.hand import Hand
+from referee.gin.scores import Sheet, totals, write_hand
+
+_FORFEITS: dict[str, str] = {
+    Ending.ILLEGAL_MOVE: "an illegal move",
+    Ending.TIMEOUT: "running out of time",
+    Ending.CRASH: "crashing",
+    Ending.LEFT: "leaving",
+}
+
+
+class SheetLine(TypedDict):
+    """A score sheet after a hand. `points` include `bonus`, which comes when the sheet closes."""
+
+    points: tuple[int, int]
+    written: bool
+    bonus: int
+    closed: bool
+
+
+class HandStory(TypedDict):
+    dealer: int
+    knock_limit: int
+    multiplier: int
+    outcome: str
+    knocker: int | None
+    winner: int | None
+    points: int
+    arithmetic: str
+    sheets: list[SheetLine]
+    scores: tuple[int, int]
+    holdings: list[Holding]
+    positions: list[Position]
+
+
+class Story(TypedDict):
+    """`problem` is why the replay failed verification; `hands` then go as far as the rules let."""
+
+    players: list[str]
+    verdict: str
+    remark: str
+    problem: str | None
+    hands: list[HandStory]
+
+
+def tell(replay: Replay) -> Story:
+    try:
+        verify(replay)
+        problem = None
+    except BadReplay as error:
+        problem = str(error)
+    players = names(replay)
+    if players[0] == players[1]:
+        players = [f"{name} (seat {seat})" for seat, name in enumerate(players)]
+    hands = list(_tell_hands(_playable_hands(replay)))
+    if hands:
+        last = hands[-1]["positions"]
+        table = last[-1]
+        last.append(
+            {"kind": "end", "held": table["held"], "pile": table["pile"], "stock": table["stock"]}
+        )
+    return {
+        "players": players,
+        "verdict": _verdict(replay, players),
+        "remark": _remark(replay, players),
+        "problem": problem,
+        "hands": hands,
+    }
+
+
+def _playable_hands(replay: Replay) -> list[Hand]:
+    hands: list[Hand] = []
+    with suppress(BadReplay):  # `verify` has named the fault
+        game = redeal(replay)
+        hands = game.hands
+        for _ in decisions(replay, game):
+            pass
+    return hands[: len(replay["hands"])]
+
+
+def _tell_hands(hands: list[Hand]) -> Iterator[HandStory]:
+    sheets: tuple[Sheet, ...] = ()
+    for hand in hands:
+        before = sheets = sheets or (Sheet(),) * hand.rules.sheets
+        end = hand.showdown
+        points = end.points if end else 0
+        if end and end.winner is not None:
+            sheets = write_hand(hand.rules, before, end.winner, points)
+        holdings, positions = trace(hand)
+        yield {
+            "dealer": hand.dealer,
+            "knock_limit": hand.knock_limit,
+            "multiplier": hand.multiplier,
+            "outcome": end.outcome.value if end else "unfinished",
+            "knocker": end.knocker if end else None,
+            "winner": end.winner if end else None,
+            "points": points,
+            "arithmetic": arithmetic(hand),
+            "sheets": [_line(old, new, points) for old, new in zip(before, sheets, strict=True)],
+            "scores": totals(sheets),
+            "holdings": holdings,
+            "positions": positions,
+        }
+
+
+def _line(old: Sheet, new: Sheet, won: int) -> SheetLine:
+    written = new != old
+    bonus = sum(new.points) - sum(old.points) - won if written else 0
+    return {"points": new.points, "written": written, "bonus": bonus, "closed": new.closed}
+
+
+def _verdict(replay: Replay, players: list[str]) -> str:
+    winner, scores, ending = replay["winner"], replay["scores"], replay["ending"]
+    if winner is None:
+        return "Nobody wins" if ending == Ending.WALKOVER else f"Drawn {scores[0]}–{scores[1]}"
+    if ending == Ending.WALKOVER:
+        return f"{players[winner]} wins by walkover"
+    if ending in _FORFEITS:
+        return f"{players[winner]} wins by forfeit"
+    return f"{players[winner]} wins {scores[winner]}–{scores[1 - winner]}"
+
+
+def _remark(replay: Replay, players: list[str]) -> str:
+    """Why the game ended, unless it simply reached its target."""
+    winner, ending = replay["winner"], replay["ending"]
+    loser = None if winner is None else players[1 - winner]
+    if ending == Ending.WALKOVER:
+        remark = f"{loser} did not turn up" if loser else "Neither bot turned up"
+    elif ending == Ending.STALLED:
+        remark = "Play stalled before the target was reached"
+    elif loser and ending in _FORFEITS:
+        remark = f"{loser} forfeited by {_FORFEITS[ending]}"
+    else:
+        return ""
+    return f"{remark}: {reason}" if (reason := replay.get("reason")) else f"{remark}."

@@ -1,0 +1,77 @@
+"""The example, the manual and the optional extras, each as someone would meet them."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from arena.sdk.engine import decide
+from arena.sdk.loading import BotMaker
+from arena.training import SeededGame
+
+ROOT = Path(__file__).parents[2]
+SNIPPETS = re.findall(r"```python\n(.*?)```", (ROOT / "docs/training.md").read_text("utf-8"), re.S)
+
+
+def python(*arguments):
+    return subprocess.run([sys.executable, *arguments], capture_output=True, text=True, cwd=ROOT)
+
+
+def without(modules, code):
+    return python("-c", f"import sys; sys.modules.update(dict.fromkeys({modules})); {code}")
+
+
+def standings(*arguments):
+    played = python("-m", "arena", "play", *arguments, "--seed", "1", "--json")
+    assert played.returncode == 0, played.stderr
+    return {row["bot"]: row for row in json.loads(played.stdout)["standings"]}
+
+
+def test_the_example_trains_a_bot_that_clearly_beats_random(tmp_path):
+    trained = python("docs/examples/train_policy.py", tmp_path / "linear")
+    assert trained.returncode == 0, trained.stderr
+    assert "policy_bot" in trained.stdout
+    rows = standings(tmp_path / "linear/policy_bot.py", "random", "--games", "30")
+    assert rows["policy_bot"]["wins"] >= 27
+    assert [row["forfeits"] for row in rows.values()] == [0, 0]
+
+
+def test_openspiel_plays_through_the_arena_with_no_forfeit():
+    rows = standings("openspiel", "simple", "--games", "6")
+    assert [(row["games"], row["forfeits"]) for row in rows.values()] == [(6, 0), (6, 0)]
+
+
+@pytest.mark.parametrize("number", range(4))
+def test_the_manuals_code_runs(number):
+    assert len(SNIPPETS) == 4
+    names = {}
+    exec(SNIPPETS[number], names)
+    if "Mine" in names:
+        game = SeededGame(0)
+        assert decide(BotMaker(names["Mine"]).new_bot(0), game.view())[0] in game.legal_moves()
+
+
+def test_the_package_imports_only_what_an_uploaded_bot_has():
+    listed = python(
+        "-c",
+        "import sys, numpy; had = set(sys.modules); import arena.training;"
+        "print(*set(sys.modules) - had)",
+    )
+    names = [name.split(".") for name in listed.stdout.split()]
+    needed = {".".join(n[:2]) for n in names if n[0] not in {"numpy", *sys.stdlib_module_names}}
+    assert needed == {"arena", "arena.sdk", "arena.training", "referee", "referee.gin"}
+
+
+def test_the_openspiel_sample_names_its_extra():
+    code = "from arena.sdk.loading import load, Path; load(Path('sample_bots/openspiel.py'))"
+    last = without(["pyspiel"], code).stderr.splitlines()[-1]
+    assert "BrokenBot: openspiel.py needs OpenSpiel" in last
+    assert "pip install 'gin-arena[openspiel]'" in last
+
+
+def test_the_environment_names_its_extra():
+    failed = without(["pettingzoo"], "import arena.training.environment")
+    assert "pip install 'gin-arena[pettingzoo]'" in failed.stderr.splitlines()[-1]

@@ -194,8 +194,8 @@ def fit_reading(games: int) -> Any:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--games", type=int, default=500, help="in each round")
+    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--games", type=int, default=300, help="in each round")
     parser.add_argument("--out", type=Path, help="where to write the weights")
     options = parser.parse_args()
 

@@ -244,7 +244,7 @@ class Expert(Bot):
             theirs = least_deadwood(event.spreads[1].cards.mask)
             if event.knocked is False:
                 self.knocks += theirs > 0
-                self.waits += 0.5 * (theirs == 0)
+                self.waits += 0.5 * (theirs == 0)  # a gin may have been waited for
             else:
                 self.waits += theirs <= self.knock_limit
 

@@ -1,0 +1,44 @@
+"""How often the sample bots win, through `arena play`, on seeds that none of them was tuned on."""
+
+import argparse
+import json
+import subprocess
+import sys
+from math import sqrt
+from pathlib import Path
+
+GIN_ONLY = str(Path(__file__).parent / "bots" / "gin_only.py")
+PAIRINGS = [("heuristic", "simple", 0.57), ("expert", "simple", 0.75), ("expert", GIN_ONLY, 0.58)]
+
+
+def interval(wins: int, games: int) -> tuple[float, float]:
+    """Wilson's 95% score interval."""
+    z = 1.96
+    middle = wins + z * z / 2
+    reach = z * sqrt(wins * (games - wins) / games + z * z / 4)
+    return (middle - reach) / (games + z * z), (middle + reach) / (games + z * z)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--games", type=int, default=500, help="a pairing; the targets are for 4000"
+    )
+    games = parser.parse_args().games
+    for bot, opponent, target in PAIRINGS:
+        name = Path(opponent).stem
+        command = [str(Path(sys.executable).with_name("arena")), "play", bot, opponent, "--json"]
+        command += ["--games", str(games), "--seed", f"strength-{bot}-{name}"]
+        played = subprocess.run(command, stdout=subprocess.PIPE, check=True)
+        rows = {row["bot"]: row for row in json.loads(played.stdout)["standings"]}
+        wins, forfeits = rows[bot]["wins"], sum(row["forfeits"] for row in rows.values())
+        low, high = interval(wins, games)
+        print(
+            f"{bot} against {name}: won {wins} of {games}, {wins / games:.1%} "
+            f"(95% interval {low:.1%} to {high:.1%}; target {target:.0%}), {forfeits} forfeits",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -23,11 +23,17 @@ class Player:
     ejected: bool = False
     tables: int = 1
     allowance: int = NOISE_ALLOWANCE
+    asked: set[int] = field(default_factory=set)  # the tables that wait for its answer
     outbox: pb.RefereeFrame = field(default_factory=pb.RefereeFrame)
 
     @property
     def ready(self) -> bool:
         return self.connected and not self.ejected and self.tables > 0
+
+    @property
+    def busy(self) -> bool:
+        """It has been sent a request that it has not answered."""
+        return len(self.asked) > len(self.outbox.requests)
 
 
 class Match:
@@ -69,7 +75,7 @@ class Match:
         for table in self._tables.values():
             seat = index ^ table.swapped
             table.tell_start(seat, player.outbox, self._terms)
-            if table.counts and table.game.hand.turn == seat:
+            if table.id in player.asked:
                 table.tell_request(player.outbox)
 
     def disconnect(self, index: int) -> None:
@@ -81,7 +87,7 @@ class Match:
             return
         if frame.HasField("tables"):
             player.tables = min(frame.tables, MOST_TABLES)
-        useful = 0
+        useful, asked = 0, player.asked
         for nonce in frame.nonces:
             table = tables.get(nonce.table)
             if table and not table.nonces[index ^ table.swapped]:
@@ -91,14 +97,10 @@ class Match:
                     table.deal(self._rules, now)
                     self._advance(table)
         for answer in frame.answers:
-            table = tables.get(answer.table)
-            if (
-                table
-                and table.counts
-                and table.request_id == answer.id
-                and table.game.hand.turn == index ^ table.swapped
-            ):
+            table_id = answer.table
+            if table_id in asked and (table := tables[table_id]).request_id == answer.id:
                 useful += 1
+                asked.remove(table_id)
                 table.answer(answer, now)
                 self._advance(table)
         for forfeit in frame.forfeits[:MOST_TABLES]:
@@ -137,10 +139,13 @@ class Match:
     def _advance(self, table: Table) -> None:
         game = table.game
         if game.result is None:
-            table.tell_request(self.players[game.hand.turn ^ table.swapped].outbox)
+            player = self.players[game.hand.turn ^ table.swapped]
+            player.asked.add(table.id)
+            table.tell_request(player.outbox)
             return
         del self._tables[table.id]
         for index, player in enumerate(self.players):
+            player.asked.discard(table.id)
             table.tell_end(index ^ table.swapped, player.outbox)
         self.report.games.append(table.record())
 

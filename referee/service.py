@@ -14,8 +14,8 @@ from referee.match import Match
 from referee.v1 import referee_pb2 as pb
 
 GREETING_SECONDS = 10
-# While a bot works on one frame, the next waits this long at most for its reply. Without that,
-# frames split at every change of turn, until each holds a single decision.
+# A bot that still owes answers is sent a frame this often at most. Without that, frames split at
+# every change of turn, until each holds a single decision.
 BUSY_SEAT_SECONDS = 0.004
 
 _PlayContext = grpc.aio.ServicerContext[pb.BotFrame, pb.RefereeFrame]
@@ -32,9 +32,9 @@ class _Line:
         self.replaced = False
         self._alarm: asyncio.TimerHandle | None = None
 
-    def wake(self) -> None:
+    def wake(self, busy: bool) -> None:
         loop = asyncio.get_running_loop()
-        if loop.time() >= self.busy_until:
+        if not busy or loop.time() >= self.busy_until:
             self._ring()
         elif self._alarm is None:
             self._alarm = loop.call_at(self.busy_until, self._ring)
@@ -60,7 +60,7 @@ class _Attempt:
             if line is None:
                 player.outbox.Clear()
             elif player.outbox != _EMPTY:
-                line.wake()
+                line.wake(player.busy)
         if match.report.games or match.closed or match.capacity > self.reported_tables:
             self.news.set()
 
@@ -96,7 +96,6 @@ class RefereeService:
         attempt.lines[index] = line
 
         def hear(frame: pb.BotFrame) -> None:
-            line.busy_until = 0.0
             match.hear(index, frame, self._stopwatch.now())
             attempt.flush()
 
@@ -109,8 +108,7 @@ class RefereeService:
             while await line.woken.wait() and not line.replaced:
                 line.woken.clear()
                 frame, player.outbox = player.outbox, pb.RefereeFrame()
-                if frame.requests:
-                    line.busy_until = asyncio.get_running_loop().time() + BUSY_SEAT_SECONDS
+                line.busy_until = asyncio.get_running_loop().time() + BUSY_SEAT_SECONDS
                 await context.write(frame)
                 if frame.HasField("match_end"):
                     return

@@ -45,8 +45,12 @@ def safe_path(name: str) -> str:
     raise ArenaError(f"The path {name[:80]!r} {fault}.")
 
 
+def folders_of(paths: Collection[str]) -> set[str]:
+    return {path[: slash.start()] for path in paths for slash in re.finditer("/", path)}
+
+
 def refuse_clashes(paths: Collection[str]) -> None:
-    seen = {path[: slash.start()] for path in paths for slash in re.finditer("/", path)}
+    seen = folders_of(paths)
     for path in paths:
         if path in seen:
             raise ArenaError(f"The bot has two things called {path}.")

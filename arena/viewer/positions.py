@@ -38,9 +38,11 @@ class Position(TypedDict):
 def trace(hand: Hand) -> tuple[list[Holding], list[Position]]:
     """The deal, each move that the engine told the seats of, and the showdown if there was one."""
     cards = [sum(1 << card for card in hand.deck[start : start + 10]) for start in (0, 10)]
-    shown, held = [0, 0], [0, 1]
+    shown = [0, 0]
     pile, stock = [NAMES[hand.deck[20]]], len(hand.deck[21:])
-    holdings = [_holding(mask, 0) for mask in cards]
+    # Each (cards, shown) is laid out once: a draw that is thrown straight back changes neither.
+    numbers = {(cards[seat], 0): seat for seat in (0, 1)}
+    held = [0, 1]
 
     def position(kind: str) -> Position:
         return {"kind": kind, "held": (held[0], held[1]), "pile": " ".join(pile), "stock": stock}
@@ -60,8 +62,7 @@ def trace(hand: Hand) -> tuple[list[Holding], list[Position]]:
             else:
                 pile.append(NAMES[card.id])
                 shown[seat] &= ~card.bit
-            held[seat] = len(holdings)
-            holdings.append(_holding(cards[seat], shown[seat]))
+            held[seat] = numbers.setdefault((cards[seat], shown[seat]), len(numbers))
         moved = position(own.kind)
         moved["seat"] = seat
         if card:
@@ -69,6 +70,7 @@ def trace(hand: Hand) -> tuple[list[Holding], list[Position]]:
             if other.card is None:
                 moved["private"] = True
         positions.append(moved)
+    holdings = [_holding(*state) for state in numbers]
     if hand.showdown:
         held = [len(holdings), len(holdings) + 1]
         holdings += [_spread(hand.showdown, seat) for seat in (0, 1)]

@@ -13,12 +13,7 @@ from referee.gin.events import Ending
 from referee.gin.hand import Hand
 from referee.gin.scores import Sheet, totals, write_hand
 
-_FORFEITS: dict[str, str] = {
-    Ending.ILLEGAL_MOVE: "an illegal move",
-    Ending.TIMEOUT: "running out of time",
-    Ending.CRASH: "crashing",
-    Ending.LEFT: "leaving",
-}
+_FORFEITS = {ending.value for ending in Ending if ending.is_forfeit}
 
 
 class SheetLine(TypedDict):
@@ -141,7 +136,7 @@ def _remark(replay: Replay, players: list[str]) -> str:
     elif ending == Ending.STALLED:
         remark = "Play stalled before the target was reached"
     elif loser and ending in _FORFEITS:
-        remark = f"{loser} forfeited by {_FORFEITS[ending]}"
+        remark = f"{loser} forfeited ({ending.replace('_', ' ')})"
     else:
         return ""
     return f"{remark}: {reason}" if (reason := replay.get("reason")) else f"{remark}."

@@ -78,7 +78,7 @@
       const backs = Array.from({ length: hidden }, () => blank("back", "face-down card"));
       if (step.private && step.seat === seat) backs.at(-1).classList.add("moved");
       if (hidden) lots.push(lot("unseen", backs, "Unseen", hidden));
-      if (shown.length) lots.push(lot("known", shown.map(draw), "Seen taken"));
+      if (shown.length) lots.push(lot("known", shown.map(draw), "Known"));
       return lots;
     }
     lots.push(...melds.map((meld) => lot("meld", meld.map(draw), "Meld")));

@@ -9,7 +9,6 @@ import os
 import sys
 import threading
 import time
-import traceback
 from collections.abc import Callable
 from dataclasses import asdict
 from math import inf
@@ -18,20 +17,22 @@ from queue import SimpleQueue
 from typing import BinaryIO, NoReturn
 
 from arena.runner.endpoint import Endpoint
-from arena.runner.keeper import Keeper, Sitting
+from arena.runner.keeper import Keeper, Sitting, complaint
 from arena.runner.pipe import Pipe
 from arena.runner.python_seat import PythonSeat
 from arena.runner.seat import Invitation
-from arena.sdk.hosting import claim_stdio
+from arena.sdk.hosting import SeatedBot, claim_stdio
 from arena.sdk.jsonlines import Json
-from arena.sdk.loading import BrokenBot, is_arena_code, load
+from arena.sdk.loading import BrokenBot, load
+from arena.sdk.stdio import LONGEST_TRACEBACK, WATCH_SECONDS, where_stuck
+from referee.v1 import referee_pb2 as pb
 
-_WATCH_SECONDS = 0.2
-_LONGEST_TRACEBACK = 8_000
+_SLACK_SECONDS = 2.0
 
 
 class DirectBot(Keeper):
     OUTPUT_AT_FIRST = inf  # the bot's own printing never reaches this pipe
+    NOT_READY = "The bot is still being imported, or is in its setup."
 
     def _sit(self, pipe: Pipe, invitation: Invitation) -> Sitting:
         pipe.write(json.dumps(asdict(invitation)).encode() + b"\n")
@@ -39,10 +40,30 @@ class DirectBot(Keeper):
             for message in messages:
                 if "error" not in message:
                     return Sitting.MATCH_OVER
-                self.log.fault(message["error"])
+                self.log.fault(complaint(message))
                 if message.get("hung"):
-                    return Sitting.HUNG
+                    self._stop()
+                    return Sitting.REPLACED
         return Sitting.DIED
+
+
+class _WatchedSeat(PythonSeat):
+    """A bot may hang in its very first decision, before the watching thread knows its clock."""
+
+    _guarded = False
+
+    def guard(self) -> None:
+        """If the bot never lets go of the interpreter no thread can run, but this timer can."""
+        if self.longest_decision < inf:
+            faulthandler.dump_traceback_later(self.longest_decision + _SLACK_SECONDS, exit=True)
+        else:
+            faulthandler.cancel_dump_traceback_later()
+
+    def _answer(self, games: dict[int, SeatedBot], requests: list[pb.Request]) -> pb.BotFrame:
+        if not self._guarded:
+            self._guarded = True
+            self.guard()
+        return super()._answer(games, requests)
 
 
 def main() -> NoReturn:
@@ -58,9 +79,9 @@ def main() -> NoReturn:
     try:
         maker = load(Path(sys.argv[1]), hello["parameters"])
     except BrokenBot as error:
-        say({"error": str(error)[-_LONGEST_TRACEBACK:]})
+        say({"error": str(error)[-LONGEST_TRACEBACK:]})
         os._exit(1)
-    seat = PythonSeat(maker, lambda fault: say({"error": fault[-_LONGEST_TRACEBACK:]}))
+    seat = _WatchedSeat(maker, lambda fault: say({"error": fault[-LONGEST_TRACEBACK:]}))
     threading.Thread(target=_watch, args=(seat, say), daemon=True).start()
     while True:
         say({"tables": 1})
@@ -75,16 +96,12 @@ def _read_until_orphaned(stdin: BinaryIO, invitations: SimpleQueue[Json]) -> Non
     os._exit(0)
 
 
-def _watch(seat: PythonSeat, say: Callable[[Json], None]) -> None:
+def _watch(seat: _WatchedSeat, say: Callable[[Json], None]) -> None:
     """Report where the bot is stuck once its clock has run out."""
-    while time.monotonic() < seat.overdue_at + _WATCH_SECONDS:
-        # If the bot never lets go of the interpreter, this thread cannot run, but that timer can.
-        if seat.longest_decision < inf:
-            faulthandler.dump_traceback_later(seat.longest_decision + 2, exit=True)
-        time.sleep(_WATCH_SECONDS)
-    stack = traceback.extract_stack(sys._current_frames()[threading.main_thread().ident or 0])
-    own = [frame for frame in stack if not is_arena_code(frame.filename)]
-    where = "".join(traceback.format_list(own))[-_LONGEST_TRACEBACK:].rstrip()
+    while time.monotonic() < seat.overdue_at + WATCH_SECONDS:
+        seat.guard()
+        time.sleep(WATCH_SECONDS)
+    where = where_stuck()
     say({"error": f"The bot ran out of time here, and is started again:\n{where}", "hung": True})
 
 

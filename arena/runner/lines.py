@@ -16,7 +16,13 @@ _NO_CLOCK = 1e9  # JSON has no infinity
 
 
 def from_frame(frame: pb.RefereeFrame) -> bytes:
-    lines = [*map(_start, frame.starts), *map(_request, frame.requests), *map(_end, frame.ends)]
+    """Games that end come first, so that a bot with one table hears one game after another."""
+    starts = {start.table: _start(start) for start in frame.starts}
+    requests = {request.table: _request(request) for request in frame.requests}
+    lines = []
+    for end in frame.ends:
+        lines += [starts.pop(end.table, ""), requests.pop(end.table, ""), _end(end)]
+    lines += [*starts.values(), *requests.values()]
     return "".join(lines).encode()
 
 
@@ -44,6 +50,7 @@ def _start(start: pb.GameStart) -> str:
 
 def _request(request: pb.Request) -> str:
     # Joined from cached pieces: json.dumps would take longer than most bots' decisions.
+    # Events come last, as the protocol promises to bots that read it with a regular expression.
     phase = request.phase
     legal = _DRAWS.get(phase) or _cards(request.legal_discards)
     if knocks := request.legal_knocks:
@@ -65,8 +72,15 @@ def _request(request: pb.Request) -> str:
 
 
 def _end(end: pb.GameEnd) -> str:
-    events = list(map(write_event, final_events(end)))
-    line = {"type": "end", "table": end.table, "reason": end.reason or None, "events": events}
+    line = {
+        "type": "end",
+        "table": end.table,
+        "ending": wire.ENDINGS.get(end.ending),
+        "won": end.won if end.HasField("won") else None,
+        "scores": [end.my_score, end.opponent_score],
+        "reason": end.reason or None,
+        "events": list(map(write_event, wire.decode_events(end.events))),
+    }
     return _compact(line) + "\n"
 
 

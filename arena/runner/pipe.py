@@ -1,5 +1,6 @@
 """A running bot as the arena holds it: its stdin, its stdout, and its log."""
 
+import codecs
 import os
 import signal
 import subprocess
@@ -14,6 +15,7 @@ from typing import Protocol
 from arena.errors import ArenaError
 
 CHUNK = 1 << 16
+GRACE_SECONDS = 0.25  # for a bot to read its last lines before it is killed
 
 
 class BotFailed(ArenaError):
@@ -63,13 +65,16 @@ class ProcessPipe:
             )
         except OSError as error:
             raise BotFailed(f"Cannot run {command[0]}: {error.strerror}.") from None
+        self._writing = threading.Lock()
+        self._first_kill = threading.Lock()
         self._logger = threading.Thread(target=self._copy_log, args=(log,), daemon=True)
         self._logger.start()
-        self._first_kill = threading.Lock()
+        self._reaper = threading.Thread(target=self._reap, daemon=True)
+        self._reaper.start()
 
     def write(self, data: bytes) -> None:
         assert self._process.stdin
-        with suppress(OSError, ValueError):
+        with self._writing, suppress(OSError, ValueError):
             while data:
                 data = data[self._process.stdin.write(data) :]
 
@@ -89,23 +94,36 @@ class ProcessPipe:
 
     def kill(self) -> None:
         process = self._process
+        assert process.stdin and process.stdout
+        if self._writing.acquire(blocking=False):
+            process.stdin.close()
+            self._writing.release()
+            self._reaper.join(GRACE_SECONDS)
+        self._kill_group()
+        process.wait()
+        self._logger.join(timeout=1)
+        process.stdin.close()
+        process.stdout.close()
+
+    def _reap(self) -> None:
+        """Children that outlived the bot would hold its stdout open, and so hide its death."""
+        self._process.wait()
+        self._kill_group()
+
+    def _kill_group(self) -> None:
         if self._first_kill.acquire(blocking=False):
             with suppress(OSError):
                 if sys.platform == "win32":
-                    process.kill()
+                    self._process.kill()
                 else:
-                    os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
-        self._logger.join(timeout=1)
-        for stream in (process.stdin, process.stdout):
-            if stream:
-                stream.close()
+                    os.killpg(self._process.pid, signal.SIGKILL)
 
     def _copy_log(self, log: BotLog) -> None:
         assert self._process.stderr
         with self._process.stderr as stderr:
-            for chunk in iter(partial(stderr.read, CHUNK), b""):
-                log.printed(chunk.decode(errors="replace"))
+            chunks = iter(partial(stderr.read, CHUNK), b"")
+            for text in codecs.iterdecode(chunks, "utf-8", errors="replace"):
+                log.printed(text)
 
 
 def bot_environment() -> dict[str, str]:

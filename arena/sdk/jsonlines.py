@@ -1,10 +1,10 @@
-"""Events as the plain protocol writes them, and back. docs/protocol.md describes it."""
+"""Events as the plain protocol writes them, and back. docs/plain-protocol.md describes it."""
 
 from functools import cache
 from typing import Any
 
 from referee.gin.cards import NAMES, Card, CardSet, cards_in
-from referee.gin.events import Dealt, Ending, Event, GameEnded, HandEnded, Moved
+from referee.gin.events import Dealt, Event, HandEnded, Moved
 from referee.gin.showdown import Outcome, Spread
 
 PROTOCOL = 1
@@ -24,7 +24,7 @@ def mask_named(names: list[str]) -> int:
 def write_event(event: Event) -> Json:
     if isinstance(event, Moved):
         return _write_move(event)
-    written: Json = event._asdict()
+    written: Json = {"kind": event.kind} | event._asdict()
     if isinstance(event, Dealt):
         written |= {"hand": names_in(event.hand.mask), "upcard": str(event.upcard)}
     elif isinstance(event, HandEnded):
@@ -66,8 +66,6 @@ def read_event(written: Json) -> Event:
         return HandEnded(
             outcome, written["knocked"], written["won"], written["points"], (mine, theirs)
         )
-    if kind == "end":
-        return GameEnded(Ending(written["ending"]), written["won"], tuple(written["scores"]))
     return _read_move(kind, written["mine"], written["card"])
 
 

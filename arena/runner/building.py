@@ -4,8 +4,9 @@ import shutil
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
+from arena.runner.bot_files import files_on_disk
 from arena.runner.manifest import Manifest
 from arena.runner.pipe import BotFailed, Pipe, ProcessPipe
 
@@ -13,6 +14,7 @@ Command = tuple[str, ...]
 
 BUILD_SECONDS = 300.0
 _KEPT_AT_EACH_END = 8 << 10
+_LONGEST_COMMAND = 128 << 10
 _PROVIDERS = {"node": "Node.js", "npm": "Node.js", "java": "a JDK", "javac": "a JDK"}
 
 
@@ -41,9 +43,12 @@ def commands(manifest: Manifest, folder: Path, path_separator: str) -> tuple[Com
     if manifest.eaai:
         from arena.adapters.eaai import install
 
-        return install(folder, manifest.eaai, manifest.classpath, path_separator)
-    build = [name for word in manifest.build for name in _matching(word, folder)]
-    return tuple(build), manifest.run
+        try:
+            return install(folder, manifest.eaai, manifest.classpath, path_separator)
+        except (FileExistsError, IsADirectoryError) as error:
+            name = Path(error.filename).name
+            raise BotFailed(f"The EAAI adapter needs the name {name}; rename yours.") from None
+    return _expanded(manifest.build, folder), manifest.run
 
 
 def for_this_machine(command: Sequence[str], folder: Path) -> Command:
@@ -55,7 +60,7 @@ def for_this_machine(command: Sequence[str], folder: Path) -> Command:
         return str(folder / program), *arguments
     if found := shutil.which(program):
         return str(Path(found).absolute()), *arguments
-    if (folder / program).is_file():
+    if folder / program in folder.iterdir():
         raise BotFailed(f"To run the bot's own {program}, write it as ./{program} in bot.toml.")
     wanted = _PROVIDERS.get(program, "it")
     raise BotFailed(f"The bot needs {program}, which is not on the PATH; install {wanted}.")
@@ -91,9 +96,17 @@ def run_build(pipe: Pipe, log: BuildLog, seconds: float, stdout: Callable[[bytes
         raise log.failure(cause)
 
 
-def _matching(word: str, folder: Path) -> list[str]:
+def _expanded(command: Command, folder: Path) -> Command:
     """As in `javac src/*.java`, which would otherwise work on Windows alone."""
-    stem, star, suffix = word.rpartition("*.")
-    if not star or not suffix.isalnum() or "*" in stem or ".." in stem or word.startswith("/"):
-        return [word]
-    return sorted(path.relative_to(folder).as_posix() for path in folder.glob(word)) or [word]
+    matches: dict[str, list[str]] = {}
+    for path in map(PurePosixPath, sorted(files_on_disk(folder)) if command else ()):
+        if path.suffix:
+            matches.setdefault(str(path.with_name(f"*{path.suffix}")), []).append(str(path))
+    words, size = [], 0
+    for word in command:
+        for each in matches.get(word.removeprefix("./"), [word]):
+            words.append(each)
+            size += len(each) + 1
+        if size > _LONGEST_COMMAND:
+            raise BotFailed(f"The build command grows past {_LONGEST_COMMAND >> 10} KiB.")
+    return tuple(words)

@@ -13,7 +13,7 @@ from arena.runner.toml_file import known_keys, parse_toml
 MANIFEST = "bot.toml"
 _KEYS = ("name", "runtime", "main", "build", "run", "eaai", "classpath")
 _SHELL_WORDS = {"&&", "||", "|", ";", "&", "<", ">", ">>", "2>&1"}
-_BOT_CLASS = re.compile(rb"^class[ \t]\s{0,9}[^\s(]{1,99}[ \t]?\([^()]{0,200}Bot\b", re.MULTILINE)
+_BOT_CLASS = re.compile(rb"\bclass {1,9}[^\s(]{1,99} ?\([^()]{0,200}Bot\b")
 _JAVA_CLASS = re.compile(r"[^\W\d][\w$]*(\.[^\W\d][\w$]*)*")
 
 
@@ -109,9 +109,17 @@ def _path(key: str, text: str) -> str:
 
 def _command(key: str, value: object) -> tuple[str, ...]:
     if isinstance(value, list):
-        return tuple(_text(f"each word of {key}", word) for word in value)
+        words = [_text(f"each word of {key}", word) for word in value]
+    else:
+        words = _split(key, _text(key, value))
+    if words and not words[0].strip():
+        raise ArenaError(f"{MANIFEST}: {key} must begin with a program's name.")
+    return tuple(words)
+
+
+def _split(key: str, line: str) -> list[str]:
     try:
-        words = shlex.split(_text(key, value))
+        words = shlex.split(line)
     except ValueError as error:
         raise ArenaError(f"{MANIFEST}: cannot split {key}: {str(error).lower()}.") from None
     for word in words:
@@ -120,4 +128,4 @@ def _command(key: str, value: object) -> tuple[str, ...]:
                 f"{MANIFEST}: {key} is one command and no shell runs it, so {word} cannot work; "
                 f'use a script, as in {key} = "sh {key}.sh".'
             )
-    return tuple(words)
+    return words

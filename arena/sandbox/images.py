@@ -71,9 +71,12 @@ class Images:
 
     def _derive(self, base: str, runtime: Runtime, tag: str) -> str:
         install = ["python", "-m", "pip", "install", "--no-cache-dir", *runtime.pip]
-        recipe = BytesIO(f"FROM {base}\nUSER root\nRUN {json.dumps(install)}\n".encode())
         task = f"add {', '.join(runtime.pip)} to the image {runtime.image}"
         with engine_faults(task):
+            user = (
+                "USER root\n" if self._engine.api.inspect_image(base)["Config"].get("User") else ""
+            )
+            recipe = BytesIO(f"FROM {base}\n{user}RUN {json.dumps(install)}\n".encode())
             steps = self._engine.api.build(
                 fileobj=recipe, tag=tag, rm=True, forcerm=True, decode=True
             )

@@ -1,0 +1,92 @@
+"""What the sandbox costs: start-up time, and a Python bot's speed in it over its speed outside.
+
+It uses the images in ARENA_PYTHON_IMAGE, ARENA_NODE_IMAGE and ARENA_JAVA_IMAGE, or else the usual
+ones. With no registry, set each to the name that `python -m tests.sandbox.images` prints.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from statistics import median
+
+from arena.local.run import play_games
+from arena.local.schedule import Terms
+from arena.runner.archive import pack
+from arena.runner.keeper import Keeper
+from arena.runner.launch import launch
+from arena.runner.spec import locate, prepared
+from arena.sandbox import Sandbox, open_sandbox, read_runtimes
+from referee.clock import Clock
+from referee.gin.rules import Rules
+
+STARTS = 5
+ROUNDS = 3
+GAMES = {"simple": 1000, "heuristic": 400}
+
+
+class Faults:
+    def printed(self, text: str) -> None:
+        pass
+
+    def fault(self, text: str) -> None:
+        print(text, file=sys.stderr)
+
+
+def contained(sandbox: Sandbox, sample: str) -> Callable[[], Keeper]:
+    return partial(sandbox.launch, sandbox.build(pack(locate(sample)[0]), Faults()), Faults())
+
+
+def seconds_to_start(bot: Callable[[], Keeper]) -> float:
+    with closing(bot()) as keeper:
+        began = time.perf_counter()
+        keeper.start()
+        return time.perf_counter() - began
+
+
+def games_a_second(bot: Callable[[], Keeper], opponent: Callable[[], Keeper], games: int) -> float:
+    """One match, with both bots started before the watch is."""
+    with closing(bot()) as first, closing(opponent()) as second:
+        first.start()
+        second.start()
+        terms = Terms(games, "sandbox", Rules(), Clock())
+        began = ended = time.perf_counter()
+        for _, game in play_games({"bot": lambda: first, "other": lambda: second}, terms, 1):
+            assert not game.reason, game.reason
+            ended = time.perf_counter()
+    return games / (ended - began)
+
+
+def main() -> None:
+    samples = {"python": "simple", "node": "javascript", "java": "java"}
+    images = {name: os.environ.get(f"ARENA_{name.upper()}_IMAGE", "") for name in samples}
+    sandbox = open_sandbox(
+        arena_id="benchmark",
+        owner=str(os.getpid()),
+        runtimes=read_runtimes(None, images),
+        trust_uploads=False,
+        accept_missing_limits=False,
+    )
+    print(f"Seconds until a bot is ready, median of {STARTS}:")
+    for runtime, sample in samples.items():
+        with prepared(sample) as spec:
+            bots = contained(sandbox, sample), partial(launch, spec, Faults())
+            inside, outside = (median(seconds_to_start(bot) for _ in range(STARTS)) for bot in bots)
+        print(f"  {runtime}: {inside:.2f} in a container, {outside:.2f} as a process")
+    print(f"Games a second against simple (a process), median of {ROUNDS} rounds:")
+    for sample, games in GAMES.items():
+        with prepared(sample) as spec, prepared("simple") as simple:
+            bots = contained(sandbox, sample), partial(launch, spec, Faults())
+            opponent = partial(launch, simple, Faults())
+            rounds = [[games_a_second(bot, opponent, games) for bot in bots] for _ in range(ROUNDS)]
+        inside, outside = map(median, zip(*rounds, strict=True))
+        print(
+            f"  {sample}: {inside:.0f} in a container, {outside:.0f} as a process, "
+            f"ratio {inside / outside:.2f} (the target is 0.5 or more)"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -7,6 +7,7 @@ from functools import partial
 from math import isinf
 from typing import NotRequired, TypedDict
 
+from arena.v1 import things_pb2
 from referee.clock import Clock
 from referee.gin.cards import NAMES
 from referee.gin.deal import commitment, shuffled_deck
@@ -16,7 +17,7 @@ from referee.gin.hand import Hand
 from referee.gin.moves import MOVE_NAMES
 from referee.gin.rules import Rules
 from referee.v1.game_pb2 import GameRecord
-from referee.wire import ENDINGS
+from referee.wire import ENDINGS, decode_clock, decode_rules
 
 FORMAT = 1
 
@@ -86,6 +87,17 @@ class MatchFacts:
 
     def by_seat(self, number: int) -> list[Player]:
         return [self.players[number % 2], self.players[1 - number % 2]]
+
+
+def hosted_facts(competition: things_pb2.Competition, match: things_pb2.Match) -> MatchFacts:
+    first, second = (Player(name=player.name, version=player.version) for player in match.players)
+    return MatchFacts(
+        str(match.id),
+        (first, second),
+        decode_rules(competition.rules),
+        decode_clock(competition.clock),
+        Competition(kind=competition.kind, name=competition.name),
+    )
 
 
 def expand(match: MatchFacts, record: GameRecord) -> Replay:

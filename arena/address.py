@@ -1,0 +1,50 @@
+"""An arena's address as people paste it: arena://[TOKEN@]host:port[/tls | /FINGERPRINT].
+
+With a token it is an invite. A fingerprint is the SHA-256 of the one certificate to trust;
+`tls` trusts the usual authorities. A bare host:port has no TLS.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from arena.errors import ArenaError
+
+DEFAULT_PORT = 50051
+PUBLIC_TRUST = "tls"
+_FORM = re.compile(
+    r"(?:arena://)?(?:(?P<token>[\w-]+)@)?(?P<host>[\w.-]+|\[[0-9a-f:.]+\])(?::(?P<port>\d{1,5}))?"
+    r"(?:/(?P<trust>tls|[0-9a-f]{64})?)?",
+    re.IGNORECASE | re.ASCII,
+)
+
+
+@dataclass(frozen=True)
+class Address:
+    host: str
+    port: int = DEFAULT_PORT
+    trust: str = ""
+    token: str = ""
+
+    @staticmethod
+    def parse(text: str) -> Address:
+        # Mail programs break long lines, and put links in brackets.
+        found = _FORM.fullmatch("".join(text.split()).strip("<>\"'"))
+        if not found or int(found["port"] or 1) > 65535:
+            raise ArenaError(
+                "That is not an arena's address: expected host:port, "
+                "or a whole invite that starts with arena://."
+            )
+        port = int(found["port"] or DEFAULT_PORT)
+        return Address(found["host"], port, (found["trust"] or "").lower(), found["token"] or "")
+
+    @property
+    def target(self) -> str:
+        return f"{self.host}:{self.port}"
+
+    def __str__(self) -> str:
+        if not self.token and not self.trust:
+            return self.target
+        token, trust = self.token and f"{self.token}@", self.trust and f"/{self.trust}"
+        return f"arena://{token}{self.target}{trust}"

@@ -1,0 +1,54 @@
+"""The stated limits. docs/hosting.md lists them; admins are exempt from those on members."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from arena.errors import OverLimit
+
+MOST_MEMBERS = 10_000
+BOTS_PER_MEMBER = 10
+VERSIONS_PER_BOT = 1_000
+PENDING_UPLOADS_PER_MEMBER = 3
+UPLOAD_BYTES_PER_MEMBER = 256 << 20
+MATCHES_PER_BOT = 16
+MOST_ENTRANTS = 1_000
+MATCHES_PER_TOURNAMENT = 50_000
+GAMES_PER_MATCH = 100_000
+LONGEST_REASON = 500
+REQUESTS_PER_SECOND = 50
+REQUEST_BURST = 300
+TRANSFERS_PER_CALLER = 4
+
+
+class Throttle:
+    """Request rates and open transfers, for each caller of one process."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._repaid_at: dict[str, float] = {}
+        self._transfers: Counter[str] = Counter()
+
+    def admit(self, caller: str) -> None:
+        now = time.monotonic()
+        with self._lock:
+            if len(self._repaid_at) > 10 * MOST_MEMBERS:
+                self._repaid_at = {who: at for who, at in self._repaid_at.items() if at > now}
+            repaid_at = max(self._repaid_at.get(caller, now), now) + 1 / REQUESTS_PER_SECOND
+            if repaid_at - now > REQUEST_BURST / REQUESTS_PER_SECOND:
+                raise OverLimit(f"Too many requests: the limit is {REQUESTS_PER_SECOND} a second.")
+            self._repaid_at[caller] = repaid_at
+
+    @contextmanager
+    def transfer(self, caller: str) -> Iterator[None]:
+        with self._lock:
+            if self._transfers[caller] >= TRANSFERS_PER_CALLER:
+                raise OverLimit(f"At most {TRANSFERS_PER_CALLER} transfers may be open at once.")
+            self._transfers[caller] += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._transfers -= Counter([caller])

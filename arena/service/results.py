@@ -1,0 +1,153 @@
+"""Standings, worked out from the tallies, and their export."""
+
+import time
+
+from arena.competitions.export import to_csv
+from arena.competitions.standings import standings
+from arena.competitions.tally import Results as Tallies
+from arena.competitions.tally import Tally
+from arena.service.access import Caller
+from arena.service.bots import find_bot
+from arena.service.competitions import find_competition, ordinary_members
+from arena.service.scene import Scene
+from arena.service.status import hold_ups
+from arena.store import Store
+from arena.store.bots import player_id
+from arena.v1.storage_pb2 import SavedResults
+from arena.v1.things_pb2 import Competition, Entry, History, Pair, Results, Standing
+from arena.words import EntryState, Kind, State
+
+ANCHOR = "simple"
+CROSS_TABLE_SIZE = 24
+# Fitting a larger field than this takes long enough that readers get the scheduler's latest fit.
+_QUICK_FIELD = 40
+_STALE_SECONDS = 30
+_PUBLIC_COLUMNS = ["rank", "bot", "version", "games", "wins", "losses", "draws", "forfeits"]
+_PUBLIC_COLUMNS += ["walkovers", "share", "rating", "low", "high", "state"]
+
+
+def results(store: Store, name: str, kind: str = "") -> Results:
+    competition = find_competition(store, name, kind)
+    found = ranking(store, competition)
+    found.competition.CopyFrom(competition)
+    found.rulings.extend(store.competitions.rulings(competition.name))
+    if competition.HasField("started_at"):
+        ended = competition.ended_at.ToNanoseconds() or time.time_ns()
+        found.seconds = round((ended - competition.started_at.ToNanoseconds()) / 1e9, 3)
+    if competition.kind == Kind.TOURNAMENT and competition.state == State.RUNNING:
+        found.waiting.extend(
+            hold_ups(Scene(store), store.competitions.entries(competition.name).all())
+        )
+    return found
+
+
+def ranking(
+    store: Store, competition: Competition, stale_seconds: float = _STALE_SECONDS
+) -> Results:
+    """The part of the results that follows from the tallies. It is exact once play has ended."""
+    saved = store.competitions.saved_results(competition.name)
+    if saved:
+        large = len(saved.results.standings) > _QUICK_FIELD and competition.state == State.RUNNING
+        recent = large and 0 <= time.time() - saved.saved_at < stale_seconds
+        if recent or saved.revision == store.tallies.totals(competition.name).revision:
+            return saved.results
+    saved = _work_out(store, competition)
+    store.competitions.save_results(competition.name, saved)
+    return saved.results
+
+
+def rating_history(store: Store, ladder: str, bots: list[str]) -> dict[str, History]:
+    table = store.competitions.history(find_competition(store, ladder).name)
+    return {bot: history for bot in bots if (history := table.get(bot))}
+
+
+def records(store: Store, name: str, competitions: list[str]) -> dict[tuple[int, str], Tally]:
+    """A bot's games in these competitions, by its version and its opponent's name."""
+    bot = find_bot(store, name).name
+    found: dict[tuple[int, str], Tally] = {}
+    for competition in competitions:
+        for (own, opponent), tally in store.tallies.read(competition, [bot])[1].items():
+            key = int(own.split("@")[1]), _bot_of(opponent)
+            found[key] = found.get(key, Tally()) + tally
+    return found
+
+
+def standings_csv(store: Store, caller: Caller, name: str, kind: str = "") -> str:
+    rows = []
+    for standing in ranking(store, find_competition(store, name, kind)).standings:
+        row = {column: getattr(standing, column) for column in _PUBLIC_COLUMNS}
+        if caller.is_admin:
+            owner = store.people.members.get(find_bot(store, standing.bot).owner)
+            version = store.bots.versions(standing.bot).get(standing.version)
+            row["owner"], row["roster_id"] = (owner.name, owner.roster_id) if owner else ("", "")
+            submitted = version.submitted_at.ToDatetime() if version else None
+            row["submitted_at"] = f"{submitted:%Y-%m-%dT%H:%M:%SZ}" if submitted else ""
+        rows.append(row)
+    private = ["owner", "roster_id", "submitted_at"] if caller.is_admin else []
+    return to_csv(rows, _PUBLIC_COLUMNS + private)
+
+
+def _work_out(store: Store, competition: Competition) -> SavedResults:
+    # Read first: if anything changes while we work, what we save is known to be out of date.
+    revision = store.tallies.totals(competition.name).revision
+    entries = sorted(store.competitions.entries(competition.name).all(), key=lambda e: e.bot)
+    counted = [e for e in entries if e.version and e.state != EntryState.DISQUALIFIED]
+    totals, tallies = store.tallies.read(competition.name, [entry.bot for entry in counted])
+    ranked = {player_id(e.bot, e.version): e for e in counted if _has_row(competition, e)}
+    players = {player_id(e.bot, e.version) for e in counted} | {own for own, _ in tallies}
+    members = ordinary_members(store)
+    owners = {bot.name: bot.owner for bot in store.bots.get_many(e.bot for e in counted)}
+    owner_of = {p: owner for p in players if (owner := owners[_bot_of(p)]) in members}
+    rows = standings(
+        sorted(players),
+        tallies,
+        anchor=next((player_id(e.bot, e.version) for e in counted if e.bot == ANCHOR), None),
+        order="low" if competition.kind == Kind.LADDER else "score",
+        unrated=lambda a, b: a in owner_of and owner_of[a] == owner_of.get(b),
+        ranked=ranked.keys(),
+    )
+    found = Results(games=totals.games, hands=totals.hands)
+    for row in rows:
+        entry = ranked[row.player]
+        counts = ("rank", "games", "wins", "losses", "draws", "forfeits", "walkovers")
+        found.standings.append(
+            Standing(
+                **{count: getattr(row, count) for count in counts},
+                bot=entry.bot,
+                version=entry.version,
+                share=round(row.share, 5),
+                rating=round(row.rating, 1),
+                low=round(row.low, 1),
+                high=round(row.high, 1),
+                too_close_to_next=row.too_close_to_next,
+                state=entry.state,
+                note=entry.note,
+            )
+        )
+    found.pairs.extend(_pairs([row.player for row in rows[:CROSS_TABLE_SIZE]], tallies))
+    found.unranked.extend(e for e in entries if player_id(e.bot, e.version) not in ranked)
+    return SavedResults(results=found, revision=revision, saved_at=time.time())
+
+
+def _has_row(competition: Competition, entry: Entry) -> bool:
+    left_ladder = competition.kind == Kind.LADDER and entry.state == EntryState.WITHDRAWN
+    return not left_ladder and not entry.opponent_only
+
+
+def _pairs(players: list[str], tallies: Tallies) -> list[Pair]:
+    return [
+        Pair(
+            bot=_bot_of(own),
+            opponent=_bot_of(other),
+            wins=tally.wins + tally.walkover_wins,
+            losses=tally.losses + tally.walkover_losses,
+            draws=tally.draws,
+        )
+        for own in players
+        for other in players
+        if (tally := tallies.get((own, other)))
+    ]
+
+
+def _bot_of(player: str) -> str:
+    return player.partition("@")[0]

@@ -1,0 +1,56 @@
+"""What runs, what waits and why."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from arena.service.scene import Scene
+from arena.store import Store, connection
+from arena.v1.arena_pb2 import Status, Waiting
+from arena.v1.things_pb2 import Competition, Entry, Match, Player
+from arena.words import EntryState, Kind, State
+
+
+def status(store: Store) -> Status:
+    health, scene = connection.health(store.redis), Scene(store)
+    competitions = sorted(store.competitions.all(), key=lambda competition: competition.name)
+    found = Status(
+        # While Redis takes no writes, no part can say that it is there.
+        problems=[health.problem] if health.problem else _missing(scene),
+        parts=sorted(scene.parts, key=lambda part: (part.kind, part.id)),
+        running=scene.running.values(),
+        bots_online=len(scene.online),
+        pending_uploads=len(store.bots.trials.all()),
+        games_played=sum(store.tallies.totals(c.name).games for c in competitions),
+        store_bytes=health.used_bytes,
+        store_limit_bytes=health.limit_bytes,
+        parked_matches=sum(failures.parked for failures in scene.failures.values()),
+    )
+    for competition in competitions:
+        if competition.state == State.RUNNING:
+            queued = store.matches.unfinished(competition.name)
+            reasons = Counter(
+                "the arena is paused" if found.problems else _wait(scene, competition, match)
+                for match in queued
+                if match.id not in scene.running
+            )
+            found.waiting.extend(
+                Waiting(competition=competition.name, matches=matches, reason=reason)
+                for reason, matches in reasons.most_common()
+            )
+    return found
+
+
+def hold_ups(scene: Scene, entries: Iterable[Entry]) -> list[str]:
+    """What a tournament is waiting for, other than its turn."""
+    active = [entry for entry in entries if entry.state == EntryState.ACTIVE]
+    absences = [scene.absence(Player(name=entry.bot, version=entry.version)) for entry in active]
+    return _missing(scene) or sorted(f"{absence}." for absence in absences if absence)
+
+
+def _missing(scene: Scene) -> list[str]:
+    return [f"No {kind} is running." for kind in scene.missing_parts()]
+
+
+def _wait(scene: Scene, competition: Competition, match: Match) -> str:
+    paced = competition.kind == Kind.LADDER and not match.placement
+    return scene.obstacle(match) or ("the ladder's pace" if paced else "no worker is free")

@@ -1,0 +1,101 @@
+"""Reaching Redis, its format version, and its failures in plain words."""
+
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from importlib.resources import files
+from typing import Any, NamedTuple, TypeAlias
+
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from arena.errors import ArenaError, Unavailable
+from arena.store import keys
+
+FORMAT = 1
+
+# redis-py types each reply as a union of its sync, async, text and bytes forms, which says nothing.
+Redis: TypeAlias = Any
+
+_PAUSED = "Work is paused, and nothing is lost"
+
+
+class Health(NamedTuple):
+    problem: str | None
+    used_bytes: int
+    limit_bytes: int
+
+
+def connect(url: str) -> Redis:
+    try:
+        # No retries: a write that may have happened is for its caller to repeat, or not.
+        return redis.Redis.from_url(url, retry=Retry(NoBackoff(), 0), socket_timeout=15, protocol=2)
+    except ValueError:
+        raise ArenaError("ARENA_REDIS_URL must look like redis://host:6379/0.") from None
+
+
+def claim_format(client: Redis) -> str:
+    """Check the store's format, or stamp an empty store with ours. Returns the arena's id."""
+    if not client.exists(keys.META):
+        with client.pipeline() as stamp:
+            stamp.hsetnx(keys.META, "format", FORMAT).hsetnx(keys.META, "id", secrets.token_hex(6))
+            stamp.execute()
+    found, arena_id = client.hmget(keys.META, "format", "id")
+    check_format(int(found), "This arena's store")
+    return str(arena_id.decode())
+
+
+def check_format(found: int, what: str) -> None:
+    if found > FORMAT:
+        raise ArenaError(f"{what} is in format {found}, which needs a newer gin-arena.")
+
+
+def script(client: Redis, name: str) -> Callable[..., Any]:
+    """It is sent again by itself after a server restart."""
+    source = files("arena.store").joinpath("lua", f"{name}.lua").read_text(encoding="utf-8")
+    run: Callable[..., Any] = client.register_script(source)
+    return run
+
+
+def health(client: Redis) -> Health:
+    memory = client.info("memory")
+    problem = None
+    try:
+        with explained():
+            client.set(keys.PROBE, 1, ex=1)
+    except Unavailable as error:
+        problem = str(error)
+    limit = memory.get("maxmemory") or memory.get("total_system_memory", 0)
+    return Health(problem, memory["used_memory"], limit)
+
+
+def answers(url: str) -> bool:
+    try:
+        with connect(url) as client:
+            return bool(client.ping())
+    except redis.RedisError:
+        return False
+
+
+def shut_down(url: str) -> None:
+    with suppress(redis.RedisError), connect(url) as client:
+        client.shutdown()
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn the failures that pass by themselves, or with an organiser's help, into Unavailable."""
+    try:
+        yield
+    except redis.AuthenticationError:
+        raise Unavailable("Redis refuses the password in ARENA_REDIS_URL.") from None
+    except (redis.ConnectionError, redis.TimeoutError) as error:
+        raise Unavailable(f"Redis cannot be reached. {_PAUSED}.") from error
+    except redis.ResponseError as error:
+        said = str(error)
+        if "maxmemory" in said:
+            raise Unavailable(f"Redis is full. {_PAUSED}: raise its maxmemory.") from error
+        if any(sign in said for sign in ("read only", "MISCONF", "NOREPLICAS", "good replicas")):
+            raise Unavailable(f"Redis is read-only. {_PAUSED}: check its disk and role.") from error
+        raise

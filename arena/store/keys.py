@@ -1,0 +1,99 @@
+"""Every Redis key. Only checked bot and competition names, and numbers, go into one."""
+
+# Tables: hashes that a backup copies row by row.
+META = "arena:meta"
+MEMBERS = "arena:members"
+TOKENS = "arena:tokens"
+BOTS = "arena:bots"
+TRIALS = "arena:trials"
+SOURCES = "arena:sources"
+BUILDS = "arena:builds"
+LOGS = "arena:logs"
+COMPETITIONS = "arena:competitions"
+RULINGS = "arena:rulings"
+VOIDED = "arena:voided"
+
+
+def versions(bot: str) -> str:
+    return f"arena:versions:{bot}"
+
+
+def entries(competition: str) -> str:
+    return f"arena:entries:{competition}"
+
+
+def history(competition: str) -> str:
+    return f"arena:history:{competition}"
+
+
+# Play: a backup holds the games, and the rest follows from them.
+PLAY = "arena:play:"
+SEGMENTS = PLAY + "segments"
+FAILURES = PLAY + "failures"
+
+
+def match(match_id: int) -> str:
+    return f"{PLAY}match:{match_id}"
+
+
+def games(match_id: int) -> str:
+    return f"{PLAY}games:{match_id}"
+
+
+def queue(competition: str) -> str:
+    return f"{PLAY}queue:{competition}"
+
+
+def totals(competition: str) -> str:
+    return f"{PLAY}totals:{competition}"
+
+
+def tallies(competition: str, bot: str) -> str:
+    return f"{PLAY}tallies:{competition}:{bot}"
+
+
+def matches_in(competition: str) -> str:
+    return f"{PLAY}in:{competition}"
+
+
+def matches_of(bot: str) -> str:
+    return f"{PLAY}of:{bot}"
+
+
+# Live: what is going on now. Losing it loses nothing.
+LIVE = "arena:live:"
+CLOCK = LIVE + "clock"
+LEADER = LIVE + "leader"
+PARTS = LIVE + "parts"
+ONLINE = LIVE + "online"
+SEATS = LIVE + "seats"
+RUNNING = LIVE + "running"
+LEASES = LIVE + "leases"
+SPEEDS = LIVE + "speeds"
+PACE = LIVE + "pace"
+PROBE = LIVE + "probe"
+BROKER = LIVE + "celery:"
+
+
+def busy(bot: str) -> str:
+    return f"{LIVE}busy:{bot}"
+
+
+def absences(competition: str) -> str:
+    return f"{LIVE}absences:{competition}"
+
+
+def strikes(competition: str) -> str:
+    return f"{LIVE}strikes:{competition}"
+
+
+def frozen(competition: str) -> str:
+    return f"{LIVE}frozen:{competition}"
+
+
+def results(competition: str) -> str:
+    return f"{LIVE}results:{competition}"
+
+
+def mark(name: str) -> str:
+    return f"{LIVE}mark:{name}"

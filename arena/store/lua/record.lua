@@ -1,0 +1,56 @@
+-- Store games with their indexes and tallies, all or nothing. A game that is there is ignored.
+-- Returns how many were new, -1 during a recount, or nil if a newer attempt has replaced this one.
+-- With no attempt's number (walkovers, a restore), it is refused while an attempt runs.
+local match, games, queue, totals, running, failures, voided, absences, in_competition =
+  unpack(KEYS, 1, 9)
+local of_bot, tallies = {KEYS[10], KEYS[11]}, {KEYS[12], KEYS[13]}
+local frozen = KEYS[14]
+local id, attempt = ARGV[1], ARGV[2]
+local bot, tally_field = {ARGV[3], ARGV[4]}, {ARGV[5], ARGV[6]}
+
+local info, current, scheduled, outcomes =
+  unpack(redis.call('HMGET', match, 'info', 'attempt', 'games', 'outcomes'))
+if not info or redis.call('HEXISTS', voided, id) == 1 then return nil end
+if redis.call('EXISTS', frozen) == 1 then return -1 end
+if attempt == '' then
+  if redis.call('HEXISTS', running, id) == 1 then return nil end
+  redis.call('HINCRBY', match, 'attempt', 1)
+elseif attempt ~= current then
+  return nil
+end
+
+local function add(sum, counts)
+  local place = 0
+  for count in string.gmatch(counts, '%d+') do
+    place = place + 1
+    sum[place] = (sum[place] or 0) + tonumber(count)
+  end
+end
+
+local new, hands, sums = 0, 0, {{}, {}}
+outcomes = outcomes or string.rep(' ', tonumber(scheduled))
+for at = 7, #ARGV, 6 do
+  local number = tonumber(ARGV[at])
+  if number < #outcomes and redis.call('HSETNX', games, number, ARGV[at + 1]) == 1 then
+    outcomes = string.sub(outcomes, 1, number) .. ARGV[at + 2] .. string.sub(outcomes, number + 2)
+    new, hands = new + 1, hands + tonumber(ARGV[at + 3])
+    add(sums[1], ARGV[at + 4])
+    add(sums[2], ARGV[at + 5])
+  end
+end
+if new == 0 then return 0 end
+
+redis.call('HSET', match, 'outcomes', outcomes)
+redis.call('ZADD', in_competition, id, id)
+for player = 1, 2 do
+  add(sums[player], redis.call('HGET', tallies[player], tally_field[player]) or '')
+  redis.call('HSET', tallies[player], tally_field[player], table.concat(sums[player], ' '))
+  redis.call('ZADD', of_bot[player], id, id)
+  if attempt ~= '' then redis.call('HDEL', absences, bot[player]) end
+end
+redis.call('HINCRBY', totals, 'games', new)
+redis.call('HINCRBY', totals, 'hands', hands)
+redis.call('HINCRBY', totals, 'revision', 1)
+redis.call('HDEL', failures, id)
+if redis.call('HLEN', games) >= #outcomes then redis.call('ZREM', queue, info) end
+return new

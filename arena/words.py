@@ -1,0 +1,46 @@
+"""The kinds and states that proto/arena/v1/things.proto spells as words."""
+
+from enum import StrEnum
+
+
+class BotKind(StrEnum):
+    HOUSE = "house"
+    REMOTE = "remote"
+    UPLOAD = "upload"
+
+
+class VersionState(StrEnum):
+    PENDING = "pending"
+    READY = "ready"
+    FAILED = "failed"
+
+
+class Kind(StrEnum):
+    TOURNAMENT = "tournament"
+    LADDER = "ladder"
+
+
+class State(StrEnum):
+    OPEN = "open"
+    RUNNING = "running"
+    FINISHED = "finished"
+    CANCELLED = "cancelled"
+    CLOSED = "closed"
+
+
+class EntryState(StrEnum):
+    ACTIVE = "active"
+    WITHDRAWN = "withdrawn"
+    ABSENT = "absent"
+    BENCHED = "benched"
+    DISQUALIFIED = "disqualified"
+
+
+class PartKind(StrEnum):
+    API = "api"
+    REFEREE = "referee"
+    WORKER = "worker"
+    SCHEDULER = "scheduler"
+
+
+LIVE_STATES = (State.OPEN, State.RUNNING)

@@ -39,14 +39,14 @@ def test_expert_is_not_thrown_by_a_lopsided_score():
     assert game.result.winner == 0
 
 
-# Each floor is at least two standard errors below the measured rate, and above an even match.
+# Each floor is about two or more standard errors below the measured rate, and above an even match.
 @pytest.mark.parametrize(
     ("name", "opponent", "games", "floor"),
     [
         ("simple", "random", 20, 18),
         ("heuristic", "simple", 200, 128),
         ("expert", "simple", 60, 42),
-        ("expert", "gin_only", 60, 35),
+        ("expert", "gin_only", 60, 41),
     ],
 )
 def test_the_stronger_bot_wins(name, opponent, games, floor):

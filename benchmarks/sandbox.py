@@ -24,7 +24,7 @@ from referee.gin.rules import Rules
 
 STARTS = 5
 ROUNDS = 3
-GAMES = {"simple": 1000, "heuristic": 400}
+GAMES = {"simple": 500, "heuristic": 200}
 
 
 class Faults:

@@ -31,7 +31,8 @@ final class Game {
             switch (event.get("kind").text) {
                 case "deal":
                     int first = event.is("dealer", "true") ? OPPONENT : ME;
-                    player.call("startGame", ME, first, player.cardArray(event.get("hand").texts()));
+                    Object dealt = player.cardArray(event.get("hand").texts());
+                    player.call("startGame", ME, first, dealt);
                     break;
                 case "take":
                 case "stock":

@@ -17,7 +17,7 @@ class TerminalLog:
         self._partial = ""
         self._lines_shown = 0
         self._faults: set[str] = set()
-        self._file = folder / f"{name}.log" if folder else None
+        self._file = folder.absolute() / f"{name}.log" if folder else None
         try:
             if self._file:
                 self._file.parent.mkdir(parents=True, exist_ok=True)

@@ -1,23 +1,32 @@
 """From BOT arguments to bots that a local run can launch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
 from arena.cli.bot_log import TerminalLog
+from arena.errors import ArenaError
 from arena.local.run import Entrants
 from arena.local.schedule import distinct
 from arena.runner.launch import launch
-from arena.runner.spec import prepared
+from arena.runner.spec import SAMPLES, BotSpec, prepared
 
 
 @contextmanager
-def entrants(bots: Sequence[str], logs: Path | None = None) -> Iterator[Entrants]:
+def named_bots(bots: Sequence[str]) -> Iterator[dict[str, BotSpec]]:
     with ExitStack() as stack:
         specs = [stack.enter_context(prepared(bot)) for bot in bots]
-        names = distinct([spec.name for spec in specs])
-        yield {
-            name: partial(launch, spec, TerminalLog(name, logs))
-            for name, spec in zip(names, specs, strict=True)
-        }
+        yield dict(zip(distinct([spec.name for spec in specs]), specs, strict=True))
+
+
+def entrants(bots: Mapping[str, BotSpec], logs: Path | None = None) -> Entrants:
+    return {name: partial(launch, spec, TerminalLog(name, logs)) for name, spec in bots.items()}
+
+
+def bot_to_debug(bots: Mapping[str, BotSpec]) -> str:
+    """The first Python bot of the user's own, or else the first sample in Python."""
+    python = [name for name, spec in bots.items() if spec.main]
+    if not python:
+        raise ArenaError("--debug is for Python bots; `arena replay rerun` works with any bot.")
+    return min(python, key=lambda name: bots[name].source.is_relative_to(SAMPLES))

@@ -24,14 +24,18 @@ def play(
     logs: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep all that the bots print here.")
     ] = None,
+    debug: Annotated[
+        bool, typer.Option("--debug", help="No clock, one game at a time, and working breakpoints.")
+    ] = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Play bots against each other on this machine."""
     import secrets
-    from contextlib import ExitStack, closing
+    import sys
+    from contextlib import ExitStack, closing, redirect_stdout
 
     from arena.cli import output
-    from arena.cli.entrants import entrants
+    from arena.cli.entrants import bot_to_debug, entrants, named_bots
     from arena.errors import ArenaError
     from arena.local.rules_file import read_rules
     from arena.local.run import play_games
@@ -39,26 +43,38 @@ def play(
     from arena.local.scoreboard import Scoreboard
     from arena.replays.files import as_line, writing
     from arena.replays.format import expand
-    from referee.clock import Clock
+    from referee.clock import NO_CLOCK, Clock
 
     if len(bots) < 2:
         raise ArenaError(f"Name at least two bots, as in: arena play {bots[0]} simple")
     seed = seed or secrets.token_hex(4)
-    terms = Terms(games, seed, read_rules(rules, rule or ()), Clock(move_time, bank), tables)
+    clock, tables = (NO_CLOCK, 1) if debug else (Clock(move_time, bank), tables)
+    terms = Terms(games, seed, read_rules(rules, rule or ()), clock, tables)
     with ExitStack() as stack:
-        field = stack.enter_context(entrants(bots, logs))
+        specs = stack.enter_context(named_bots(bots))
+        field = entrants(specs, logs)
         write = stack.enter_context(writing(out)) if out else None
-        total = games * len(bots) * (len(bots) - 1) // 2
-        update = stack.enter_context(output.progress("Playing", total))
+        if debug:
+            from arena.workbench.debugging import debugged_games
+
+            name = bot_to_debug(specs)
+            output.remark(f"Debugging {name}, with seed {seed}.")
+            stack.enter_context(redirect_stdout(sys.stderr if as_json else sys.stdout))
+            played, update = debugged_games(field, name, specs[name], terms, output.remark), None
+        else:
+            total = games * len(bots) * (len(bots) - 1) // 2
+            update = stack.enter_context(output.progress("Playing", total))
+            played = play_games(field, terms)
         scoreboard = Scoreboard(list(field))
         interrupted = False
         try:
-            for match, record in stack.enter_context(closing(play_games(field, terms))):
+            for match, record in stack.enter_context(closing(played)):
                 if forfeit := scoreboard.count(match, record):
                     output.remark(forfeit)
                 if write:
                     write(as_line(expand(match, record)))
-                update(advance=1)
+                if update:
+                    update(advance=1)
         except KeyboardInterrupt:
             interrupted = True
     output.report(scoreboard.document() | {"seed": seed}, as_json, _show)

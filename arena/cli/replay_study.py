@@ -1,20 +1,129 @@
 """`arena replay show`, `stats` and `rerun`."""
 
+from typing import Annotated, Any
+
 import typer
 
 from arena.cli import options
 
 app = typer.Typer()
 
+_CHANGES_SHOWN = 20
+_STYLE_ROWS = {
+    "games": ("Games", "d"),
+    "hands": ("Hands", "d"),
+    "gin_rate": ("Goes gin", ".1%"),
+    "knock_rate": ("Wins by a knock", ".1%"),
+    "undercut_rate": ("Undercuts", ".1%"),
+    "undercut_against_rate": ("Is undercut", ".1%"),
+    "void_rate": ("Void", ".1%"),
+    "points_per_hand": ("Points a hand", ".1f"),
+    "points_against_per_hand": ("Points against", ".1f"),
+    "turns_per_hand": ("Turns a hand", ".1f"),
+    "ms_per_move": ("Mean move, ms", ".1f"),
+    "longest_move_ms": ("Longest move, ms", "d"),
+}
+_BOTS_TO_A_TABLE = 5
+
 
 @app.command()
 def show(
     file: options.ReplayFile, game: options.GameInFile = None, as_json: options.AsJson = False
 ) -> None:
-    """Tell one game move by move; by default the first."""
+    """Tell one game move by move, and how lucky each side was; by default the first."""
     from arena.cli import output
     from arena.replays.files import find_replay
+    from arena.replays.luck import luck_by_hand
     from arena.replays.text import narrate
 
     replay = find_replay(file, game)
-    output.report(dict(replay), as_json, "\n".join(narrate(replay)))
+    luck = luck_by_hand(replay)
+    by_seat = [[round(value, 4) + 0.0, round(-value, 4) + 0.0] for value in (sum(luck), *luck)]
+    document = {**replay, "luck": by_seat[0], "luck_by_hand": by_seat[1:]}
+    output.report(document, as_json, "\n".join(narrate(replay, luck)))
+
+
+@app.command()
+def stats(file: options.ReplayFile, as_json: options.AsJson = False) -> None:
+    """How each bot plays: its gins, knocks and undercuts, its points, turns and time."""
+    from dataclasses import asdict
+
+    from arena.cli import output
+    from arena.errors import NotFound
+    from arena.replays.files import read_replays
+    from arena.replays.stats import style_by_bot
+
+    styles = style_by_bot(read_replays(file))
+    if not styles:
+        raise NotFound(f"{file} has no games that were played.")
+    bots = [{"bot": name, **asdict(style)} for name, style in styles.items()]
+    output.report({"games": sum(bot["games"] for bot in bots) // 2, "bots": bots}, as_json, _styles)
+
+
+def _styles(document: dict[str, Any]) -> None:
+    from arena.cli.output import plain, say, table
+
+    for start in range(0, len(document["bots"]), _BOTS_TO_A_TABLE):
+        bots = document["bots"][start : start + _BOTS_TO_A_TABLE]
+        table(
+            ["", *(f">{plain(bot['bot'])}" for bot in bots)],
+            (
+                [label, *("–" if bot[key] is None else format(bot[key], form) for bot in bots)]
+                for key, (label, form) in _STYLE_ROWS.items()
+            ),
+        )
+        say()
+    say("Rates are shares of the bot's finished hands.")
+
+
+@app.command()
+def rerun(
+    file: options.ReplayFile,
+    bot: options.BotArgument,
+    game: options.GameInFile = None,
+    seat: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|0|1", help="Whose place it takes; by default its namesake's."),
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Put a bot in a recorded seat, and show where it now decides otherwise, or crashes."""
+    from collections.abc import Iterable
+    from contextlib import closing
+
+    from arena.cli import output
+    from arena.cli.bot_log import TerminalLog
+    from arena.replays.files import find_replay, read_replays
+    from arena.replays.format import Replay
+    from arena.runner.spec import prepared
+    from arena.workbench.interview import Interview
+    from arena.workbench.rerun import default_seat, rerun_all
+
+    def replays() -> Iterable[Replay]:
+        return read_replays(file) if game is None else [find_replay(file, game)]
+
+    with (
+        prepared(bot) as spec,
+        closing(Interview(spec, TerminalLog(spec.name))) as interview,
+        output.progress("Rerunning", None) as update,
+    ):
+        seat = seat or default_seat(replays(), spec.name)
+        document = rerun_all(interview, replays(), seat, lambda: update(advance=1))
+    output.report({"bot": spec.name, "seat": seat, **document}, as_json, _changes)
+
+
+def _changes(document: dict[str, Any]) -> None:
+    from arena.cli.output import say
+
+    shown = sorted(document["changes"], key=lambda change: not change["fault"])[:_CHANGES_SHOWN]
+    for change in shown:
+        say("Game {game}, hand {hand}, move {move}".format_map(change))
+        say("  holding {cards}; upcard {upcard}, {stock_size} in the stock".format_map(change))
+        now = change["now"] or f"forfeits: it {change['fault']}"
+        say(f"  then {change['recorded'] or 'forfeited'}, now {now}")
+    if more := document["different"] + document["faults"] - len(shown):
+        say(f"… and {more} more; --game picks one game.")
+    say(
+        "{bot} in seat {seat}: {games} games, {decisions} decisions, {different} made otherwise, "
+        "{faults} forfeited.".format_map(document)
+    )

@@ -1,6 +1,6 @@
 """A replay told in plain text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from arena.replays.format import Replay
 from arena.replays.playback import decisions, redeal, rules_of
@@ -38,7 +38,8 @@ def headline(replay: Replay) -> str:
     return f"{line} ({replay['ending'].replace('_', ' ')}{reason})"
 
 
-def narrate(replay: Replay) -> Iterator[str]:
+def narrate(replay: Replay, luck: Sequence[float] = ()) -> Iterator[str]:
+    """`luck` is seat 0's in each hand, as `luck_by_hand` gives it."""
     yield f"Game {replay['id']} ({rules_of(replay).describe()}): {headline(replay)}"
     if replay["ending"] == Ending.WALKOVER:
         return
@@ -50,6 +51,15 @@ def narrate(replay: Replay) -> Iterator[str]:
         dealer = names(replay)[hand.dealer]
         yield f"Hand {number}: {dealer} deals, and turns up {NAMES[hand.deck[20]]}"
         yield from _narrate_hand(hand, names(replay))
+        if luck:
+            yield f"  luck: {_luck(luck[number - 1], names(replay))}"
+    if luck:
+        yield ""
+        yield f"Luck of the cards, in chances of winning: {_luck(sum(luck), names(replay))}"
+
+
+def _luck(luck: float, players: list[str]) -> str:
+    return f"{players[0]} {luck:+z.0%}, {players[1]} {-luck:+z.0%}"
 
 
 def _narrate_hand(hand: Hand, players: list[str]) -> Iterator[str]:
@@ -57,7 +67,7 @@ def _narrate_hand(hand: Hand, players: list[str]) -> Iterator[str]:
     labels = [f"  {player:<{width}}" for player in players]
     for seat in (0, 1):
         dealt = sum(1 << card for card in hand.deck[10 * seat : 10 * seat + 10])
-        yield f"{labels[seat]}  holds {_layout(dealt, best_melds(dealt))} ({least_deadwood(dealt)})"
+        yield f"{labels[seat]}  holds {layout(dealt, best_melds(dealt))} ({least_deadwood(dealt)})"
     turn: list[str] = []
     for seen in zip(*hand.events, strict=True):
         for seat, event in enumerate(seen):
@@ -72,13 +82,14 @@ def _narrate_hand(hand: Hand, players: list[str]) -> Iterator[str]:
         yield "  unfinished"
         return
     for label, spread in zip(labels, end.spreads, strict=True):
-        kept = _layout(spread.cards.mask ^ spread.layoffs.mask, [m.mask for m in spread.melds])
+        kept = layout(spread.cards.mask ^ spread.layoffs.mask, [m.mask for m in spread.melds])
         laid = f", lays off {spread.layoffs}" if spread.layoffs else ""
         yield f"{label}  shows {kept} ({spread.deadwood}){laid}"
     scorer = "" if end.winner is None else f": {players[end.winner]} scores {end.points}"
     yield f"  {end.outcome.value}{scorer}"
 
 
-def _layout(cards: int, melds: list[int]) -> str:
+def layout(cards: int, melds: list[int]) -> str:
+    """The melds in brackets, and then the other cards."""
     groups = [f"[{CardSet.from_mask(meld)}]" for meld in melds]
     return " ".join([*groups, str(CardSet.from_mask(cards ^ sum(melds)))]).strip()

@@ -1,0 +1,93 @@
+"""Everything that can be learnt about a bot before it is uploaded."""
+
+import time
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any
+
+from arena.errors import ArenaError
+from arena.runner.archive import LARGEST_ARCHIVE, pack
+from arena.runner.pipe import BotFailed, BotLog
+from arena.runner.spec import BotSpec
+from arena.workbench.drills import Practice, practise
+from arena.workbench.imports import AVAILABLE, unavailable_imports
+from arena.workbench.interview import Interview
+from referee.clock import Clock
+
+_SAFE_SHARE_OF_BANK = 0.5  # the arena's machine may be slower than the author's
+
+
+class _Witness:
+    """Passes a bot's log on, and notes its faults: one in `observe` may forfeit nothing."""
+
+    def __init__(self, log: BotLog) -> None:
+        self.faults: list[str] = []
+        self._log = log
+
+    def printed(self, text: str) -> None:
+        self._log.printed(text)
+
+    def fault(self, text: str) -> None:
+        self.faults.append(text)
+        self._log.fault(text)
+
+
+def check(spec: BotSpec, clock: Clock, log: BotLog, advance: Callable[[], None]) -> dict[str, Any]:
+    """`problems` would lose games or stop an upload; `advice` is about what might."""
+    size, problems = _try_packing(spec)
+    practices: list[Practice] = []
+    witness, startup = _Witness(log), None
+    with closing(Interview(spec, witness)) as bot:
+        try:
+            began = time.perf_counter()
+            bot.start()
+            startup = round(time.perf_counter() - began, 3)
+            witness.faults.clear()
+            for practice in practise(bot, clock):
+                practices.append(practice)
+                advance()
+                if practice.fault and practice.most_bank_used >= clock.bank:
+                    break  # each further drill could take a whole bank too
+        except BotFailed as error:
+            problems.insert(0, str(error))
+    faults = [f"{p.name}: it {p.fault}." for p in practices if p.fault]
+    if witness.faults and not faults:
+        faults = [f"It failed as a game ended: {witness.faults[0].splitlines()[-1]}"]
+    seconds = [taken for practice in practices for taken in practice.seconds]
+    bank_used = max((practice.most_bank_used for practice in practices), default=0.0)
+    advice = []
+    if bank_used > _SAFE_SHARE_OF_BANK * clock.bank:
+        advice.append(
+            f"One game used {bank_used:.1f} s of its {clock.bank:g} s bank, and the arena's "
+            "machine may be slower; think less when the time left is short."
+        )
+    return {
+        "bot": spec.name,
+        "ok": not (faults or problems),
+        "problems": faults + problems,
+        "advice": advice,
+        "situations": [
+            {"name": p.name, "games": p.games, "met": p.met, "fault": p.fault} for p in practices
+        ],
+        "decisions": len(seconds),
+        "startup_seconds": startup,
+        "ms_per_move": round(1000 * sum(seconds) / len(seconds), 2) if seconds else None,
+        "longest_move_ms": round(1000 * max(seconds), 2) if seconds else None,
+        "most_bank_seconds": round(bank_used, 3),
+        "upload_bytes": size,
+        "most_upload_bytes": LARGEST_ARCHIVE,
+    }
+
+
+def _try_packing(spec: BotSpec) -> tuple[int | None, list[str]]:
+    problems = [
+        f"{file}, line {line} imports {module}, which an uploaded bot cannot: it has the standard "
+        f"library, {', '.join(AVAILABLE)} and its own files. Copy the code into the bot's folder, "
+        "or play from your own machine with `arena submit NAME --remote`."
+        for file, line, module in (unavailable_imports(spec.main) if spec.main else ())
+    ]
+    try:
+        return len(pack(spec.source)), problems
+    except ArenaError as error:
+        advice = "Leave out what the bot does not need, or use `arena submit NAME --remote`."
+        return None, [*problems, f"An upload would be refused. {error} {advice}"]

@@ -1,0 +1,110 @@
+"""A local run with one Python bot on this process's main thread, where debuggers expect it."""
+
+import pdb
+import sys
+import threading
+from bdb import BdbQuit
+from collections.abc import Callable, Generator
+from contextlib import chdir, closing
+from queue import SimpleQueue
+from typing import TypeAlias
+
+from arena.local.run import Entrants, play_games
+from arena.local.schedule import Terms
+from arena.replays.format import MatchFacts
+from arena.runner.pipe import BotFailed
+from arena.runner.python_seat import PythonSeat
+from arena.runner.seat import Invitation
+from arena.runner.spec import BotSpec
+from arena.sdk.loading import BrokenBot, load
+from referee.v1.game_pb2 import GameRecord
+
+_News: TypeAlias = tuple[MatchFacts, GameRecord] | Invitation | BaseException | None
+
+
+def debugged_games(
+    entrants: Entrants, name: str, spec: BotSpec, terms: Terms, tell: Callable[[str], None]
+) -> Generator[tuple[MatchFacts, GameRecord], None, None]:
+    """As `play_games`, with the entrant `name` played here. Quitting pdb is like Ctrl-C."""
+    assert spec.main
+    try:
+        with chdir(spec.folder):
+            seat = PythonSeat(load(spec.main, spec.parameters), lambda fault: _inspect(fault, tell))
+    except BrokenBot as error:
+        if isinstance(error.__context__, BdbQuit):
+            raise KeyboardInterrupt from None
+        raise BotFailed(str(error)) from None
+    stand_in = _StandIn()
+    games = play_games({**entrants, name: lambda: stand_in}, terms, most_lanes=1)
+    organiser = threading.Thread(target=stand_in.relay, args=(games,), daemon=True)
+    organiser.start()
+    try:
+        for news in iter(stand_in.news.get, None):
+            if isinstance(news, BaseException):
+                raise news
+            if not isinstance(news, Invitation):
+                yield news
+                continue
+            try:
+                with chdir(spec.folder):
+                    seat.play(news)
+            except KeyboardInterrupt:
+                stand_in.stop()
+                yield from (game for game in iter(stand_in.news.get, None) if type(game) is tuple)
+                raise
+            stand_in.match_over.release()
+    finally:
+        stand_in.stop()
+        organiser.join()
+
+
+class _StandIn:
+    """Takes the bot's place in the run, and passes each invitation on to the main thread."""
+
+    def __init__(self) -> None:
+        self.news: SimpleQueue[_News] = SimpleQueue()
+        self.match_over = threading.Semaphore(0)
+        self._stopped = False
+
+    def relay(self, games: Generator[tuple[MatchFacts, GameRecord], None, None]) -> None:
+        try:
+            with closing(games):
+                for game in games:
+                    self.news.put(game)
+                    if self._stopped:
+                        break
+        except BaseException as error:
+            self.news.put(error)
+        self.news.put(None)
+
+    def stop(self) -> None:
+        self._stopped = True
+        self.match_over.release()
+
+    def start(self) -> None:
+        """The bot is loaded already."""
+
+    def play(self, invitation: Invitation) -> None:
+        self.news.put(invitation)
+        self.match_over.acquire()
+        if self._stopped:
+            raise KeyboardInterrupt
+
+    def close(self) -> None:
+        """The bot has no process to end."""
+
+
+def _inspect(fault: str, tell: Callable[[str], None]) -> None:
+    """Called while the crash is being handled, so that its frames can still be examined."""
+    crash = sys.exception()
+    cause = crash.__cause__ if crash else None
+    if isinstance(cause, BdbQuit):
+        raise KeyboardInterrupt
+    tell(fault)
+    if cause and sys.stdin.isatty():
+        tell("The debugger is at the crash: c forfeits this game and plays on, q ends the run.")
+        debugger = pdb.Pdb(nosigint=True)
+        debugger.reset()
+        debugger.interaction(None, cause.__traceback__)
+        if debugger.quitting:
+            raise KeyboardInterrupt

@@ -1,0 +1,127 @@
+"""Games arranged to put a bot in the situations that ordinary play seldom reaches."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import NamedTuple
+
+from arena.workbench.interview import Interview, make_move
+from referee.clock import Clock
+from referee.gin.cards import CardSet, cards_in
+from referee.gin.deal import NONCE_SIZE
+from referee.gin.events import Ending
+from referee.gin.hand import DEAD_STOCK, Hand, Phase
+from referee.gin.melding import least_deadwood
+from referee.gin.moves import KNOCK, PASS, STOCK, TAKE
+from referee.gin.rules import PRESETS, Rules
+from referee.table import Table
+
+_MOST_GAMES = 12  # of one drill, for a bot that keeps avoiding its situation
+
+
+def _idler(hand: Hand) -> int:
+    """Throws whatever it draws, so the stock runs down."""
+    if hand.phase is Phase.DISCARD:
+        return hand.deck[-len(hand.stock) - 1]
+    return STOCK if hand.phase is Phase.DRAW else PASS
+
+
+def _grabber(hand: Hand) -> int:
+    """Takes every upcard, so the discard pile stays at one card."""
+    return cards_in(hand.legal_discards)[0].id if hand.phase is Phase.DISCARD else TAKE
+
+
+def _knocker(hand: Hand) -> int:
+    held = hand.cards[hand.turn]
+    if hand.phase is not Phase.DISCARD:
+        fits = least_deadwood(held | 1 << hand.upcard) < least_deadwood(held)
+        return TAKE if fits else _idler(hand)
+    card = min(cards_in(hand.legal_discards), key=lambda card: least_deadwood(held ^ card.bit))
+    return card.id + (KNOCK if card.bit & hand.legal_knocks else 0)
+
+
+class Drill(NamedTuple):
+    """It is played until the bot has had to decide in a position that `arises` accepts."""
+
+    name: str
+    rules: Rules
+    opponent: Callable[[Hand], int]
+    arises: Callable[[Hand], bool]
+
+
+def _after(*moves: int) -> Callable[[Hand], bool]:
+    return lambda hand: hand.moves == bytes(moves)
+
+
+def _knock_allowed(hand: Hand) -> bool:
+    return bool(hand.legal_knocks)
+
+
+def _last_card(hand: Hand) -> bool:
+    return len(hand.stock) == DEAD_STOCK + (hand.phase is Phase.DRAW)
+
+
+def _took_upcard(hand: Hand) -> bool:
+    return hand.phase is Phase.DISCARD and hand.moves[-1] == TAKE
+
+
+_SHORT = Rules(max_hands=2)
+DRILLS = (
+    Drill("first upcard, offered first", _SHORT, _idler, _after()),
+    Drill("first upcard, after a pass", _SHORT, _idler, _after(PASS)),
+    Drill("forced draw after two passes", _SHORT, _idler, _after(PASS, PASS, STOCK)),
+    Drill("upcard that may not be thrown back", _SHORT, _knocker, _took_upcard),
+    Drill("empty discard pile", _SHORT, _grabber, lambda hand: not hand.pile),
+    Drill("last stock card", Rules(knock_limit=0, max_hands=3), _idler, _last_card),
+    *(Drill(f"{name} rules", rules, _knocker, _knock_allowed) for name, rules in PRESETS.items()),
+)
+
+
+@dataclass
+class Practice:
+    """How one drill went. `met` counts the decisions made in its situation."""
+
+    name: str
+    games: int = 0
+    met: int = 0
+    fault: str | None = None
+    seconds: list[float] = field(default_factory=list)
+    most_bank_used: float = 0.0
+
+
+def practise(bot: Interview, clock: Clock) -> Iterator[Practice]:
+    """The deals are always the same, so a fault comes back until it is mended."""
+    table_id = 0
+    for drill in DRILLS:
+        practice = Practice(drill.name)
+        while not (practice.met or practice.fault) and practice.games < _MOST_GAMES:
+            table_id += 1
+            secret = sha256(f"{drill.name}/{practice.games}".encode()).digest()
+            _play(bot, Table(table_id, 0, secret, clock), drill, clock, practice)
+        yield practice
+
+
+def _play(bot: Interview, table: Table, drill: Drill, clock: Clock, practice: Practice) -> None:
+    seat, bank_used = table.id % 2, 0.0
+    practice.games += 1
+    table.nonces = [bytes(NONCE_SIZE)] * 2
+    bot.sit(table, seat, drill.rules, clock)
+    table.deal(drill.rules, now := 0.0)
+    while not table.game.result:
+        hand = table.game.hand
+        if hand.turn != seat:
+            make_move(table, drill.opponent(hand), None, now)
+            continue
+        practice.met += drill.arises(hand)
+        reply = bot.ask(table, table.deadline - now)
+        practice.seconds.append(reply.seconds)
+        bank_used += max(reply.seconds - clock.move_time, 0)
+        now += reply.seconds
+        if fault := reply.fault or ("ran out of time" if now > table.deadline else ""):
+            held = CardSet.from_mask(hand.cards[seat])
+            practice.fault = f"{fault}, holding {held} with {len(hand.stock)} cards in the stock"
+            table.forfeit(seat, Ending.CRASH, fault)
+        else:
+            make_move(table, reply.move, reply.melds, now)
+    practice.most_bank_used = max(practice.most_bank_used, bank_used)
+    bot.leave(table, seat)

@@ -1,0 +1,38 @@
+"""A new bot's folder: a bot that plays, and a test that passes."""
+
+import re
+from pathlib import Path
+
+from arena.errors import ArenaError, Duplicate
+from arena.runner.spec import SAMPLES, sample_names
+
+TEMPLATES = Path(__file__).with_name("templates")
+TEST_COMMANDS = {
+    "python": ["python -m unittest"],
+    "javascript": ["node --test"],
+    "java": ["javac Bot.java BotTest.java", "java BotTest"],
+}
+
+
+def new_bot(folder: Path, language: str) -> list[str]:
+    """Write the files, and return their names. Nothing that is there already is touched."""
+    if language not in TEST_COMMANDS:
+        raise ArenaError(f"The languages are {', '.join(TEST_COMMANDS)}, not {language[:40]!r}.")
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,31}", folder.name):
+        raise ArenaError(
+            f"A bot's name is up to 32 letters, digits, - and _, not {folder.name[:40]!r}."
+        )
+    if folder.name.lower() in sample_names():
+        raise Duplicate(f"{folder.name} is a sample bot's name; choose another.")
+    # The sample bot of the same language is the starting point, where there is one.
+    sources = [*(SAMPLES / language).glob("*.*"), *(TEMPLATES / language).glob("*.*")]
+    files = {source.name.removesuffix(".in"): source for source in sources}
+    try:
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise Duplicate(f"{folder} is there already; choose another name.")
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, source in files.items():
+            (folder / name).write_bytes(source.read_bytes())
+    except OSError as error:
+        raise ArenaError(f"Cannot write {folder}: {error.strerror}.") from None
+    return sorted(files)

@@ -1,0 +1,47 @@
+import json
+
+import pytest
+
+from tests.workbench.commands import arena, document, refusal, write_bot
+
+
+def test_identical_bots_show_no_difference(tmp_path):
+    found = document(tmp_path, "compare", "heuristic", "heuristic")
+    assert (found["verdict"], found["score"], found["stderr"]) == ("no difference", 0.5, 0)
+    assert found["elo"] == found["low"] == found["high"] == 0
+
+
+def test_it_stops_when_it_knows_and_keeps_just_the_games_that_it_counted(tmp_path):
+    found = document(tmp_path, "compare", "heuristic", "simple", "--seed", 1, "--out", "g.jsonl")
+    assert found["verdict"] == "better"
+    assert 20 < found["games"] < 200
+    assert 0 < found["low"] < found["elo"] < found["high"]
+    games = [json.loads(line) for line in (tmp_path / "g.jsonl").read_text().splitlines()]
+    assert [game["number"] for game in games] == list(range(found["games"]))
+    assert games[0]["secret"] == games[1]["secret"] != games[2]["secret"]
+    assert games[0]["players"] == games[1]["players"][::-1]
+
+    again = document(
+        tmp_path, "compare", "heuristic", "simple", "--seed", 1, "--games", found["games"] - 1
+    )
+    assert (again["games"], again["score"]) == (found["games"], found["score"])
+
+
+def test_a_bot_that_crashes_is_worse_and_is_told_why(tmp_path):
+    done = arena(tmp_path, "compare", write_bot(tmp_path, "{}[0]"), "simple")
+    assert "mine.py is worse than simple" in done.stdout
+    assert "Forfeits" in done.stdout
+    assert "it raised KeyError" in done.stderr
+    assert "nan" not in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["simple", "simple", "--bounds", "20", "0"], "lower gain first"),
+        (["simple", "simple", "--error-rate", "nan"], "--error-rate"),
+        (["heuristic:depth=3", "simple"], "no parameter 'depth'"),
+    ],
+)
+def test_bad_arguments_are_explained(tmp_path, words, said):
+    assert said in refusal(tmp_path, "compare", *words)

@@ -1,0 +1,70 @@
+import json
+import os
+import select
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+
+from tests.workbench.commands import ARENA, arena, refusal, write_bot
+
+
+@contextmanager
+def at_a_terminal(folder, *words):
+    """Yield the process, and a function that types a line and reads up to the given text."""
+    ours, theirs = pytest.importorskip("pty").openpty()
+    process = subprocess.Popen(
+        [*ARENA, *words], cwd=folder, stdin=theirs, stdout=theirs, stderr=theirs
+    )
+
+    def exchange(typed, awaited):
+        os.write(ours, typed.encode())
+        heard = b""
+        while awaited.encode() not in heard:
+            assert select.select([ours], [], [], 60)[0], heard
+            heard += os.read(ours, 4096)
+        return heard.decode()
+
+    try:
+        yield process, exchange
+    finally:
+        process.kill()
+        process.wait()
+        os.close(ours)
+        os.close(theirs)
+
+
+def test_a_breakpoint_stops_with_no_clock_and_quitting_ends_the_run(tmp_path):
+    bot = write_bot(tmp_path, "breakpoint()")
+    with at_a_terminal(tmp_path, "play", "simple", bot, "--debug") as (process, exchange):
+        assert "mine.py(9)discard()" in exchange("", "(Pdb) ")
+        assert "(11, inf)" in exchange("p len(view.hand), view.time_left\n", "inf)")
+        exchange("c\n", "discard()")
+        exchange("q\n", "0 games")
+        assert process.wait(30) == 130
+
+
+def test_a_crash_opens_the_debugger_where_it_happened(tmp_path):
+    bot = write_bot(tmp_path, "clue = 6 * 7; {}[0]")
+    words = "play", bot, "simple", "--debug", "--games", "2"
+    with at_a_terminal(tmp_path, *words) as (process, exchange):
+        assert "KeyError" in exchange("", "(Pdb) ")
+        exchange("p clue\n", "42")
+        exchange("c\n", "discard()")
+        exchange("q\n", "1 games")
+        assert process.wait(30) == 130
+
+
+def test_debugging_plays_the_same_games_and_keeps_json_clean(tmp_path):
+    words = "play", write_bot(tmp_path, "print('thinking')"), "simple", "random", "--games", 1
+    plain, debugged = (
+        json.loads(arena(tmp_path, *words, "--seed", 1, "--json", *more).stdout)
+        for more in ([], ["--debug"])
+    )
+    assert (debugged["hands"], debugged["pairs"]) == (plain["hands"], plain["pairs"])
+
+
+def test_a_broken_bot_on_either_side_is_explained(tmp_path):
+    (tmp_path / "empty.py").write_text("")
+    for bots in (["empty.py", "simple"], [write_bot(tmp_path), "empty.py"]):
+        assert "empty.py has no Bot class" in refusal(tmp_path, "play", *bots, "--debug")

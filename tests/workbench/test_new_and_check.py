@@ -1,0 +1,127 @@
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from arena.errors import ArenaError
+from arena.workbench.imports import unavailable_imports
+from arena.workbench.new import new_bot
+from tests.workbench.commands import BOT, arena, document, write_bot
+
+MANUAL = Path(__file__).parents[2] / "docs/workbench.md"
+
+
+@pytest.mark.parametrize(
+    ("language", "needs"), [("python", sys.executable), ("javascript", "node"), ("java", "javac")]
+)
+def test_a_new_bot_passes_the_check_and_its_own_test(tmp_path, language, needs):
+    if not shutil.which(needs):
+        pytest.skip(f"{needs} is not installed")
+    made = document(tmp_path, "new", "mine", "--language", language)
+    checked = document(tmp_path, "check", "mine")
+    assert checked["ok"]
+    assert all(situation["met"] for situation in checked["situations"])
+    for command in made["test"]:
+        words = [sys.executable if word == "python" else word for word in command.split()]
+        done = subprocess.run(words, cwd=tmp_path / "mine", capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+    assert re.search(r"OK|pass 2", done.stdout + done.stderr)
+
+
+def test_the_manuals_commands_work(tmp_path):
+    commands = re.findall(r"^\$ arena (.*)", MANUAL.read_text("utf-8"), re.MULTILINE)
+    assert len(commands) > 5
+    for command in commands:
+        done = arena(tmp_path, *shlex.split(command, comments=True))
+        assert done.returncode == 0, (command, done.stderr)
+
+
+@pytest.mark.parametrize(
+    ("name", "language", "said"),
+    [
+        ("taken", "python", "there already"),
+        ("Simple", "python", "sample bot"),
+        ("my bot", "python", "letters, digits"),
+        ("mine", "rust", "python, javascript, java"),
+    ],
+)
+def test_new_refuses_and_touches_nothing(tmp_path, name, language, said):
+    (tmp_path / "taken").mkdir()
+    (tmp_path / "taken/bot.py").write_text("precious")
+    with pytest.raises(ArenaError, match=said):
+        new_bot(tmp_path / name, language)
+    assert [path.name for path in tmp_path.rglob("*")] == ["taken", "bot.py"]
+    assert (tmp_path / "taken/bot.py").read_text() == "precious"
+
+
+@pytest.mark.parametrize(
+    ("source", "said"),
+    [
+        ("x = (\n", "mine.py, line 1 has a syntax error"),
+        ("x = 1\n", "mine.py has no Bot class"),
+        (
+            BOT + BOT.replace("Mine", "Other"),
+            "mine.py has more than one Bot class (Mine and Other)",
+        ),
+        ("import not_there\n" + BOT, "mine.py imports not_there, which is not installed"),
+    ],
+)
+def test_a_bot_that_cannot_start_is_told_the_file_and_the_cause(tmp_path, source, said):
+    (tmp_path / "mine.py").write_text(source.replace("{line}", "pass"))
+    assert said in document(tmp_path, "check", "mine.py", code=1)["problems"][0]
+
+
+@pytest.mark.parametrize(
+    ("line", "situation", "said"),
+    [
+        ("1 / (view.stock_size - 2)", "last stock card", "raised ZeroDivisionError"),
+        ("view.discards[-1]", "empty discard pile", "raised IndexError"),
+        ("assert view.knock_limit in (0, 10)", "oklahoma rules", "raised AssertionError"),
+        ("if view.rules.sheets == 3: __import__('os')._exit(3)", "hollywood rules", "code 3"),
+        ("return view.drawn", "upcard that may not be thrown back", "took from the discard pile"),
+    ],
+)
+def test_check_finds_a_fault_in_its_situation(tmp_path, line, situation, said):
+    checked = document(tmp_path, "check", write_bot(tmp_path, line), code=1)
+    assert said in {s["name"]: s["fault"] for s in checked["situations"]}[situation]
+
+
+def test_check_gives_up_on_a_bot_that_hangs(tmp_path):
+    bot = write_bot(tmp_path, "__import__('time').sleep(100)")
+    checked = document(tmp_path, "check", bot, "--bank", 0.5, code=1)
+    assert ["ran out of time" in problem for problem in checked["problems"]] == [True]
+
+
+def test_check_finds_a_fault_at_the_end_of_a_game(tmp_path):
+    hook = "\n    def observe(self, event):\n        assert event.kind != 'end'\n"
+    checked = document(tmp_path, "check", write_bot(tmp_path, after=hook), code=1)
+    assert checked["problems"] == ["It failed as a game ended: AssertionError"]
+
+
+def test_check_names_what_an_upload_would_be_refused_for(tmp_path):
+    write_bot(tmp_path, before="import typer\n")
+    with (tmp_path / "weights.bin").open("wb") as weights:
+        weights.truncate(200 << 20)
+    imported, size = document(tmp_path, "check", tmp_path, code=1)["problems"]
+    assert "mine.py, line 1 imports typer" in imported
+    assert "over the limit" in size
+
+
+def test_only_imports_that_an_upload_needs_and_lacks_are_named(tmp_path):
+    (tmp_path / "helper.py").write_text("def later():\n    from scipy import stats\n")
+    (tmp_path / "train.py").write_text("import torch\n")
+    lines = [
+        "import json, numpy.linalg, helper, arena.sdk.engine",
+        "from arena import sdk, training",
+        "from arena import local",
+        "try:\n    import numba\nexcept ImportError:\n    numba = None",
+        "if TYPE_CHECKING:\n    import pandas",
+        'if __name__ == "__main__":\n    import matplotlib',
+    ]
+    (tmp_path / "mine.py").write_text("\r\n".join(lines), encoding="utf-8-sig")
+    found = list(unavailable_imports(tmp_path / "mine.py"))
+    assert found == [("mine.py", 3, "arena"), ("helper.py", 2, "scipy")]

@@ -29,8 +29,8 @@ class CannotListen(Exception):
     """The address is in use, or is not this machine's."""
 
 
-def new_server(interceptors: Sequence[grpc.aio.ServerInterceptor] = ()) -> grpc.aio.Server:
-    return grpc.aio.server(options=_OPTIONS, interceptors=interceptors)
+def new_server() -> grpc.aio.Server:
+    return grpc.aio.server(options=_OPTIONS)
 
 
 @asynccontextmanager

@@ -5,7 +5,18 @@ import sys
 
 import typer
 
-from arena.cli import play, replay, workbench
+from arena.cli import (
+    account,
+    admin,
+    bots,
+    hosting,
+    ladder,
+    play,
+    replay,
+    status,
+    tournament,
+    workbench,
+)
 from arena.errors import ArenaError
 
 app = typer.Typer(
@@ -17,7 +28,15 @@ app = typer.Typer(
 )
 app.add_typer(workbench.app)
 app.add_typer(play.app)
+app.add_typer(account.app)
+app.add_typer(bots.app)
+app.add_typer(hosting.app)
+app.add_typer(status.app)
 app.add_typer(replay.app, name="replay")
+app.add_typer(tournament.app, name="tournament")
+app.add_typer(ladder.app, name="ladder")
+app.add_typer(account.tokens, name="token")
+app.add_typer(admin.app, name="admin")
 
 
 def _show_version(asked: bool) -> None:
@@ -40,6 +59,7 @@ def _options(
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # we explain failures ourselves
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")  # children only ever exec
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on busy cores its threads cost 30 times
     try:
         app(prog_name="arena")
     except ArenaError as error:

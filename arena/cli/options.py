@@ -36,3 +36,11 @@ Seed = Annotated[str | None, Option("--seed", help="The same seed gives the same
 SaveTo = Annotated[
     Path | None, Option("--out", metavar="FILE", help="Write the replays here; .gz compresses.")
 ]
+CompetitionName = Annotated[str, Argument(metavar="NAME")]
+BotName = Annotated[str, Argument(metavar="BOT_NAME")]
+Reason = Annotated[str, Option("--reason", help="For the public record.")]
+CsvFile = Annotated[
+    Path | None, Option("--csv", metavar="FILE", help="Also write the standings here.")
+]
+UploadsOnly = Annotated[bool, Option("--uploads-only", help="No remote bots.")]
+OnePerMember = Annotated[bool, Option("--one-per-member", help="One bot for each member.")]

@@ -1,5 +1,8 @@
 """`arena replay`: the commands that read, check and fetch replay files."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
 from arena.cli import options, replay_study, replay_view
@@ -7,6 +10,40 @@ from arena.cli import options, replay_study, replay_view
 app = typer.Typer(help="Download, read and check replays.", no_args_is_help=True)
 app.add_typer(replay_study.app)
 app.add_typer(replay_view.app)
+
+
+@app.command()
+def download(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to; .gz compresses.")],
+    tournament: Annotated[str, typer.Option(metavar="NAME")] = "",
+    ladder: Annotated[str, typer.Option(metavar="NAME")] = "",
+    bot: Annotated[str, typer.Option(metavar="NAME", help="Only this bot's games.")] = "",
+    opponent: Annotated[str, typer.Option(metavar="NAME", help="Only against this one.")] = "",
+    result: Annotated[str, typer.Option(help="The bot's: win, loss, draw or forfeit.")] = "",
+    limit: Annotated[int | None, typer.Option(min=1, help="Stop after so many games.")] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Download finished games from the arena, oldest first."""
+    from itertools import islice
+
+    from arena.cli import output
+    from arena.client import following
+    from arena.client.connection import Connection
+    from arena.errors import ArenaError
+    from arena.replays.files import as_line, writing
+    from arena.v1.arena_pb2 import CompetitionName, GameFilter
+
+    if tournament and ladder:
+        raise ArenaError("Give --tournament or --ladder, not both.")
+    place = CompetitionName(name=tournament or ladder, kind="ladder" if ladder else "tournament")
+    wanted = GameFilter(competition=place, bot=bot, opponent=opponent, result=result.lower())
+    games = 0
+    with Connection() as arena, writing(out) as write, output.progress("Games", None) as update:
+        for replay in islice(following.download(arena, wanted), limit):
+            write(as_line(replay))
+            games += 1
+            update(advance=1)
+    output.report({"games": games, "file": str(out)}, as_json, f"Wrote {games} games to {out}.")
 
 
 @app.command()

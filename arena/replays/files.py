@@ -4,12 +4,13 @@ import gzip
 import json
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, Literal, cast
+from typing import IO, Any, cast
 
 from arena.errors import ArenaError, NotFound
+from arena.files import replacing
 from arena.replays.format import FORMAT, Replay
 
 LONGEST_LINE = 4 << 20  # the longest game that the rules allow is under 1 MB
@@ -23,25 +24,18 @@ def as_line(replay: Replay) -> str:
 @contextmanager
 def writing(path: Path) -> Iterator[Callable[[str], object]]:
     """Yield a function that writes one line. The file appears only once it is whole."""
-    unfinished = path.with_name(f".{path.name}")
-    try:
-        if path.is_dir():
-            raise IsADirectoryError(0, "it is a folder")
-        file = _open(unfinished, "wt", "utf-8")
-    except OSError as error:
-        raise ArenaError(f"Cannot write {path}: {error.strerror}.") from None
-    try:
-        with file:
-            yield lambda line: file.write(line + "\n")
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    with replacing(path) as file, ExitStack() as stack:
+        target: IO[bytes] | gzip.GzipFile = file
+        if _is_compressed(path):
+            target = stack.enter_context(gzip.GzipFile("", "wb", 4, file, mtime=0))
+        yield lambda line: target.write(line.encode() + b"\n")
 
 
 def read_replays(path: Path) -> Iterator[Replay]:
     """Each game of a file, one at a time. Only its outline is checked; `verify` checks the rest."""
     try:
-        with _open(path, "rt", "utf-8-sig") as file:
+        opener = gzip.open if _is_compressed(path) else open
+        with opener(path, "rt", encoding="utf-8-sig") as file:
             for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE), ""), 1):
                 if line.strip():
                     yield _parse(line, f"{path}, line {number}")
@@ -61,10 +55,8 @@ def find_replay(path: Path, game: str | None) -> Replay:
     raise NotFound(f"{path} has no game{f' {game}' if game else 's'}.")
 
 
-def _open(path: Path, mode: Literal["rt", "wt"], encoding: str) -> IO[str]:
-    if path.suffix.lower() == ".gz":
-        return gzip.open(path, mode, compresslevel=4, encoding=encoding, newline="\n")
-    return path.open(mode, encoding=encoding, newline="\n")
+def _is_compressed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
 
 
 def _parse(line: str, where: str) -> Replay:

@@ -8,6 +8,8 @@ from arena.words import BotKind, PartKind
 
 
 class Scene:
+    BUSY = "a bot is busy in another match"
+
     def __init__(self, store: Store) -> None:
         self.clock = store.live.clock()
         self.bots = {bot.name: bot for bot in store.bots.all()}
@@ -52,7 +54,7 @@ class Scene:
             if not self.has_sandbox and self.bots[player.name].kind == BotKind.UPLOAD:
                 return "no worker has a sandbox"
         if any(self.is_busy(player.name) for player in match.players):
-            return "a bot is busy in another match"
+            return self.BUSY
         return None
 
 

@@ -7,12 +7,15 @@ from arena.service.scene import Scene
 from arena.store import Store, connection
 from arena.v1.arena_pb2 import Status, Waiting
 from arena.v1.things_pb2 import Competition, Entry, Match, Player
-from arena.words import EntryState, Kind, State
+from arena.words import LIVE_STATES, EntryState, Kind, State
 
 
 def status(store: Store) -> Status:
-    health, scene = connection.health(store.redis), Scene(store)
     competitions = sorted(store.competitions.all(), key=lambda competition: competition.name)
+    queues = {
+        c.name: store.matches.unfinished(c.name) for c in competitions if c.state in LIVE_STATES
+    }
+    health, scene = connection.health(store.redis), Scene(store)
     found = Status(
         # While Redis takes no writes, no part can say that it is there.
         problems=[health.problem] if health.problem else _missing(scene),
@@ -27,10 +30,9 @@ def status(store: Store) -> Status:
     )
     for competition in competitions:
         if competition.state == State.RUNNING:
-            queued = store.matches.unfinished(competition.name)
             reasons = Counter(
                 "the arena is paused" if found.problems else _wait(scene, competition, match)
-                for match in queued
+                for match in queues[competition.name]
                 if match.id not in scene.running
             )
             found.waiting.extend(

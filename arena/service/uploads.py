@@ -52,7 +52,6 @@ def upload(store: Store, caller: Caller, name: str, filename: str, data: bytes) 
 
 
 def pass_trial(store: Store, player: Player, built: bytes, cpus: float) -> None:
-    """`built` is empty if the source runs as it is."""
     _end_trial(store, player, Version(state=VersionState.READY, cpus=cpus), built)
 
 

@@ -25,8 +25,7 @@ class Bots(Table[Bot]):
         return bytes(self._redis.hget(keys.SOURCES, player_id(bot, version)) or b"")
 
     def build(self, bot: str, version: int) -> bytes:
-        built = self._redis.hget(keys.BUILDS, player_id(bot, version))
-        return bytes(built or self.source(bot, version))
+        return bytes(self._redis.hget(keys.BUILDS, player_id(bot, version)))
 
     def await_trial(self, version: Version, source: bytes, batch: Redis) -> None:
         key = player_id(version.bot, version.number)
@@ -34,12 +33,12 @@ class Bots(Table[Bot]):
         self.trials.put(key, Player(name=version.bot, version=version.number), batch)
 
     def end_trial(self, version: Version, built: bytes | None, batch: Redis) -> None:
-        """`built` is None after a failure, and empty if the source runs as it is."""
+        """`built` is None after a failure, and the source is then not kept."""
         key = player_id(version.bot, version.number)
         self.trials.delete(key, batch)
         if built is None:
             batch.hdel(keys.SOURCES, key)
-        elif built:
+        else:
             batch.hset(keys.BUILDS, key, built)
 
     def log(self, bot: str) -> str:

@@ -1,0 +1,94 @@
+"""`arena login`, `logout` and `token`."""
+
+from typing import Annotated
+
+import typer
+
+from arena.cli import options
+
+app = typer.Typer()
+tokens = typer.Typer(help="Replace or revoke tokens.", no_args_is_help=True)
+
+_OfBot = Annotated[str, typer.Option("--bot", metavar="NAME", help="A remote bot's, not yours.")]
+_OfMember = Annotated[str, typer.Option("--member", metavar="NAME", help="Admins: someone else's.")]
+
+
+@app.command()
+def login(
+    invite: Annotated[
+        str, typer.Argument(help="An invite, a file that holds one, or an arena's address.")
+    ] = "",
+    token: Annotated[str, typer.Option(help="With an address: your token.")] = "",
+    register: Annotated[
+        str, typer.Option(metavar="NAME", help="With an address: become a member.")
+    ] = "",
+    as_json: options.AsJson = False,
+) -> None:
+    """Remember an arena, and who you are there."""
+    import os
+    from dataclasses import replace
+    from pathlib import Path
+
+    from google.protobuf.empty_pb2 import Empty
+
+    from arena.address import Address
+    from arena.cli import output
+    from arena.client.connection import Connection, as_document
+    from arena.client.login import save_login
+    from arena.v1.arena_pb2 import Name
+
+    invite = invite or typer.prompt("Paste your invite", err=True)
+    if os.path.isfile(invite):  # noqa: PTH113 (Path.is_file fails on a name this long)
+        invite = Path(invite).read_text(encoding="utf-8-sig", errors="replace")
+    address = Address.parse(invite)
+    address = replace(address, token=token.strip() or address.token)
+    if register:
+        with Connection(address) as arena:
+            credential = arena.call(arena.public.Register, Name(name=register))
+        address = replace(address, token=credential.token)
+        output.remark(f"Keep your invite, which also signs you in to the site: {address}")
+    with Connection(address) as arena:
+        description = arena.call(arena.public.Describe, Empty())
+    save_login(address)
+    who = description.member.name or description.bot or "a spectator"
+    output.report(as_document(description), as_json, f"Logged in to {address.target} as {who}.")
+
+
+@app.command()
+def logout() -> None:
+    """Forget the saved arena and token."""
+    from arena.client.login import login_file
+
+    login_file().unlink(missing_ok=True)
+
+
+@tokens.command()
+def rotate(bot: _OfBot = "", member: _OfMember = "", as_json: options.AsJson = False) -> None:
+    """Issue a new token. The old one stops working, and so do its streams."""
+    _change(bot, member, False, as_json)
+
+
+@tokens.command()
+def revoke(bot: _OfBot = "", member: _OfMember = "", as_json: options.AsJson = False) -> None:
+    """End a token and its streams. A member's bots lose theirs too."""
+    if not bot and not member:
+        raise typer.BadParameter("say whose, with --bot or --member")
+    _change(bot, member, True, as_json)
+
+
+def _change(bot: str, member: str, revoking: bool, as_json: bool) -> None:
+    from dataclasses import replace
+
+    from arena.cli import output
+    from arena.client.connection import Connection, as_document
+    from arena.client.login import save_login, saved_login
+    from arena.v1.arena_pb2 import TokenChange
+
+    with Connection() as arena:
+        change = TokenChange(bot=bot, member=member, revoke=revoking)
+        credential = arena.call(arena.public.ChangeToken, change)
+    if not bot and not member and arena.address == saved_login():
+        save_login(replace(arena.address, token=credential.token))
+    new = credential.invite or credential.token
+    sentence = f"{credential.name} now has {new}" if new else f"{credential.name} now has no token."
+    output.report(as_document(credential), as_json, sentence)

@@ -1,0 +1,113 @@
+"""What the tournament and ladder commands share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from google.protobuf.empty_pb2 import Empty
+
+from arena.cli import output
+from arena.cli.output import Document, say
+from arena.cli.results import show_results
+from arena.client.connection import Connection, as_document
+from arena.client.following import follow_tournament
+from arena.files import replacing
+from arena.local.rules_file import read_rules
+from arena.v1.arena_pb2 import CompetitionName, Decision, Entrance
+from arena.v1.things_pb2 import Competition
+from arena.words import Kind
+from referee import wire
+from referee.clock import Clock
+from referee.gin.rules import Rules
+
+
+def drafted(
+    kind: Kind, name: str, rules: str, changes: Sequence[str] | None, move_time: float, bank: float
+) -> Competition:
+    return Competition(
+        name=name,
+        kind=kind,
+        rules=wire.encode_rules(read_rules(rules, changes or ())),
+        clock=wire.encode_clock(Clock(move_time, bank)),
+    )
+
+
+def list_all(kind: Kind, as_json: bool) -> None:
+    with Connection() as arena:
+        every = arena.call(arena.public.ListCompetitions, Empty()).competitions
+    found = [as_document(competition) for competition in every if competition.kind == kind]
+
+    def show_list(_: Document) -> None:
+        rows = ([c["name"], c["state"], _rules(c), c["created_at"][:10]] for c in found)
+        output.table(["Name", "State", "Rules", "Created"], rows)
+
+    output.report({f"{kind}s": found}, as_json, show_list if found else f"There is no {kind} yet.")
+
+
+def report(kind: Kind, name: str, csv: Path | None, as_json: bool, wait: bool = False) -> None:
+    place = CompetitionName(name=name, kind=kind)
+    with Connection() as arena:
+        document = as_document(arena.call(arena.public.GetResults, place))
+        if wait:
+            document = wait_for(arena, name)
+        if csv:
+            with replacing(csv) as file:
+                file.write(arena.call(arena.public.ExportStandings, place).text.encode("utf-8-sig"))
+    output.report(document, as_json, show)
+
+
+def wait_for(arena: Connection, name: str, quietly: bool = False) -> Document:
+    told: set[str] = set()
+    with output.progress(name, None) as update:
+        for results in follow_tournament(arena, name):
+            update(completed=results.games, total=results.competition.scheduled_games or None)
+            for reason in sorted(set(results.waiting) - told):
+                if not quietly:
+                    output.remark(f"Waiting: {reason}")
+            told.update(results.waiting)
+    return as_document(results)
+
+
+def enter(kind: Kind, name: str, bot: str, joining: bool, as_json: bool) -> None:
+    with Connection() as arena:
+        entry = arena.call(
+            arena.public.Join if joining else arena.public.Leave,
+            Entrance(competition=CompetitionName(name=name, kind=kind), bot=bot),
+        )
+    sentence = f"{entry.bot} has {'joined' if joining else 'left'} {entry.competition}."
+    output.report(as_document(entry), as_json, sentence)
+
+
+def close(kind: Kind, name: str, reason: str, as_json: bool) -> None:
+    decision = Decision(competition=CompetitionName(name=name, kind=kind), reason=reason)
+    with Connection() as arena:
+        closed = arena.call(arena.admin.Close, decision)
+    sentence = f"{closed.name} is {closed.state}. Its games are kept."
+    output.report(as_document(closed), as_json, sentence)
+
+
+def show(document: Document) -> None:
+    competition = document["competition"]
+    say("{name}: a {kind}, {state}; ".format_map(competition) + _rules(competition))
+    if competition["state"] == "open":
+        entered = ", ".join(e["bot"] for e in document["unranked"] if e["state"] == "active")
+        say(f"Versions are pinned at {competition['deadline']}.")
+        say(f"Entered: {'every eligible bot' if competition['everyone'] else entered}")
+    else:
+        say()
+        show_results(document)
+        of = f" of {competition['scheduled_games']}" if competition["scheduled_games"] else ""
+        say(f"\n{document['games']}{of} games, {document['hands']} hands")
+    for entry in document["standings"] + document["unranked"]:
+        if entry["state"] != "active":
+            say(
+                f"{entry['bot']} is {entry['state']}{': ' if entry['note'] else '.'}{entry['note']}"
+            )
+    for ruling in document["rulings"]:
+        why = f" ({ruling['reason']})" if ruling["reason"] else ""
+        say(f"{ruling['at'][:16]}Z, {ruling['by']}: {ruling['detail']}{why}")
+    for sentence in filter(None, [competition["note"], *document["waiting"]]):
+        say(sentence)
+
+
+def _rules(competition: Document) -> str:
+    return Rules(**competition["rules"]).describe()

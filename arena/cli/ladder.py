@@ -1,0 +1,109 @@
+"""`arena ladder`."""
+
+from typing import Annotated
+
+import typer
+
+from arena.cli import options
+from arena.words import Kind
+
+app = typer.Typer(help="Standing competitions that play for ever.", no_args_is_help=True)
+
+_FASTEST = 1_000_000_000
+
+
+@app.command()
+def create(
+    name: options.CompetitionName,
+    bots: Annotated[
+        list[str] | None, typer.Argument(metavar="[BOT_NAME…]", help="Beside the house bots.")
+    ] = None,
+    games: Annotated[int, typer.Option(min=1, max=1000, help="Games in each match.")] = 20,
+    pace: Annotated[int, typer.Option(min=1, max=_FASTEST, help="Games an hour.")] = 1800,
+    rules: options.RulesSource = "standard",
+    rule: options.RuleChanges = None,
+    move_time: options.MoveTime = 0.25,
+    bank: options.Bank = 30.0,
+    one_per_member: options.OnePerMember = False,
+    uploads_only: options.UploadsOnly = False,
+    house_bots: Annotated[bool, typer.Option(help="Enter the house bots.")] = True,
+    as_json: options.AsJson = False,
+) -> None:
+    """Make a ladder, which members can then join."""
+    from arena.cli import competition, output
+    from arena.client.connection import Connection, as_document
+    from arena.v1.arena_pb2 import Creation
+
+    draft = competition.drafted(Kind.LADDER, name, rules, rule, move_time, bank)
+    draft.games, draft.pace = games, pace
+    draft.one_per_member, draft.uploads_only = one_per_member, uploads_only
+    creation = Creation(competition=draft, bots=bots, without_house_bots=not house_bots)
+    with Connection() as arena:
+        created = arena.call(arena.admin.Create, creation)
+    sentence = f"{name} is running. Enter a bot with: arena ladder join {name} BOT_NAME"
+    output.report(as_document(created), as_json, sentence)
+
+
+@app.command("list")
+def list_ladders(as_json: options.AsJson = False) -> None:
+    """List the ladders, newest first."""
+    from arena.cli import competition
+
+    competition.list_all(Kind.LADDER, as_json)
+
+
+@app.command()
+def show(
+    name: options.CompetitionName, csv: options.CsvFile = None, as_json: options.AsJson = False
+) -> None:
+    """Show the standings, ranked by the low end of each rating's interval."""
+    from arena.cli import competition
+
+    competition.report(Kind.LADDER, name, csv, as_json)
+
+
+@app.command()
+def join(
+    name: options.CompetitionName, bot: options.BotName, as_json: options.AsJson = False
+) -> None:
+    """Enter a bot of yours, or bring it back from the bench."""
+    from arena.cli import competition
+
+    competition.enter(Kind.LADDER, name, bot, True, as_json)
+
+
+@app.command()
+def leave(
+    name: options.CompetitionName, bot: options.BotName, as_json: options.AsJson = False
+) -> None:
+    """Take a bot out. Its games still count for its opponents."""
+    from arena.cli import competition
+
+    competition.enter(Kind.LADDER, name, bot, False, as_json)
+
+
+@app.command()
+def pace(
+    name: options.CompetitionName,
+    games: Annotated[int, typer.Argument(min=0, max=_FASTEST, help="An hour; 0 pauses.")],
+    as_json: options.AsJson = False,
+) -> None:
+    """Change how fast a ladder plays."""
+    from arena.cli import output
+    from arena.client.connection import Connection, as_document
+    from arena.v1.arena_pb2 import CompetitionName, Decision
+
+    decision = Decision(competition=CompetitionName(name=name), pace=games)
+    with Connection() as arena:
+        ladder = arena.call(arena.admin.SetPace, decision)
+    output.report(as_document(ladder), as_json, f"{ladder.name} plays {games} games an hour.")
+
+
+@app.command()
+def close(
+    name: options.CompetitionName, reason: options.Reason = "", as_json: options.AsJson = False
+) -> None:
+    """End a ladder for good. Its standings and replays stay."""
+    from arena.cli import competition
+
+    competition.close(Kind.LADDER, name, reason, as_json)

@@ -1,0 +1,56 @@
+"""`arena status`."""
+
+from typing import Any
+
+import typer
+
+from arena.cli import options
+
+app = typer.Typer()
+_LINES = 20
+
+
+@app.command()
+def status(as_json: options.AsJson = False) -> None:
+    """Say what runs, what waits and why, and how full the store is."""
+    from google.protobuf.empty_pb2 import Empty
+
+    from arena.cli import output
+    from arena.client.connection import Connection, as_document
+
+    with Connection() as arena:
+        output.report(as_document(arena.call(arena.public.GetStatus, Empty())), as_json, _show)
+
+
+def _show(found: dict[str, Any]) -> None:
+    from arena.cli.output import say
+
+    say("\n".join(found["problems"]) or "All is well.")
+    used, limit = found["store_bytes"] / 1e6, found["store_limit_bytes"] / 1e6
+    share = f" of {limit:,.0f} MB ({used / limit:.0%})" if limit else ""
+    say(f"Store: {used:,.1f} MB{share}, {found['games_played']:,.0f} games played")
+    say(
+        f"Remote bots online: {found['bots_online']}. Uploads on trial: {found['pending_uploads']}."
+    )
+    sections = {
+        "Parts": [_part(part) for part in found["parts"]],
+        "Running": [
+            f"match {m['id']} of {m['competition']}: "
+            + " v. ".join(p["name"] for p in m["players"])
+            for m in found["running"]
+        ],
+        "Waiting": [
+            f"{w['matches']} in {w['competition']}: {w['reason']}" for w in found["waiting"]
+        ],
+    }
+    for heading, lines in sections.items():
+        if lines:
+            more = [f"and {len(lines) - _LINES} more (see --json)"] if lines[_LINES:] else []
+            say("\n  ".join([f"\n{heading}", *lines[:_LINES], *more]))
+
+
+def _part(part: dict[str, Any]) -> str:
+    if part["kind"] != "worker":
+        return str(part["id"])
+    sandbox = part["sandbox_problem"] or f"{part['free_cpus']:g} CPUs free for uploads"
+    return f"{part['id']}: {part['busy']} of {part['slots']} matches; {sandbox}"

@@ -1,0 +1,1 @@
+"""Talking to an arena from someone's own machine."""

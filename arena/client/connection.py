@@ -1,0 +1,103 @@
+"""Calls to an arena, with every failure put into one sentence."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import IO, Any, Self, TypeVar
+
+import grpc
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+
+from arena.address import Address
+from arena.client.login import current_login
+from arena.client.trust import endpoint_of
+from arena.errors import ArenaError, Unauthenticated, Unavailable
+from arena.v1.arena_pb2 import Chunk
+from arena.v1.arena_pb2_grpc import AdminStub, ArenaStub
+from arena.v1.lobby_pb2_grpc import LobbyStub
+
+Request = TypeVar("Request")
+Reply = TypeVar("Reply")
+
+_CHUNK_BYTES = 1 << 18
+_CALL_SECONDS = 600
+
+
+class Connection:
+    """As in `with Connection() as arena: arena.call(arena.public.GetBot, Name(name="mine"))`."""
+
+    def __init__(self, address: Address | None = None) -> None:
+        self.address = address = address or current_login()
+        if not (address.token.isascii() and address.token.isprintable()):
+            raise Unauthenticated("The token has characters that no token has.")
+        self.endpoint = endpoint_of(address)
+        self._channel = self.endpoint.channel()
+        self._metadata = (("authorization", f"Bearer {address.token}"),) if address.token else ()
+        self.public = ArenaStub(self._channel)
+        self.admin = AdminStub(self._channel)
+        self.lobby = LobbyStub(self._channel)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def call(
+        self, method: "grpc.UnaryUnaryMultiCallable[Request, Reply]", request: Request
+    ) -> Reply:
+        with self._explained():
+            return method(request, timeout=_CALL_SECONDS, metadata=self._metadata)
+
+    def stream(
+        self, method: "grpc.UnaryStreamMultiCallable[Request, Reply]", request: Request
+    ) -> Iterator[Reply]:
+        with self._explained():
+            yield from method(request, metadata=self._metadata)
+
+    def send(
+        self, method: "grpc.StreamUnaryMultiCallable[Chunk, Reply]", first: Chunk, file: IO[bytes]
+    ) -> Reply:
+        def chunks() -> Iterator[Chunk]:
+            yield first
+            yield from (Chunk(data=data) for data in iter(partial(file.read, _CHUNK_BYTES), b""))
+            yield Chunk(last=True)
+
+        with self._explained():
+            return method(chunks(), metadata=self._metadata)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except grpc.RpcError as error:
+            raise self._explain(error) from None
+
+    def _explain(self, error: grpc.RpcError) -> ArenaError:
+        code, details, target = error.code(), error.details() or "", self.address.target
+        if any(item.key == "arena-explained" for item in error.trailing_metadata() or ()):
+            return (Unavailable if code is grpc.StatusCode.UNAVAILABLE else ArenaError)(details)
+        if code is grpc.StatusCode.UNIMPLEMENTED:
+            return ArenaError(
+                f"What listens at {target} is not an arena's API, or is an older one."
+            )
+        if code is grpc.StatusCode.RESOURCE_EXHAUSTED:
+            return ArenaError("The request is over the limit of 1 MB.")
+        if code is grpc.StatusCode.UNKNOWN:
+            return ArenaError(f"The arena at {target} failed at that; its log says why.")
+        advice = "is it running, and is ARENA_URL or your login right?"
+        if any(sign in details.lower() for sign in ("ssl", "tls", "handshak")):
+            advice = "its certificate is not trusted, or it does not speak TLS."
+        elif not self.endpoint.tls and "refused" not in details and "resol" not in details:
+            advice = "if it is running, it may need TLS, so use `arena login` with your invite."
+        return Unavailable(f"Cannot reach an arena at {target}: {advice}")
+
+
+def as_document(message: Message) -> dict[str, Any]:
+    return MessageToDict(
+        message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
+    )

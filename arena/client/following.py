@@ -1,0 +1,52 @@
+"""Things that take a while: a tournament, an upload's trial, a download."""
+
+import time
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from arena.client.connection import Connection
+from arena.errors import Unavailable
+from arena.replays.format import Replay, expand, hosted_facts
+from arena.v1.arena_pb2 import CompetitionName, GameFilter, Name
+from arena.v1.things_pb2 import Results, Version
+from arena.words import LIVE_STATES, VersionState
+
+T = TypeVar("T")
+_OUTAGE_SECONDS = 120
+_LONGEST_PAUSE = 1.0
+
+
+def follow_tournament(arena: Connection, name: str) -> Iterator[Results]:
+    """Its results so far, again and again. The last are final."""
+    for results in _poll(lambda: arena.call(arena.public.GetResults, CompetitionName(name=name))):
+        yield results
+        if results.competition.state not in LIVE_STATES:
+            return
+
+
+def await_trial(arena: Connection, version: Version) -> Version:
+    polls = _poll(lambda: arena.call(arena.public.GetBot, Name(name=version.bot)))
+    while version.state == VersionState.PENDING:
+        version = next(v for v in next(polls).versions if v.number == version.number)
+    return version
+
+
+def download(arena: Connection, wanted: GameFilter) -> Iterator[Replay]:
+    """Games come compact and are expanded here, which spares the arena most of the work."""
+    for batch in arena.stream(arena.public.Download, wanted):
+        facts = hosted_facts(batch.competition, batch.games.match)
+        for record in batch.games.games:
+            yield expand(facts, record)
+
+
+def _poll(ask: Callable[[], T]) -> Iterator[T]:
+    """Often at first, then once a second. It outlasts a restart of the arena."""
+    began = answered_at = time.monotonic()
+    while True:
+        try:
+            yield ask()
+            answered_at = time.monotonic()
+        except Unavailable:
+            if time.monotonic() - answered_at > _OUTAGE_SECONDS:
+                raise
+        time.sleep(min(0.1 + (time.monotonic() - began) / 30, _LONGEST_PAUSE))

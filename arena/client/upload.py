@@ -1,0 +1,18 @@
+"""Sending a bot to an arena."""
+
+from io import BytesIO
+
+from arena.client.connection import Connection
+from arena.errors import ArenaError
+from arena.runner.archive import pack
+from arena.runner.spec import locate
+from arena.v1.arena_pb2 import Chunk
+from arena.v1.things_pb2 import Version
+
+
+def upload(arena: Connection, name: str, bot: str) -> Version:
+    source, parameters = locate(bot)
+    if parameters:
+        raise ArenaError("An upload takes no parameters: write their values into the bot.")
+    first = Chunk(bot=name, filename="bot.zip")
+    return arena.send(arena.public.Upload, first, BytesIO(pack(source)))

@@ -1,0 +1,28 @@
+"""Listening sockets, and ports that are known to be free."""
+
+import errno
+import socket
+from contextlib import ExitStack
+
+from arena.errors import ArenaError
+
+
+def bound_socket(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise ArenaError(
+                f"Port {port} is in use; stop what has it, or choose another."
+            ) from None
+        why = str(error.strerror).partition(" (while")[0]
+        raise ArenaError(f"Cannot listen on {host}, port {port}: {why}.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # its connections inherit it
+    return listener
+
+
+def free_ports(host: str, wanted: list[int]) -> list[int]:
+    """The ports as given, with any free one for each 0."""
+    with ExitStack() as stack:
+        return [stack.enter_context(bound_socket(host, port)).getsockname()[1] for port in wanted]

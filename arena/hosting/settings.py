@@ -1,0 +1,91 @@
+"""Every setting of a hosted part. Each is also ARENA_ and its name in the environment."""
+
+import ipaddress
+import os
+import socket
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from arena.address import DEFAULT_PORT
+from arena.errors import ArenaError
+
+Port = Annotated[int, Field(ge=0, le=65535)]
+_EVERYWHERE = ("0.0.0.0", "::")
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="ARENA_", env_ignore_empty=True)
+
+    redis_url: str = ""
+    data: Path = Path("arena-data")
+    ladder_games_kept: int = Field(50_000, ge=1)
+    house_bots: bool = True
+
+    host: str = "127.0.0.1"
+    port: Port = DEFAULT_PORT
+    web_port: Port = 8080
+    referee_port: Port | None = None
+    public_address: str = ""
+    referee_address: str = ""
+    referee_public_address: str = ""
+
+    tls: bool = False
+    tls_certificate: Path | None = None
+    tls_key: Path | None = None
+    web_tls: bool = True
+    insecure: bool = False
+
+    worker_matches: int = Field(8, ge=1, le=1024)
+    worker_cpus: float = Field(default_factory=lambda: os.cpu_count() or 1, gt=0)
+    trust_uploads: bool = False
+    accept_missing_limits: bool = False
+    runtimes: Path | None = None
+    python_image: str = ""
+    node_image: str = ""
+    java_image: str = ""
+
+    @property
+    def uses_tls(self) -> bool:
+        """Beyond loopback it is on unless it is refused in so many words."""
+        return self.tls or bool(self.tls_certificate) or not (self.is_loopback or self.insecure)
+
+    @property
+    def is_loopback(self) -> bool:
+        try:
+            return ipaddress.ip_address(self.host).is_loopback
+        except ValueError:
+            return self.host == "localhost"
+
+    @property
+    def own_host(self) -> str:
+        """How others reach this machine, where no address is set."""
+        return socket.gethostname() if self.host in _EVERYWHERE else _bracketed(self.host)
+
+    @property
+    def own_referee_port(self) -> int:
+        if self.referee_port is not None:
+            return self.referee_port
+        return self.port + 1 if 0 < self.port < 65535 else 0
+
+    def bind_address(self, port: int) -> str:
+        return f"{_bracketed(self.host)}:{port}"
+
+    def as_environment(self) -> dict[str, str]:
+        values = self.model_dump(exclude_none=True)
+        return {f"ARENA_{name.upper()}": str(value) for name, value in values.items()}
+
+
+def read_settings(**flags: Any) -> Settings:
+    """A flag that is None or False was not given, and leaves it to the environment."""
+    try:
+        return Settings(**{k: v for k, v in flags.items() if v is not None and v is not False})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise ArenaError(f"ARENA_{str(first['loc'][0]).upper()}: {first['msg']}.") from None
+
+
+def _bracketed(host: str) -> str:
+    return f"[{host}]" if ":" in host else host

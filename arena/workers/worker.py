@@ -1,0 +1,45 @@
+"""A worker: Celery threads that play matches and try uploads."""
+
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+
+from celery import Celery, signals
+from celery.exceptions import SecurityWarning
+
+from arena.errors import Unavailable
+from arena.store.connection import explained
+from arena.v1.things_pb2 import Player
+from arena.workers import broker
+from arena.workers.match import play_match
+from arena.workers.trial import try_upload
+from arena.workers.workshop import Workshop
+
+
+def run_worker(app: Celery, workshop: Workshop) -> None:
+    """Until SIGINT or SIGTERM. Open games are then dropped, and dealt afresh elsewhere."""
+
+    def task(name: str, work: Callable[..., None]) -> None:
+        def run(*arguments: object) -> None:
+            # The scheduler prompts again for whatever is left undone.
+            with suppress(Unavailable), explained(), workshop.slot():
+                work(*arguments)
+
+        app.task(name=name)(run)
+
+    task(broker.PLAY, lambda match_id: play_match(workshop, match_id))
+    task(broker.TRIAL, lambda name, number: try_upload(workshop, Player(name=name, version=number)))
+    # Celery's warning about root is about pickled messages, and ours are JSON.
+    warnings.simplefilter("ignore", SecurityWarning)
+    signals.worker_shutting_down.connect(lambda **_: workshop.stopping.set(), weak=False)
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # keep ours
+    app.Worker(
+        hostname=workshop.id,
+        pool="threads",
+        concurrency=workshop.slots,
+        queues=[broker.PLAIN_QUEUE, *([broker.SANDBOX_QUEUE] if workshop.sandbox else [])],
+        without_mingle=True,
+        without_gossip=True,
+        without_heartbeat=True,
+        quiet=True,
+    ).start()

@@ -1,0 +1,41 @@
+"""The real `arena` command, away from the developer's own login and settings."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ARENA = [sys.executable, "-P", "-m", "arena"]
+
+
+def environment(home: Path, **settings):
+    """Keyword arguments are ARENA_ settings."""
+    clean = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
+    own = {f"ARENA_{name.upper()}": str(value) for name, value in settings.items()}
+    return clean | {"XDG_CONFIG_HOME": str(home / "config")} | own
+
+
+def run(folder: Path, *arguments, **settings):
+    return subprocess.run(
+        [*ARENA, *map(str, arguments)],
+        cwd=folder,
+        env=environment(folder, **settings),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=280,
+    )
+
+
+def run_json(folder: Path, *arguments, **settings):
+    done = run(folder, *arguments, "--json", **settings)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def refusal(done):
+    """The one sentence that a command failed with."""
+    assert done.returncode != 0, done.stdout
+    assert len(done.stderr.strip().splitlines()) == 1, done.stderr
+    return done.stderr.strip()

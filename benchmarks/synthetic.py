@@ -1,0 +1,85 @@
+"""A large ladder in seconds: real games of `simple`, stored again and again under other names."""
+
+import random
+from functools import cache, partial
+
+from arena.cli.bot_log import TerminalLog
+from arena.competitions.pairing import ladder_round
+from arena.local.run import play_games
+from arena.local.schedule import Terms
+from arena.runner.launch import launch
+from arena.runner.spec import prepared
+from arena.service.access import Caller
+from arena.service.bots import submit_remote
+from arena.service.competitions import drafted, publish
+from arena.store import Store
+from arena.v1.things_pb2 import Competition, Entry, Match, Player
+from arena.words import EntryState, Kind, State
+from referee.clock import Clock
+from referee.gin.rules import Rules
+from referee.v1.game_pb2 import GameRecord
+
+LADDER = "synthetic"
+MATCH_GAMES = 20
+_POOL_GAMES = 200
+_ELO_SPREAD = 800
+
+
+def bot_name(place: int) -> str:
+    """The first is the strongest."""
+    return f"bot-{place:03}"
+
+
+def fill(store: Store, bots: int, games: int) -> None:
+    """Bring the paused ladder LADDER up to `games` games in all. Its bots are the admin's."""
+    names = [bot_name(place) for place in range(bots)]
+    if store.competitions.get(LADDER) is None:
+        _create(store, names)
+    elo = {name: -_ELO_SPREAD * place / bots for place, name in enumerate(names)}
+    while (missing := games - store.tallies.totals(LADDER).games) > 0:
+        ladder = store.competitions.change(LADDER, _count_round)
+        pairs = ladder_round(names, ladder.round)[: -(-missing // MATCH_GAMES)]
+        players = [(Player(name=a, version=1), Player(name=b, version=1)) for a, b in pairs]
+        matches = store.matches.numbered(LADDER, players, MATCH_GAMES)
+        with store.redis.pipeline() as batch:
+            store.matches.add(matches, batch, queued=False)
+            batch.execute()
+        for match, (a, b) in zip(matches, pairs, strict=True):
+            store.matches.record(match, None, _games(match, elo[a] - elo[b])[:missing])
+            missing -= MATCH_GAMES
+
+
+def _create(store: Store, names: list[str]) -> None:
+    admin = Caller(next(member for member in store.people.members.all() if member.admin))
+    for name in names:
+        submit_remote(store, admin, name)
+    ladder = drafted(store, Competition(name=LADDER), Kind.LADDER, MATCH_GAMES)
+    ladder.state = State.RUNNING
+    ladder.started_at.GetCurrentTime()
+    entry = partial(Entry, competition=LADDER, version=1, state=EntryState.ACTIVE)
+    publish(store, ladder, [entry(bot=name) for name in names])
+
+
+def _count_round(ladder: Competition) -> None:
+    ladder.round += 1
+
+
+def _games(match: Match, lead: float) -> list[GameRecord]:
+    """Player 0 wins as often as a lead of so many Elo says."""
+    chance, draw = 1 / (1 + 10 ** (-lead / 400)), random.Random(match.id)
+    records = []
+    for number in range(match.games):
+        winning_seat = (draw.random() > chance) ^ number & 1
+        records.append(GameRecord.FromString(draw.choice(_pool()[winning_seat])))
+        records[-1].number = number
+    return records
+
+
+@cache
+def _pool() -> list[list[bytes]]:
+    """Standard games, by the seat that won."""
+    with prepared("simple") as spec:
+        entrants = dict.fromkeys("ab", partial(launch, spec, TerminalLog(spec.name)))
+        terms = Terms(_POOL_GAMES, LADDER, Rules(), Clock())
+        won = [game for _, game in play_games(entrants, terms, 1) if game.HasField("winner")]
+    return [[game.SerializeToString() for game in won if game.winner == seat] for seat in (0, 1)]

@@ -20,11 +20,14 @@ _FORFEITS = [ending.value for ending in Ending if ending.is_forfeit]
 
 def verify_file(path: Path) -> Iterator[Replay]:
     """Yield each game of a file once it has passed. A file with no games does not pass."""
-    replay = None
+    seen = set()
     for replay in read_replays(path):
         verify(replay)
+        if (game := hash((replay["id"], str(replay.get("secret"))))) in seen:
+            raise BadReplay(replay, "it is in the file twice")
+        seen.add(game)
         yield replay
-    if replay is None:
+    if not seen:
         raise ArenaError(f"{path} has no games.")
 
 

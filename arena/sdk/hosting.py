@@ -20,7 +20,8 @@ class BotCrashed(Exception):
     """A hook raised. `reason` may be shown to anyone; `traceback` is for the bot's owner."""
 
     def __init__(self, error: BaseException) -> None:
-        self.reason = f"raised {type(error).__name__}"
+        starved = isinstance(error, MemoryError)
+        self.reason = "ran out of memory" if starved else f"raised {type(error).__name__}"
         self.traceback = own_traceback(error)
 
 

@@ -1,0 +1,77 @@
+import gzip
+import json
+import subprocess
+import sys
+
+import pytest
+
+from arena.local.schedule import distinct
+from tests.command import refusal, run, run_json
+
+
+def games_in(path):
+    with gzip.open(path, "rt") as file:
+        games = [json.loads(line) for line in file]
+    for game in games:
+        del game["ended_at"]
+        for hand in game["hands"]:
+            del hand["times"]
+    return games
+
+
+def test_a_round_robin_reports_and_verifies(tmp_path):
+    found = run_json(tmp_path, "play", "simple", "random", "simple", "--games", 6, "--out", "a.gz")
+    rows = {row["bot"]: row for row in found["standings"]}
+    games = games_in(tmp_path / "a.gz")
+    assert found["games"] == len(games) == 18 and found["seconds"] > 0
+    assert found["hands"] == sum(len(game["hands"]) for game in games)
+    assert set(rows) == {"simple", "simple-2", "random"} and rows["simple"]["rating"] == 1000
+    for name, row in rows.items():
+        assert row["wins"] == sum(game["players"][game["winner"]]["name"] == name for game in games)
+        assert row["low"] < row["rating"] < row["high"] and row["forfeits"] == row["draws"] == 0
+    assert [game["players"][0] for game in games[:2]] == games[0]["players"]
+    assert run_json(tmp_path, "replay", "verify", "a.gz")["games"] == 18
+
+
+def test_the_same_seed_gives_the_same_games_whatever_the_number_of_tables(tmp_path):
+    def play(seed, tables):
+        flags = "--games", 16, "--rule", "target=40", "--seed", seed, "--tables", tables
+        run_json(tmp_path, "play", "simple", "heuristic", *flags, "--out", "a.gz")
+        return games_in(tmp_path / "a.gz")
+
+    assert play(7, 1) == play(7, 256) != play(8, 256)
+
+
+def test_the_tables_that_people_read(tmp_path):
+    shown = run(tmp_path, "play", "simple", "random", "heuristic", "--games", 2).stdout
+    assert "95% interval" in shown and "Won–lost" in shown and "6 games" in shown
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["simple"], "at least two bots"),
+        (["simple", "simpel"], "neither a file, a folder nor a sample bot"),
+        (["simple", "random", "--rules", "clasic"], "did you mean classic?"),
+        (["simple", "random", "--rule", "targt=50"], "did you mean target?"),
+        (["simple", "random", "--rule", "target=lots"], "whole number"),
+        (["simple", "random", "--out", "nowhere/a.jsonl"], "Cannot write"),
+    ],
+)
+def test_bad_input_gets_one_sentence_and_leaves_nothing(tmp_path, arguments, complaint):
+    assert complaint in refusal(run(tmp_path, "play", "--out", "a.jsonl", *arguments))
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_suffix_never_takes_another_bots_name():
+    assert distinct(["a", "a", "a-2", "a"]) == ["a", "a-3", "a-2", "a-4"]
+
+
+def test_authors_commands_load_no_hosting_library_and_help_loads_no_grpc():
+    code = """
+import sys, arena.cli.main
+assert not {"grpc", "numpy", "rich"} & set(sys.modules)
+import arena.local.run, arena.client.remote, arena.client.upload, arena.cli.competition
+assert not {"celery", "redis", "docker", "fastapi"} & set(sys.modules)
+"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

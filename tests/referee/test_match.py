@@ -1,0 +1,214 @@
+"""The match, with time in the test's hands."""
+
+from hashlib import sha256
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from arena.replays.format import MatchFacts, expand
+from arena.replays.verify import verify
+from referee import wire
+from referee.clock import Clock, Stopwatch
+from referee.gin.rules import Rules
+from referee.match import NOISE_ALLOWANCE, Match
+from referee.v1 import game_pb2
+from referee.v1 import referee_pb2 as pb
+
+CLOCK = Clock(move_time=1, bank=10)
+FACTS = MatchFacts("1", ({"name": "a", "version": 1}, {"name": "b", "version": 1}), Rules(), CLOCK)
+
+
+def opened(games=1, tables=(1, 1), nonces=True):
+    terms = pb.Open(
+        rules=wire.encode_rules(Rules()), clock=wire.encode_clock(CLOCK), patience_seconds=50
+    )
+    match = Match(terms, now=0)
+    match.obey(pb.Order(fixtures=[pb.Fixture(number=n) for n in range(games)], last=True))
+    for player, count in enumerate(tables):
+        match.connect(player)
+        match.hear(player, pb.BotFrame(tables=count), 0)
+    for player in (0, 1) if nonces else ():
+        send_nonces(match, player)
+    return match
+
+
+def send_nonces(match, player, nonce=bytes(16)):
+    starts = match.players[player].outbox.starts
+    match.hear(
+        player, pb.BotFrame(nonces=[pb.Nonce(table=s.table, nonce=nonce) for s in starts]), 0
+    )
+
+
+def last_request(match, player):
+    return match.players[player].outbox.requests[-1]
+
+
+def answer(match, player, now, action=pb.ACTION_PASS, **more):
+    request = last_request(match, player)
+    reply = pb.Answer(**{"table": request.table, "id": request.id, "action": action} | more)
+    match.hear(player, pb.BotFrame(answers=[reply]), now)
+
+
+def endings(match):
+    for record in match.report.games:
+        verify(expand(FACTS, record))
+    return [(wire.ENDINGS[game.ending], game.winner) for game in match.report.games]
+
+
+def test_games_open_up_to_the_smaller_count_and_seats_alternate():
+    match = opened(games=9, tables=(3, 5))
+    assert [start.seat for start in match.players[0].outbox.starts] == [0, 1, 0]
+    match.hear(0, pb.BotFrame(tables=8), 0)
+    assert len(match.players[1].outbox.starts) == 5
+
+
+def test_only_time_beyond_the_free_part_leaves_the_bank():
+    match = opened()
+    answer(match, 0, now=4)
+    answer(match, 1, now=4.5)
+    request = last_request(match, 0)
+    assert (request.time_charged, request.time_left) == (4, 7)
+
+
+def test_an_empty_bank_forfeits_whether_or_not_an_answer_comes():
+    silent, late = opened(), opened()
+    silent.check_clocks(11)
+    assert endings(silent) == []
+    silent.check_clocks(11.1)
+    answer(late, 0, now=11.1)
+    assert endings(silent) == endings(late) == [("timeout", 1)]
+
+
+def test_the_clock_runs_on_through_a_lost_connection_and_no_game_starts():
+    match = opened(games=2)
+    match.disconnect(0)
+    match.check_clocks(12)
+    assert endings(match) == [("left", 1)]
+    assert len(match.players[1].outbox.starts) == 1
+    match.check_clocks(63)
+    assert match.report.closed.absent == [0]
+
+
+def test_a_game_does_not_count_until_both_nonces_are_in():
+    match = opened(nonces=False)
+    send_nonces(match, 1)
+    match.hear(0, pb.BotFrame(forfeits=[pb.Forfeit()]), 1)
+    match.check_clocks(51)
+    assert endings(match) == [] and match.report.closed.absent == [0]
+
+
+@pytest.mark.parametrize("nonce", [b"", bytes(15), bytes(17), bytes(900)])
+def test_a_malformed_nonce_forfeits(nonce):
+    match = opened(nonces=False)
+    send_nonces(match, 0)
+    send_nonces(match, 1, nonce)
+    assert endings(match) == [("illegal_move", 0)]
+
+
+def test_stale_answers_and_answers_out_of_turn_are_ignored():
+    match = opened()
+    request = last_request(match, 0)
+    answer(match, 0, now=0, id=request.id + 1, action=pb.ACTION_KNOCK)
+    match.hear(1, pb.BotFrame(answers=[pb.Answer(table=request.table, id=request.id)]), 0)
+    assert endings(match) == [] and not match.players[1].outbox.requests
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        ({"action": pb.ACTION_STOCK}, "answered stock when it had to take or pass"),
+        ({"action": pb.ACTION_DISCARD, "card": 52}, "which is no move"),
+        ({"action": 77}, "which is no move"),
+    ],
+)
+def test_an_illegal_answer_forfeits_with_its_reason(reply, reason):
+    match = opened()
+    answer(match, 0, now=0, **reply)
+    assert endings(match) == [("illegal_move", 1)]
+    assert reason in match.report.games[0].reason
+
+
+def test_the_secret_is_revealed_at_the_end_and_matches_the_commitment():
+    match = opened()
+    match.hear(
+        1, pb.BotFrame(forfeits=[pb.Forfeit(ending=game_pb2.ENDING_TARGET, reason="\x1b!")]), 0
+    )
+    frame = match.players[0].outbox
+    assert sha256(frame.ends[0].secret).digest() == frame.starts[0].commitment
+    assert endings(match) == [("left", 0)] and frame.ends[0].reason == " !"
+
+
+def test_a_new_stream_hears_the_open_game_from_its_beginning():
+    match = opened()
+    answer(match, 0, now=0)
+    answer(match, 1, now=0)
+    asked = last_request(match, 0).id
+    match.connect(0)
+    frame = match.players[0].outbox
+    assert frame.welcome and frame.starts[0].nonce == bytes(16) and frame.requests[0].id == asked
+    kinds = [event.kind for event in wire.decode_events(frame.requests[0].events)]
+    assert kinds == ["deal", "pass", "pass", "stock"]
+
+
+def test_draining_finishes_open_games_and_starts_none():
+    match = opened(games=5, tables=(2, 2))
+    match.obey(pb.Order(drain=True))
+    assert not match.closed
+    match.hear(0, pb.BotFrame(forfeits=[pb.Forfeit()]), 0)
+    assert match.closed and endings(match) == [("left", 1), ("left", 0)]
+
+
+def test_an_ejected_player_forfeits_but_an_abort_costs_no_one():
+    ejected, aborted = opened(), opened()
+    ejected.obey(pb.Order(eject=[1]))
+    aborted.abort()
+    aborted.check_clocks(99)
+    assert (endings(ejected), endings(aborted)) == ([("left", 0)], [])
+    assert aborted.players[0].outbox.match_end.aborted
+
+
+def test_a_flood_of_frames_forfeits():
+    match = opened()
+    for _ in range(NOISE_ALLOWANCE + 1):
+        match.hear(1, pb.BotFrame(), 0)
+    assert endings(match) == [("left", 0)]
+
+
+def test_time_in_which_the_referee_stood_still_is_not_charged():
+    readings = iter([0, 0.05, 60, 60.05])
+    stopwatch = Stopwatch(lambda: next(readings))
+    assert [stopwatch.now() for _ in range(3)] == pytest.approx([0.05, 0.15, 0.2])
+
+
+small, any_number = st.integers(0, 6), st.integers(0, 2**32 - 1)
+masks = st.builds(pb.Melds, melds=st.lists(st.integers(0, 2**64 - 1), max_size=4))
+frames = st.builds(
+    pb.BotFrame,
+    tables=st.none() | small | any_number,
+    nonces=st.lists(st.builds(pb.Nonce, table=small, nonce=st.binary(min_size=15, max_size=17))),
+    answers=st.lists(
+        st.builds(
+            pb.Answer,
+            table=small,
+            id=small,
+            action=small,
+            card=st.integers(0, 60) | any_number,
+            melds=st.none() | masks,
+        )
+    ),
+    forfeits=st.lists(
+        st.builds(pb.Forfeit, table=small, ending=small, reason=st.text()), max_size=1
+    ),
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(st.lists(st.tuples(st.integers(0, 1), frames), max_size=12))
+def test_whatever_is_sent_every_game_is_recorded_once_and_verifies(sent):
+    match = opened(games=6, tables=(3, 3))
+    for player, frame in sent:
+        match.hear(player, frame, 1)
+    match.check_clocks(100)
+    numbers = [game.number for game in match.report.games]
+    assert len(endings(match)) == len(set(numbers)) >= 3

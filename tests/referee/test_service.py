@@ -1,0 +1,142 @@
+"""The referee over real gRPC."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from queue import SimpleQueue
+
+import grpc
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
+    ProtoReflectionDescriptorDatabase,
+)
+
+from arena.local.referee import local_referee
+from arena.runner.attempt import Attempt, RefereeLost
+from arena.runner.endpoint import Endpoint
+from arena.runner.python_seat import PythonSeat
+from arena.runner.seat import Invitation, SeatStream
+from arena.sdk.loading import BotMaker
+from referee.clock import Clock
+from referee.gin.deal import commitment
+from referee.gin.rules import Rules
+from referee.v1 import referee_pb2 as pb
+from referee.v1.referee_pb2_grpc import RefereeStub
+from sample_bots.simple import Simple
+from tests.relay import Relay
+
+
+@pytest.fixture(scope="module")
+def referee():
+    with local_referee() as running:
+        yield running
+
+
+@pytest.fixture
+def attempt(referee):
+    with closing(Attempt(*referee, Rules(), Clock(), patience=60)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def dial(referee):
+    queues = []
+
+    def play(ticket):
+        queues.append(SimpleQueue())
+        queues[-1].put(pb.BotFrame(ticket=ticket))
+        return RefereeStub(channel).Play(iter(queues[-1].get, None))
+
+    with referee[0].channel() as channel:
+        yield play
+    for frames in queues:
+        frames.put(None)
+
+
+def code_of(call):
+    with pytest.raises(grpc.RpcError) as caught:
+        list(call)
+    return caught.value.code()
+
+
+def test_health_and_reflection(referee):
+    with referee[0].channel() as channel:
+        asked = health_pb2.HealthCheckRequest(service="referee.v1.Referee")
+        assert health_pb2_grpc.HealthStub(channel).Check(asked).status == 1
+        assert "referee.v1.Referee" in ProtoReflectionDescriptorDatabase(channel).get_services()
+
+
+def test_only_workers_run_matches(referee):
+    with pytest.raises(RefereeLost, match="Only workers"):
+        Attempt(referee[0], "a guess", Rules(), Clock(), patience=1)
+
+
+def test_a_wrong_ticket_is_refused(dial):
+    assert code_of(dial("a guess")) == grpc.StatusCode.UNAUTHENTICATED
+
+
+def test_a_newer_stream_replaces_the_older(attempt, dial):
+    older = dial(attempt.tickets[0])
+    assert next(older).welcome
+    assert next(dial(attempt.tickets[0])).welcome
+    assert code_of(older) == grpc.StatusCode.ABORTED
+
+
+def test_when_the_worker_goes_the_match_is_aborted_and_the_tickets_die(attempt, dial):
+    seat = dial(attempt.tickets[0])
+    assert next(seat).welcome
+    attempt.close()
+    assert [frame.match_end.aborted for frame in seat] == [True]
+    assert code_of(dial(attempt.tickets[1])) == grpc.StatusCode.UNAUTHENTICATED
+
+
+def play(referee, address, on_event):
+    """Twelve seeded games, the first seat dialling `address`. Returns moves, and what it heard."""
+    heard, faults = {}, []
+
+    class Listener(Simple):
+        def observe(self, event):
+            heard.setdefault(self, []).append(event)
+            on_event(event)
+
+    fixtures = (pb.Fixture(number=n, secret=bytes([n]) * 32) for n in range(12))
+    seats = zip((Listener, Simple), (address, referee[0].address), strict=True)
+    with (
+        ThreadPoolExecutor() as threads,
+        closing(Attempt(*referee, Rules(target=40), Clock(5, 60), patience=60)) as attempt,
+    ):
+        for (bot, place), ticket in zip(seats, attempt.tickets, strict=True):
+            invitation = Invitation(Endpoint(place), ticket, repeatable=True)
+            threads.submit(PythonSeat(BotMaker(bot), faults.append).play, invitation)
+        games = {game.number: game for batch in attempt.play(fixtures) for game in batch}
+    assert faults == []
+    moves = {number: [hand.moves for hand in game.hands] for number, game in games.items()}
+    return moves, {events[0]: events for events in heard.values()}
+
+
+def test_a_bot_notices_nothing_when_its_connection_keeps_breaking(referee):
+    calm_moves, calm_heard = play(referee, referee[0].address, lambda _: None)
+    cuts = []
+    with Relay(referee[0].address, delay=0.002) as relay:
+
+        def cut_now_and_then(event):
+            if event.kind == "deal" and len(cuts) < 40:
+                cuts.append(event)
+                if len(cuts) % 4 == 0:
+                    relay.cut()
+
+        moves, heard = play(referee, relay.address, cut_now_and_then)
+    assert len(cuts) == 40 and moves == calm_moves
+    # Only a game's last events can be lost, if it ends while the connection is down.
+    assert all(events == calm_heard[deal][: len(events)] for deal, events in heard.items())
+    assert sum(events[-1].kind == "end" for events in heard.values()) >= 6
+
+
+@pytest.mark.parametrize(("secret", "nonce"), [(b"other", b"n" * 16), (b"true", b"x" * 16)])
+def test_a_seat_notices_a_deal_that_breaks_the_commitment(secret, nonce):
+    warnings = []
+    with closing(SeatStream(Invitation(Endpoint("127.0.0.1:1"), ""), 1, warnings.append)) as seat:
+        start = pb.GameStart(table=1, commitment=commitment(b"true"), nonce=b"n" * 16)
+        end = pb.GameEnd(table=1, ending=1, secret=secret, nonces=[nonce, b""])
+        seat._digest(pb.RefereeFrame(starts=[start], ends=[end]))
+    assert "did not deal" in warnings[0]

@@ -33,10 +33,10 @@ FIELD = (
     "heuristic:knock_until=18,near_meld=1,danger=0",
     str(Path(__file__).parent / "bots" / "gin_only.py"),
 )
-HIDDEN = (64, 32)
+HIDDEN = (96, 48)
 BATCH = 512
 CHUNK = 10_000
-LAMBDA = 0.7
+LAMBDA = 0.8
 
 
 def played(game: Game, bots: Sequence[Bot]) -> Iterator[Decision]:
@@ -175,7 +175,7 @@ def fit(table: Masks, points: Masks, races: Masks, epochs: int, out: Path) -> No
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=24_000)
-    parser.add_argument("--epochs", type=int, default=6)
+    parser.add_argument("--epochs", type=int, default=12)
     parser.add_argument("--out", type=Path, default=Path(luck.__file__).with_suffix(".json"))
     settings = parser.parse_args()
     fit(*gather(settings.games, random.Random(0)), settings.epochs, settings.out)

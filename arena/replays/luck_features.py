@@ -4,7 +4,7 @@ Arrays hold masks of cards. The figures need only be fixed, not exact: an error 
 estimate some precision, and cannot bias it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -25,6 +25,7 @@ _CARDS = (1 << 52) - 1
 
 _SUITS = np.arange(_SUIT + 1, dtype=np.int64)
 _VALUE = ((_SUITS[:, None] >> np.arange(13) & 1) * np.minimum(np.arange(1, 14), 10)).sum(axis=1)
+_UP_TO = np.array([((1 << top) - 1) * _ACES for top in (*range(10), 13)])  # cards, by value
 _TOP_RANK = np.array([1 << ranks.bit_length() >> 1 for ranks in range(_SUIT + 1)], np.int64)
 _STARTS = _SUITS & _SUITS >> 1 & _SUITS >> 2
 _OUTSIDE_RUNS = _SUITS & ~(_STARTS | _STARTS << 1 | _STARTS << 2)
@@ -41,7 +42,7 @@ def features(at: Columns, row: Masks, card: Masks) -> Floats:
     """A column for each position, in which the seat of chance `row` has just got `card`."""
     other_loose = loose_cards(at["other"])
     theirs = _Prospects(at["other"], other_loose, at["stock"], at["knock_limit"])
-    their_throws = _next_discards(other_loose, theirs.idle, at["other_greed"])
+    their_throws = _next_discards(other_loose, at["stock"] | at["held"], at["other_greed"])
     left = np.bitwise_count(at["stock"])
     settled = [
         *theirs.rows,
@@ -57,9 +58,9 @@ def features(at: Columns, row: Masks, card: Masks) -> Floats:
     idle = loose & ~_fitting(loose | outs)
     highest = _highest(loose)
     knocks = _value(loose ^ highest) <= limit
-    throws = _next_discards(loose, idle, np.where(knocks, 10, at["greed"][row]))
-    thrown = np.where(throws & idle, throws & idle, throws)
-    thrown &= -thrown
+    other = at["other"][row]
+    throws = _next_discards(loose, stock | other, np.where(knocks, 10, at["greed"][row]))
+    thrown = throws & -throws
     mine = _Prospects(eleven ^ thrown, loose ^ thrown, stock, limit)
 
     other_loose, their_throws, their_idle = other_loose[row], their_throws[row], theirs.idle[row]
@@ -68,21 +69,36 @@ def features(at: Columns, row: Masks, card: Masks) -> Floats:
     their_gin_cards, their_deadwood = theirs.gin_cards[row], theirs.deadwood[row]
     gin = mine.deadwood == 0
     margin = their_deadwood - _value(other_loose & mine.extensions) * ~gin - mine.deadwood
+    fed, taken = their_deadwood.copy(), np.flatnonzero(thrown & they_want)
+    fed_loose = loose_cards(other[taken] | thrown[taken])
+    fed[taken] = _value(fed_loose ^ _highest(fed_loose))  # their deadwood if they take my discard
     count = np.bitwise_count
     throw_count = np.maximum(count(throws), 1)
+    their_throw_count = np.maximum(count(their_throws), 1)
+    their_knock_cards = theirs.knock_cards[row]
     rows = [
         *mine.rows,
         *(count(outs), throw_count, count(throws & ~idle) / throw_count),
         # What each side holds loose, and so may throw, that the other side wants.
+        *(thrown & they_want != 0, (their_deadwood - fed) / throw_count),
+        *((fed <= limit) / throw_count, (fed == 0) / throw_count),
+        their_throws & -their_throws & wanted != 0,
         count(throws & completions) / throw_count,
         count(throws & extensions) / throw_count,
         count(throws & their_gin_cards) / throw_count,
         *(count(loose & completions), count(loose & extensions), _value(loose & they_want)),
         *(count(idle & they_want), count(loose & their_gin_cards)),
-        count(their_throws & wanted) / np.maximum(count(their_throws), 1),
+        count(their_throws & wanted) / their_throw_count,
         *(count(other_loose & mine.completions), count(other_loose & mine.extensions)),
         *(_value(other_loose & wanted), count(their_idle & wanted)),
-        count(other_loose & mine.gin_cards),
+        *(count(other_loose & mine.gin_cards), count(other_loose & mine.knock_cards)),
+        count(their_throws & mine.gin_cards) / their_throw_count,
+        count(their_throws & mine.knock_cards) / their_throw_count,
+        count(throws & their_knock_cards) / throw_count,
+        *(count(loose & their_knock_cards), count(wanted & they_want & stock)),
+        # Draws that one side has no use for, and will pass on to the other.
+        count(completions & stock & ~_near(loose)),
+        count(mine.completions & stock & ~_near(other_loose)),
         *(card & completions != 0, card & extensions != 0, card & their_gin_cards != 0),
         # How a knock would end.
         *(gin, gin * their_deadwood, knocks * margin, knocks & (margin <= 0)),
@@ -110,24 +126,66 @@ class _Prospects:
             joining,
             np.where(loose_count <= 3, self.completions, 0),
         )
+        # Roughly the cards that allow a knock: a low one, or one that melds enough of the rest.
+        room, top_idle = limit - self.deadwood + highest, _value(_highest(self.idle))
+        low = _UP_TO[np.clip(room, 0, 10)] & stock
+        too_low = _UP_TO[np.clip((self.deadwood - top_idle - limit - 1) // 2, 0, 10)]
+        self.knock_cards = self.completions & ~too_low | joining * (room >= 0)
+        second = _value(_highest(loose ^ _highest(loose)))
         self.rows = [
+            *(count(self.knock_cards & stock), count(low), np.clip(room, -12, 10), second),
+            *(top_idle, count(outs & _TENS), count(loose & _TENS), count(_near(loose) & stock)),
             *(self.deadwood, np.minimum(self.deadwood, 20), highest),
             *(self.may_knock, self.deadwood - highest <= limit),
             *(loose_count, np.minimum(loose_count, 4), count(self.idle), idle_value),
             *(count(outs), _value(outs), count(joining & stock)),
             *(count(self.extensions & stock), count(self.gin_cards & stock)),
-            count(outs) * (idle_value - _value(_highest(self.idle)) <= limit),
+            count(outs) * (idle_value - top_idle <= limit),
         ]
 
 
-def _next_discards(loose: Masks, idle: Masks, greed: Masks) -> Masks:
-    """The loose cards of the highest value; a less greedy bot throws an idle one nearly as high."""
-    highest, highest_idle = _highest(loose), _highest(idle)
-    careful = (greed < 8) & (idle != 0) & (_value(highest) - _value(highest_idle) <= 3)
-    top, among = np.where(careful, highest_idle, highest), np.where(careful, idle, loose)
-    c, d, h, s = _suits(top)
-    throws: Masks = among & np.where(top & _TENS, _TENS, (c | d | h | s) * _ACES)
+def _next_discards(loose: Masks, unseen: Masks, greed: Masks) -> Masks:
+    """The loose cards that a bot is likeliest to throw.
+
+    A greedy one throws the highest. Others keep a card for each unseen card that would meld it.
+    """
+    once, twice, thrice = (np.zeros_like(loose) for _ in range(3))
+    for hopeful in _hopes(loose, np.where(greed < 8, unseen, 0)):
+        thrice |= twice & hopeful
+        twice |= once & hopeful
+        once |= hopeful
+    groups = (loose & ~once, once & ~twice, twice & ~thrice, thrice)
+    tops = [_value(_highest(group)) for group in groups]
+    worths = [np.where(top, top - 2 * hopes, -99) for hopes, top in enumerate(tops)]
+    most = np.maximum.reduce(worths)
+    throws = np.zeros_like(loose)
+    for group, top, worth in zip(groups, tops, worths, strict=True):
+        throws |= (group & ~_UP_TO[np.maximum(top - 1, 0)]) * (worth == most)
     return throws
+
+
+def _hopes(loose: Masks, unseen: Masks) -> Iterator[Masks]:
+    """For each way to meld with another loose card and an unseen one, the cards that can."""
+    for a, b in ((loose, unseen), (unseen, loose)):
+        yield loose & (a & _MIDDLES & b >> 1) >> 1
+        yield loose & (a & _MIDDLES & b << 1) << 1
+        yield loose & a >> 1 & b << 1 & _MIDDLES
+    paired, (c, d, h, s) = loose & _ranks_held_twice(loose) * _ACES, _suits(unseen)
+    yield paired & (c | d | h | s) * _ACES
+    yield paired & _ranks_held_twice(unseen) * _ACES
+
+
+def _ranks_held_twice(cards: Masks) -> Masks:
+    c, d, h, s = _suits(cards)
+    ranks: Masks = c & d | h & s | (c | d) & (h | s)
+    return ranks
+
+
+def _near(cards: Masks) -> Masks:
+    """The cards of the same rank as one of these, or next to one in its suit."""
+    c, d, h, s = _suits(cards)
+    near: Masks = (c | d | h | s) * _ACES | (cards & ~_ACES) >> 1 | cards << 1 & ~_ACES
+    return near
 
 
 def _extending(melded: Masks) -> Masks:
@@ -180,8 +238,7 @@ def _highest(cards: Masks) -> Masks:
 
 def _fitting(cards: Masks) -> Masks:
     """Every card that makes a meld with two of these."""
-    c, d, h, s = _suits(cards)
     middles, above, below = cards & _MIDDLES, cards >> 1, cards << 1
     runs = (middles & above) >> 1 | (middles & below) << 1 | above & below & _MIDDLES
-    fitting: Masks = runs | (c & d | h & s | (c | d) & (h | s)) * _ACES
+    fitting: Masks = runs | _ranks_held_twice(cards) * _ACES
     return fitting

@@ -25,6 +25,17 @@ class Player:
     allowance: int = NOISE_ALLOWANCE
     asked: set[int] = field(default_factory=set)  # the tables that wait for its answer
     outbox: pb.RefereeFrame = field(default_factory=pb.RefereeFrame)
+    requests: list[bytes] = field(default_factory=list)  # these join the outbox as it is sent
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self.requests or self.outbox.ListFields())
+
+    def take_news(self) -> pb.RefereeFrame:
+        frame, self.outbox = self.outbox, pb.RefereeFrame()
+        frame.MergeFromString(b"".join(self.requests))
+        self.requests.clear()
+        return frame
 
     @property
     def ready(self) -> bool:
@@ -33,7 +44,7 @@ class Player:
     @property
     def busy(self) -> bool:
         """It has been sent a request that it has not answered."""
-        return len(self.asked) > len(self.outbox.requests)
+        return len(self.asked) > len(self.requests)
 
 
 class Match:
@@ -71,12 +82,12 @@ class Match:
         player = self.players[index]
         player.connected = True
         player.allowance -= _NOISE_OF_A_STREAM
-        player.outbox = pb.RefereeFrame(welcome=True)
+        player.outbox, player.requests = pb.RefereeFrame(welcome=True), []
         for table in self._tables.values():
             seat = index ^ table.swapped
             table.tell_start(seat, player.outbox, self._terms)
             if table.id in player.asked:
-                table.tell_request(player.outbox)
+                player.requests.append(table.request())
 
     def disconnect(self, index: int) -> None:
         self.players[index].connected = False
@@ -88,7 +99,7 @@ class Match:
         if frame.HasField("tables"):
             player.tables = min(frame.tables, MOST_TABLES)
         useful, asked = 0, player.asked
-        for nonce in frame.nonces:
+        for nonce in frame.nonces[:]:
             table = tables.get(nonce.table)
             if table and not table.nonces[index ^ table.swapped]:
                 useful += 1
@@ -96,9 +107,10 @@ class Match:
                 if all(table.nonces):
                     table.deal(self._rules, now)
                     self._advance(table)
-        for answer in frame.answers:
+        for answer in frame.answers[:]:
             table_id = answer.table
-            if table_id in asked and (table := tables[table_id]).request_id == answer.id:
+            if table_id in asked and tables[table_id].request_id == answer.id:
+                table = tables[table_id]
                 useful += 1
                 asked.remove(table_id)
                 table.answer(answer, now)
@@ -141,7 +153,7 @@ class Match:
         if game.result is None:
             player = self.players[game.hand.turn ^ table.swapped]
             player.asked.add(table.id)
-            table.tell_request(player.outbox)
+            player.requests.append(table.request())
             return
         del self._tables[table.id]
         for index, player in enumerate(self.players):

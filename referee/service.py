@@ -20,7 +20,6 @@ BUSY_SEAT_SECONDS = 0.004
 
 _PlayContext = grpc.aio.ServicerContext[pb.BotFrame, pb.RefereeFrame]
 _RunContext = grpc.aio.ServicerContext[pb.Order, pb.Report]
-_EMPTY = pb.RefereeFrame()
 
 
 class _Line:
@@ -58,8 +57,8 @@ class _Attempt:
         match = self.match
         for player, line in zip(match.players, self.lines, strict=True):
             if line is None:
-                player.outbox.Clear()
-            elif player.outbox != _EMPTY:
+                player.take_news()
+            elif player.has_news:
                 line.wake(player.busy)
         if match.report.games or match.closed or match.capacity > self.reported_tables:
             self.news.set()
@@ -107,7 +106,7 @@ class RefereeService:
         async def speak() -> None:
             while await line.woken.wait() and not line.replaced:
                 line.woken.clear()
-                frame, player.outbox = player.outbox, pb.RefereeFrame()
+                frame = player.take_news()
                 line.busy_until = asyncio.get_running_loop().time() + BUSY_SEAT_SECONDS
                 await context.write(frame)
                 if frame.HasField("match_end"):

@@ -7,10 +7,11 @@ from math import inf
 from referee import wire
 from referee.clock import Clock
 from referee.gin.deal import NONCE_SIZE, commitment, shuffled_deck
-from referee.gin.events import Ending
+from referee.gin.events import Ending, Event
 from referee.gin.game import Game
-from referee.gin.moves import IllegalMove
+from referee.gin.moves import KNOCK, PASS, IllegalMove
 from referee.gin.rules import Rules
+from referee.requests import encode_request
 from referee.v1 import referee_pb2 as pb
 from referee.v1.game_pb2 import GameRecord
 
@@ -59,25 +60,18 @@ class Table:
             reason = f"sent a nonce that is not {NONCE_SIZE} bytes long"
             self.forfeit(malformed.index(True), Ending.ILLEGAL_MOVE, reason)
 
-    def tell_request(self, frame: pb.RefereeFrame) -> None:
-        """Ask the seat in turn. Nothing here reads the other seat's cards or the stock's order."""
+    def request(self) -> bytes:
+        """For the seat in turn, as a serialised frame."""
         game = self.game
-        hand = game.hand
-        seat = hand.turn
-        frame.requests.add(
-            table=self.id,
-            id=self.request_id,
-            phase=wire.PHASE_CODES[hand.phase],
-            hand=hand.cards[seat],
-            upcard=hand.upcard,
-            stock_size=len(hand.stock),
-            legal_discards=hand.legal_discards,
-            legal_knocks=hand.legal_knocks,
-            my_score=game.scores[seat],
-            opponent_score=game.scores[seat ^ 1],
-            time_left=self._banks[seat],
-            time_charged=self._charged[seat],
-            events=self._unheard(seat),
+        seat = game.hand.turn
+        return encode_request(
+            self.id,
+            self.request_id,
+            game.hand,
+            game.scores,
+            self._banks[seat],
+            self._charged[seat],
+            self._unheard(seat),
         )
 
     def answer(self, answer: pb.Answer, now: float) -> None:
@@ -95,7 +89,8 @@ class Table:
             reason = f"answered action {answer.action} with card {answer.card}, which is no move"
             return self.forfeit(seat, Ending.ILLEGAL_MOVE, reason)
         try:
-            game.play(move, answer.melds.melds[:] if answer.HasField("melds") else None)
+            named = KNOCK <= move < PASS and answer.HasField("melds")
+            game.play(move, answer.melds.melds[:] if named else None)
         except IllegalMove as error:
             return self.forfeit(seat, Ending.ILLEGAL_MOVE, str(error))
         times = self._times[-1]
@@ -113,7 +108,7 @@ class Table:
     def tell_end(self, seat: int, frame: pb.RefereeFrame) -> None:
         assert self.game.result
         ending, winner, scores = self.game.result
-        frame.ends.add(
+        end = frame.ends.add(
             table=self.id,
             ending=wire.ENDING_CODES[ending],
             won=None if winner is None else winner == seat,
@@ -122,8 +117,9 @@ class Table:
             reason=self._reason,
             secret=self.secret,
             nonces=self.nonces,
-            events=self._unheard(seat),
         )
+        for event in self._unheard(seat):
+            wire.write_event(event, end.events.add())
 
     def record(self) -> GameRecord:
         assert self.game.result
@@ -150,7 +146,7 @@ class Table:
         self._asked_at = now
         self.deadline = now + self._move_time + self._banks[self.game.hand.turn]
 
-    def _unheard(self, seat: int) -> list[pb.Event]:
+    def _unheard(self, seat: int) -> list[Event]:
         hands, heard = self.game.hands, self._hands_heard[seat]
         told = hands[heard].events[seat]
         events = told[self._events_heard[seat] :]
@@ -159,4 +155,4 @@ class Table:
             told = hands[heard].events[seat]
             events += told
         self._events_heard[seat] = len(told)
-        return wire.encode_events(events)
+        return events

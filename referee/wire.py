@@ -1,6 +1,6 @@
 """The engine's values as protobuf messages, and back."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import fields
 
 from referee.clock import Clock
@@ -36,7 +36,7 @@ def _action(kind: MoveKind) -> pb.Action.ValueType:
     return pb.Action.Value(f"ACTION_{kind.upper()}")
 
 
-_MOVED_MESSAGES = {
+MOVED_MESSAGES = {
     moved: pb.Event(
         action=_action(moved.kind), mine=moved.mine, card=moved.card.id if moved.card else None
     )
@@ -44,7 +44,7 @@ _MOVED_MESSAGES = {
     for told in TOLD[move]
     for moved in told
 }
-_MOVED = {(m.action, m.mine, m.card): moved for moved, m in _MOVED_MESSAGES.items()}
+_MOVED = {(m.action, m.mine, m.card): moved for moved, m in MOVED_MESSAGES.items()}
 
 
 def encode_rules(rules: Rules) -> game_pb2.Rules:
@@ -63,14 +63,10 @@ def decode_clock(message: game_pb2.Clock) -> Clock:
     return Clock(message.move_seconds, message.bank_seconds)
 
 
-def encode_events(events: Iterable[Event]) -> list[pb.Event]:
-    return [_MOVED_MESSAGES[e] if type(e) is Moved else _encode_rare(e) for e in events]
-
-
-def decode_events(messages: Iterable[pb.Event]) -> list[Event]:
+def decode_events(messages: Sequence[pb.Event]) -> list[Event]:
     """Events of a kind that this version does not know are left out."""
     events: list[Event] = []
-    for message in messages:
+    for message in messages[:]:  # protobuf slices much faster than it iterates
         if moved := _MOVED.get((message.action, message.mine, message.card)):
             events.append(moved)
         elif message.HasField("deal"):
@@ -80,9 +76,10 @@ def decode_events(messages: Iterable[pb.Event]) -> list[Event]:
     return events
 
 
-def _encode_rare(event: Event) -> pb.Event:
-    message = pb.Event()
-    if isinstance(event, Dealt):
+def write_event(event: Event, message: pb.Event) -> None:
+    if isinstance(event, Moved):
+        message.CopyFrom(MOVED_MESSAGES[event])
+    elif isinstance(event, Dealt):
         deal = message.deal
         deal.number, deal.dealer, deal.hand = event.number, event.dealer, event.hand.mask
         deal.upcard, deal.knock_limit = event.upcard.id, event.knock_limit
@@ -99,7 +96,6 @@ def _encode_rare(event: Event) -> pb.Event:
             side.cards, side.layoffs = spread.cards.mask, spread.layoffs.mask
             side.deadwood = spread.deadwood
             side.melds.extend([meld.mask for meld in spread.melds])
-    return message
 
 
 def _decode_deal(deal: pb.Deal) -> Dealt:

@@ -124,7 +124,7 @@ class SeatStream:
             self._resume(frame)
         for start in frame.starts:
             games[start.table] = _Heard(start.commitment, start.seat, start.nonce)
-        for request in frame.requests:
+        for request in frame.requests[:]:
             heard = games[request.table]
             if heard.retold:
                 del request.events[: heard.events]

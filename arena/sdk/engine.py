@@ -5,15 +5,18 @@ is a number. `View.of(hand)` and `decide(bot, view)` connect it to bots.
 """
 
 from arena.sdk.bot import decide
+from referee.gin.cards import cards_in
 from referee.gin.deal import commitment, shuffled_deck
 from referee.gin.game import Game, Result
 from referee.gin.hand import Hand
 from referee.gin.melding import (
+    best_discards,
     best_layoffs,
     best_melds,
     is_meld,
     knocking_discards,
     least_deadwood,
+    meldable,
     value,
 )
 from referee.gin.moves import KNOCK, MOVE_NAMES, PASS, STOCK, TAKE, IllegalMove, parse_move
@@ -32,13 +35,16 @@ __all__ = [
     "Result",
     "Sheet",
     "Showdown",
+    "best_discards",
     "best_layoffs",
     "best_melds",
+    "cards_in",
     "commitment",
     "decide",
     "is_meld",
     "knocking_discards",
     "least_deadwood",
+    "meldable",
     "parse_move",
     "shuffled_deck",
     "value",

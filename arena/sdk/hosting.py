@@ -14,6 +14,7 @@ from referee.gin.hand import Phase
 from referee.gin.rules import Rules
 
 _as_set = CardSet.from_mask
+_NONE = CardSet()
 
 
 class BotCrashed(Exception):
@@ -54,8 +55,8 @@ class SeatedBot:
             _as_set(hand),
             DECK[upcard],
             stock_size,
-            _as_set(legal_discards),
-            _as_set(legal_knocks),
+            _as_set(legal_discards) if legal_discards else _NONE,
+            _as_set(legal_knocks) if legal_knocks else _NONE,
             time_left,
             self._events,
         )

@@ -75,7 +75,7 @@ class View:
     @property
     def drawn(self) -> Card | None:
         """While discarding, the card that I just drew or took."""
-        return cast("Moved", self.events[-1]).card if self.phase is Phase.DISCARD else None
+        return cast("Moved", self.events[-1]).card if self.legal_discards.mask else None
 
     @cached_property
     def discards(self) -> tuple[Card, ...]:

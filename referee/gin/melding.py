@@ -11,6 +11,8 @@ from referee.gin.cards import VALUES
 _SUIT = 0x1FFF
 _ACES = 1 | 1 << 13 | 1 << 26 | 1 << 39  # times a mask of ranks: those ranks in every suit
 _KINGS = _ACES << 12
+_RUN_STARTS = (_SUIT >> 2) * _ACES
+_WORTH_AT_LEAST = [(_SUIT & -(1 << max(worth - 1, 0))) * _ACES for worth in range(11)]
 _FEW_SETS = 3  # eleven cards hold no more
 
 
@@ -82,15 +84,33 @@ def is_meld(mask: int) -> bool:
 
 def knocking_discards(mask: int, discards: int, limit: int) -> int:
     """Those of `discards` that leave `mask` with at most `limit` deadwood."""
-    # A discard lowers deadwood by its own value at most, which rules most hands out at once.
+    # A discard lowers deadwood by its own value at most, and by just that if it fits no meld.
     excess = least_deadwood(mask) - limit
     if excess > 10:
         return 0
-    knocks = 0
-    for bit in _bits(discards):
-        if VALUES[bit.bit_length() - 1] >= excess and least_deadwood(mask ^ bit) <= limit:
-            knocks |= bit
+    knocks = discards & _WORTH_AT_LEAST[max(excess, 0)]
+    for bit in _bits(knocks & meldable(mask)):
+        if least_deadwood(mask ^ bit) > limit:
+            knocks ^= bit
     return knocks
+
+
+def best_discards(mask: int, discards: int) -> int:
+    """Those of `discards` that leave `mask` with the least deadwood."""
+    # By the same bound, only a meldable card worth as much as the dearest other one can match it.
+    melding = meldable(mask)
+    worth = 10
+    while worth and not discards & _WORTH_AT_LEAST[worth] & ~melding:
+        worth -= 1
+    rivals = discards & _WORTH_AT_LEAST[worth] & melding
+    best = discards & _WORTH_AT_LEAST[worth] ^ rivals
+    if rivals:
+        least = least_deadwood(mask) - worth if best else value(mask)
+        for bit in _bits(rivals):
+            left = least_deadwood(mask ^ bit)
+            if left <= least:
+                best, least = bit if left < least else best | bit, left
+    return best
 
 
 def best_layoffs(mask: int, melds: Sequence[int]) -> int:
@@ -99,6 +119,8 @@ def best_layoffs(mask: int, melds: Sequence[int]) -> int:
     for meld in melds:
         for chains in _extensions(meld, mask):
             choices += [laid | chain for chain in chains for laid in choices if not laid & chain]
+    if len(choices) == 1:
+        return 0
     return min(choices, key=lambda laid: (least_deadwood(mask ^ laid), laid.bit_count(), laid))
 
 
@@ -148,6 +170,12 @@ def _sets_of(one_rank: int) -> Iterable[int]:
     if one_rank.bit_count() == 3:
         return (one_rank,)
     return one_rank, *(one_rank ^ bit for bit in _bits(one_rank))
+
+
+def meldable(mask: int) -> int:
+    """The cards that are in some meld, though perhaps not all at once."""
+    starts = mask & mask >> 1 & mask >> 2 & _RUN_STARTS
+    return starts | starts << 1 | starts << 2 | mask & _set_ranks(mask) * _ACES
 
 
 def _set_ranks(mask: int) -> int:

@@ -49,6 +49,15 @@ def test_knocking_discards_agree_with_brute_force(cards, limit):
 
 
 @seeded
+@given(crowded(11) | st.permutations(DECK).map(lambda deck: deck[:11]), st.integers(1, 11))
+def test_best_discards_agree_with_trying_each(cards, choices):
+    hand = CardSet(cards)
+    left = {card: deadwood(hand - card) for card in cards[:choices]}
+    expected = CardSet(card for card in left if left[card] == min(left.values()))
+    assert melding.best_discards(hand.mask, CardSet(left).mask) == expected.mask
+
+
+@seeded
 @given(st.integers(1, 5).flatmap(crowded) | st.sets(st.sampled_from(DECK[9:17]), min_size=3))
 def test_is_meld_agrees_with_brute_force(cards):
     assert melding.is_meld(CardSet(cards).mask) == brute_force.is_meld(pairs(cards))

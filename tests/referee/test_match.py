@@ -41,7 +41,7 @@ def send_nonces(match, player, nonce=bytes(16)):
 
 
 def last_request(match, player):
-    return match.players[player].outbox.requests[-1]
+    return pb.RefereeFrame.FromString(match.players[player].requests[-1]).requests[0]
 
 
 def answer(match, player, now, action=pb.ACTION_PASS, **more):
@@ -111,7 +111,7 @@ def test_stale_answers_and_answers_out_of_turn_are_ignored():
     request = last_request(match, 0)
     answer(match, 0, now=0, id=request.id + 1, action=pb.ACTION_KNOCK)
     match.hear(1, pb.BotFrame(answers=[pb.Answer(table=request.table, id=request.id)]), 0)
-    assert endings(match) == [] and not match.players[1].outbox.requests
+    assert endings(match) == [] and not match.players[1].requests
 
 
 @pytest.mark.parametrize(
@@ -145,7 +145,7 @@ def test_a_new_stream_hears_the_open_game_from_its_beginning():
     answer(match, 1, now=0)
     asked = last_request(match, 0).id
     match.connect(0)
-    frame = match.players[0].outbox
+    frame = match.players[0].take_news()
     assert frame.welcome and frame.starts[0].nonce == bytes(16) and frame.requests[0].id == asked
     kinds = [event.kind for event in wire.decode_events(frame.requests[0].events)]
     assert kinds == ["deal", "pass", "pass", "stock"]

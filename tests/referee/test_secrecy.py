@@ -15,18 +15,18 @@ from referee.v1 import referee_pb2 as pb
 
 def sent_to(seat, rules, deck, choose):
     """The bytes that a seat gets up to the showdown, and the moves that were made."""
-    table, frame, moves = Table(1, 0, bytes(32), Clock()), pb.RefereeFrame(), []
+    table, sent, moves = Table(1, 0, bytes(32), Clock()), b"", []
     table.nonces = [bytes(16), bytes(16)]
     table.deal(rules, now=0)
     table.game = Game(rules, lambda _: deck)
     hand = table.game.hand
     while not hand.showdown:
         if hand.turn == seat:
-            table.tell_request(frame)
+            sent += table.request()
         moves.append(choose(hand, len(moves)))
         action, card = wire.ACTION_AND_CARD[moves[-1]]
         table.answer(pb.Answer(action=action, card=card), now=0)
-    return frame.SerializeToString(), moves, hand
+    return sent, moves, hand
 
 
 @pytest.mark.parametrize("seed", range(40))

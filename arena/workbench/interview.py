@@ -46,8 +46,7 @@ class Interview(BridgedBot):
         """The move that the bot would make now. The table is left as it is."""
         pipe = self._pipe
         assert pipe
-        request, heard = pb.RefereeFrame(), pb.BotFrame()
-        table.tell_request(request)
+        request, heard = pb.RefereeFrame.FromString(table.request()), pb.BotFrame()
         self._output_allowed += OUTPUT_PER_REQUEST
         timer = threading.Timer(
             min(patience, threading.TIMEOUT_MAX), self._expel, [pipe, "ran out of time"]

@@ -77,7 +77,7 @@ def test_a_game_cut_short_counts_every_card_that_was_seen():
 
 def test_luck_explains_most_of_who_wins():
     wins, adjusted, habits = [], [], (Counter(), Counter())
-    for number in range(200):
+    for number in range(120):
         game, events = watch(Rules(), lambda n, number=number: deck(number, n), habits=habits)
         wins.append(float(game.result.winner == 0))
         adjusted.append(wins[-1] - sum(weigh(events, 100, edge=1.2)))

@@ -1,7 +1,7 @@
 """The tests' own image, made with no registry: python -m tests.sandbox.images prints its name.
 
-It holds Python (with numpy, venv and pip), Node and a JDK. Building it takes root, debootstrap and
-the package mirror in this machine's apt settings.
+It holds Python (with numpy, venv and pip), Node, a JDK and Redis. Building it takes root,
+debootstrap and the package mirror in this machine's apt settings.
 """
 
 import fcntl
@@ -17,7 +17,7 @@ import pytest
 
 _PACKAGES = (
     "ca-certificates,python3,python-is-python3,python3-numpy,python3-venv,python3-pip,"
-    "nodejs,default-jdk-headless"
+    "nodejs,default-jdk-headless,redis-server"
 )
 _NAME = f"gin-arena-test:{sha256(_PACKAGES.encode()).hexdigest()[:8]}"
 _QUICK_DPKG = "force-unsafe-io\npath-exclude=/usr/share/doc/*\npath-exclude=/usr/share/locale/*\n"

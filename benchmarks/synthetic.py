@@ -22,7 +22,6 @@ from referee.v1.game_pb2 import GameRecord
 LADDER = "synthetic"
 MATCH_GAMES = 20
 _POOL_GAMES = 200
-_ELO_SPREAD = 800
 
 
 def bot_name(place: int) -> str:
@@ -30,12 +29,12 @@ def bot_name(place: int) -> str:
     return f"bot-{place:03}"
 
 
-def fill(store: Store, bots: int, games: int) -> None:
+def fill(store: Store, bots: int, games: int, elo_spread: float = 800) -> None:
     """Bring the paused ladder LADDER up to `games` games in all. Its bots are the admin's."""
     names = [bot_name(place) for place in range(bots)]
     if store.competitions.get(LADDER) is None:
         _create(store, names)
-    elo = {name: -_ELO_SPREAD * place / bots for place, name in enumerate(names)}
+    elo = {name: -elo_spread * place / bots for place, name in enumerate(names)}
     while (missing := games - store.tallies.totals(LADDER).games) > 0:
         ladder = store.competitions.change(LADDER, _count_round)
         pairs = ladder_round(names, ladder.round)[: -(-missing // MATCH_GAMES)]
@@ -47,6 +46,7 @@ def fill(store: Store, bots: int, games: int) -> None:
         for match, (a, b) in zip(matches, pairs, strict=True):
             store.matches.record(match, None, _games(match, elo[a] - elo[b])[:missing])
             missing -= MATCH_GAMES
+    store.competitions.forget_results(LADDER)
 
 
 def _create(store: Store, names: list[str]) -> None:

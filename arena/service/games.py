@@ -39,12 +39,14 @@ def replay(store: Store, game_id: str) -> Replay:
 def page_of_games(
     store: Store, wanted: GameFilter, before: str = "", size: int = 50
 ) -> list[ListedGame]:
-    """Newest first. For the next page, give the last game's id as `before`."""
+    """Newest first. For the next page, give the last game's id as `before`. Archived games
+    are not listed.
+    """
     query = _query(store, wanted)
     if not query.bot and not query.competition:
         raise ArenaError("Name a bot or a competition to list the games of.")
     entries = store.games.page(
-        query, _parse_id(before) if before else None, min(size, LARGEST_PAGE)
+        query, _parse_id(before) if before else None, min(max(size, 0), LARGEST_PAGE)
     )
     names = {entry.match.competition for entry in entries}
     competitions = {found.name: found for found in store.competitions.get_many(names)}

@@ -19,7 +19,7 @@ from arena.words import EntryState, Kind, State
 
 ANCHOR = "simple"
 CROSS_TABLE_SIZE = 24
-# Fitting a larger field than this takes long enough that readers get the scheduler's latest fit.
+# Fitting more versions than this takes long enough that readers get the scheduler's latest fit.
 _QUICK_FIELD = 40
 _STALE_SECONDS = 30
 _PUBLIC_COLUMNS = ["rank", "bot", "version", "games", "wins", "losses", "draws", "forfeits"]
@@ -47,7 +47,8 @@ def ranking(
     """The part of the results that follows from the tallies. It is exact once play has ended."""
     saved = store.competitions.saved_results(competition.name)
     if saved:
-        large = len(saved.results.standings) > _QUICK_FIELD and competition.state == State.RUNNING
+        versions = sum(row.version for row in saved.results.standings)
+        large = versions > _QUICK_FIELD and competition.state == State.RUNNING
         recent = large and 0 <= time.time() - saved.saved_at < stale_seconds
         if recent or saved.revision == store.tallies.totals(competition.name).revision:
             return saved.results

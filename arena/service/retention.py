@@ -1,26 +1,41 @@
 """Keeps Redis bounded: a ladder's oldest games move to the archive."""
 
+import time
+
 from arena.store import Store
 from arena.v1.things_pb2 import MatchGames
 from arena.words import Kind
 
-_SEGMENT_GAMES = 2_000
+_SEGMENT_GAMES = 1_000  # opening one old game means unpacking this many
+_SECONDS_AT_A_TIME = 1
 
 
 def archive_old_games(store: Store, keep: int) -> int:
-    """Move one file's worth from each ladder that has well over `keep`. Returns how many moved."""
-    moved = 0
+    """Move games from each ladder that has well over `keep`, briefly. Returns how many moved."""
+    moved, size = 0, min(_SEGMENT_GAMES, keep)
+    until = time.monotonic() + _SECONDS_AT_A_TIME
     for ladder in (c.name for c in store.competitions.all() if c.kind == Kind.LADDER):
-        totals = store.tallies.totals(ladder)
-        size = min(_SEGMENT_GAMES, keep)
-        if totals.games - totals.archived >= keep + size and store.live.mark("archiving", 120):
-            try:
-                if matches := _oldest_ended_matches(store, ladder, size):
-                    store.archive.take(matches)
-                    moved += sum(len(entry.games) for entry in matches)
-            finally:
-                store.live.unmark("archiving")
+        while _games_in_redis(store, ladder) >= keep + size:
+            taken = _archive_one_file(store, ladder, size)
+            moved += taken
+            if not taken or time.monotonic() > until:
+                break
     return moved
+
+
+def _games_in_redis(store: Store, ladder: str) -> int:
+    totals = store.tallies.totals(ladder)
+    return totals.games - totals.archived
+
+
+def _archive_one_file(store: Store, ladder: str, games: int) -> int:
+    if not store.live.mark("archiving", 30):
+        return 0
+    try:
+        matches = _oldest_ended_matches(store, ladder, games)
+        return store.archive.take(matches) if matches else 0
+    finally:
+        store.live.unmark("archiving")
 
 
 def _oldest_ended_matches(store: Store, ladder: str, games: int) -> list[MatchGames]:

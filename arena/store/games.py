@@ -33,11 +33,11 @@ class Query:
 
 
 class Games:
-    """Voided matches are left out of everything but `whole_match`."""
+    """Voided matches are left out of `one`, `page` and `stream`."""
 
     def __init__(self, redis: Redis, archive: Archive) -> None:
         self._redis = redis
-        self._archive = archive
+        self.archive = archive
 
     def voided(self) -> set[int]:
         return set(map(int, self._redis.hkeys(keys.VOIDED)))
@@ -50,7 +50,7 @@ class Games:
             found = MatchGames(match=Match.FromString(info))
             found.games.extend([GameRecord.FromString(stored)] if stored else [])
         else:
-            archived = self._archive.find(match_id) or MatchGames()
+            archived = self.archive.find(match_id) or MatchGames()
             games = [game for game in archived.games if game.number == number]
             found = MatchGames(match=archived.match, games=games)
         return found if found.games and not voided else None
@@ -60,7 +60,7 @@ class Games:
             read.hget(keys.match(match_id), "info").hvals(keys.games(match_id))
             info, stored = read.execute()
         if info is None:
-            return self._archive.find(match_id)
+            return self.archive.find(match_id)
         games = sorted(map(GameRecord.FromString, stored), key=lambda game: game.number)
         return MatchGames(match=Match.FromString(info), games=games)
 
@@ -92,26 +92,41 @@ class Games:
             newest = int(ids[-1]) - 1
         return [found for match, numbers in wanted if (found := self._fetch(match, numbers))]
 
-    def stream(
-        self, query: Query, competitions: Sequence[str], with_voided: bool = False
-    ) -> Iterator[MatchGames]:
+    def stream(self, query: Query, competitions: Sequence[str]) -> Iterator[MatchGames]:
         """Every game once, in batches, even if games move to the archive meanwhile."""
-        voided = set() if with_voided else self.voided()
+        voided = self.voided()
+        segments, ids = self.whereabouts(competitions, query.bot)
+        for segment in segments:
+            for entry in self.archive.read(segment):
+                yield from _sift(query, entry, voided)
+        for match_id in ids:
+            yield from self.stream_match(query, match_id, voided)
+
+    def whereabouts(
+        self, competitions: Sequence[str], bot: str = ""
+    ) -> tuple[list[Segment], list[int]]:
+        """At one instant, oldest first: the files to read, and the matches that are in Redis."""
         with self._redis.pipeline() as read:
             read.hvals(keys.SEGMENTS)
-            of_bot = [keys.matches_of(query.bot)] if query.bot else []
-            for index in of_bot or map(keys.matches_in, competitions):
+            for index in [keys.matches_of(bot)] if bot else map(keys.matches_in, competitions):
                 read.zrange(index, 0, -1)
-            stored_segments, *indexes = read.execute()
-        segments = sorted(map(Segment.FromString, stored_segments), key=lambda s: s.first_match)
-        for segment in segments:
-            if segment.competition in competitions and query.bot in ("", *segment.bots):
-                for entry in self._archive.read(segment):
-                    yield from _sift(query, entry, voided)
-        for match_id in (int(found) for index in indexes for found in index):
-            yield from self._stream_match(query, match_id, voided)
+            stored, *indexes = read.execute()
+        segments = [
+            segment
+            for segment in map(Segment.FromString, stored)
+            if segment.competition in competitions and bot in ("", *segment.bots)
+        ]
+        segments.sort(key=lambda segment: segment.first_match)
+        return segments, sorted(int(found) for index in indexes for found in index)
 
-    def _stream_match(self, query: Query, match_id: int, voided: set[int]) -> Iterator[MatchGames]:
+    def sizes(self, ids: Sequence[int]) -> list[int]:
+        """How many games each of these matches has in Redis."""
+        with self._redis.pipeline(transaction=False) as read:
+            for match_id in ids:
+                read.hlen(keys.games(match_id))
+            return list(read.execute())
+
+    def stream_match(self, query: Query, match_id: int, voided: set[int]) -> Iterator[MatchGames]:
         sent = -1
         for match, numbers in self._select(query, [match_id], voided):
             for start in range(0, len(numbers), BATCH):
@@ -121,7 +136,7 @@ class Games:
                 sent = found.games[-1].number
             else:
                 return
-        if match_id not in voided and (moved := self._archive.find(match_id)):
+        if match_id not in voided and (moved := self.archive.find(match_id)):
             rest = [game for game in moved.games if game.number > sent]
             yield from _sift(query, MatchGames(match=moved.match, games=rest), voided)
 

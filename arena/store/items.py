@@ -15,6 +15,8 @@ from arena.store.connection import FORMAT, check_format
 from arena.v1.storage_pb2 import Item
 
 _GZIP = 31
+_PIECE_BYTES = 1 << 18  # each piece of a backup is one gRPC message
+_DAMAGE = (gzip.BadGzipFile, EOFError, zlib.error, DecodeError, ValueError)
 
 
 def encode(items: Iterable[Item]) -> Iterator[bytes]:
@@ -22,8 +24,9 @@ def encode(items: Iterable[Item]) -> Iterator[bytes]:
     for item in chain([Item(format=FORMAT)], items, [Item(end=True)]):
         framed = BytesIO()
         serialize_length_prefixed(item, framed)
-        if packed := packer.compress(framed.getvalue()):
-            yield packed
+        packed = packer.compress(framed.getvalue())
+        for start in range(0, len(packed), _PIECE_BYTES):
+            yield packed[start : start + _PIECE_BYTES]
     yield packer.flush()
 
 
@@ -40,6 +43,6 @@ def decode(file: IO[bytes], what: str) -> Iterator[Item]:
                         unpacked.read(1)  # reaching the end makes gzip test its checksum
                         return
                     yield item
-    except (gzip.BadGzipFile, EOFError, zlib.error, DecodeError, ValueError, OverflowError):
+    except (*_DAMAGE, OverflowError, MemoryError):  # the last two are a damaged length
         pass
     raise ArenaError(f"{what} is damaged, cut short, or was not made by an arena.")

@@ -1,7 +1,7 @@
 """The counts that standings are worked out from, and how they are corrected."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple
 from typing import NamedTuple
 
@@ -36,6 +36,37 @@ class _Count:
         for player, tally in enumerate(outcomes.tally_games(entry.games)):
             bot = entry.match.players[player].name
             self.tallies[bot, outcomes.tally_field(entry.match, player)] += tally
+
+
+class _Recount(_Count):
+    """A competition's stored games. Each `catch_up` adds only those that it has not yet met."""
+
+    def __init__(self, games: Games, competition: str) -> None:
+        super().__init__()
+        self.voided = games.voided()
+        self.files: dict[str, int] = {}  # with the games in each
+        self._games, self._competition = games, competition
+        self._met: dict[int, bytearray] = {}  # by match, a flag for each game
+
+    def catch_up(self) -> None:
+        segments, ids = self._games.whereabouts([self._competition])
+        for segment in segments:
+            if segment.file not in self.files:
+                for entry in self._games.archive.read(segment):
+                    self._add_new(entry)
+                self.files[segment.file] = segment.games
+        for match_id, size in zip(ids, self._games.sizes(ids), strict=True):
+            if size != sum(self._met.get(match_id, ())):
+                for entry in self._games.stream_match(Query(), match_id, self.voided):
+                    self._add_new(entry)
+
+    def _add_new(self, entry: MatchGames) -> None:
+        met = self._met.setdefault(entry.match.id, bytearray(entry.match.games))
+        new = [game for game in entry.games if not met[game.number]]
+        for game in new:
+            met[game.number] = True
+        if entry.match.id not in self.voided:
+            self.add(MatchGames(match=entry.match, games=new))
 
 
 class Tallies:
@@ -81,20 +112,14 @@ class Tallies:
 
         Play goes on during the long pass. Workers hold their games during a short second one.
         """
-        count = _Count()
-        unfinished = self._unfinished(competition)
-        newest = int(self._redis.hget(keys.META, "matches") or 0)
-        voided = self._games.voided()
-        for entry in self._games.stream(Query(competition), [competition]):
-            if entry.match.id not in unfinished and entry.match.id <= newest:
-                count.add(entry)
+        count = _Recount(self._games, competition)
+        count.catch_up()
 
         def replace(batch: Redis) -> tuple[int, bool] | None:
-            if self._games.voided() != voided:
+            if self._games.voided() != count.voided:
                 return None
-            later = self._redis.zrangebyscore(keys.matches_in(competition), newest + 1, "+inf")
-            recent = (unfinished | set(map(int, later))) - voided
-            return self._replace(competition, bots, count, recent, batch)
+            count.catch_up()
+            return count.games, self._replace(competition, bots, count, batch)
 
         self._redis.set(keys.frozen(competition), 1, ex=60)
         try:
@@ -104,26 +129,26 @@ class Tallies:
         return done or self.rebuild(competition, bots)
 
     def _replace(
-        self, competition: str, bots: Sequence[str], old: _Count, recent: set[int], batch: Redis
-    ) -> tuple[int, bool]:
-        count = _Count()
-        count.games, count.hands = old.games, old.hands
-        count.tallies |= old.tallies
-        for entry in filter(None, map(self._games.whole_match, recent)):
-            count.add(entry)
-        totals, stored = self._stored(competition, bots)
-        counted = _not_empty(count.tallies.items())
-        changed = (count.games, count.hands, counted) != (*totals[:2], _not_empty(stored.items()))
-        for bot in bots:
-            batch.delete(keys.tallies(competition, bot))
-        for (bot, field), tally in counted.items():
-            batch.hset(keys.tallies(competition, bot), field, outcomes.write_tally(tally))
-        batch.hset(keys.totals(competition), mapping={"games": count.games, "hands": count.hands})
-        return count.games, changed
-
-    def _unfinished(self, competition: str) -> set[int]:
-        queued = self._redis.zrange(keys.queue(competition), 0, -1)
-        return {Match.FromString(info).id for info in queued}
+        self, competition: str, bots: Sequence[str], count: _Recount, batch: Redis
+    ) -> bool:
+        """What is there is compared as text, since it may no longer be numbers at all."""
+        nothing = outcomes.write_tally(Tally()).encode()
+        rows: dict[str, dict[bytes, bytes]] = {bot: {} for bot in bots}
+        for (bot, field), tally in count.tallies.items():
+            rows.setdefault(bot, {})[field.encode()] = outcomes.write_tally(tally).encode()
+        totals = {"games": count.games, "hands": count.hands, "archived": sum(count.files.values())}
+        had = self._redis.hmget(keys.totals(competition), list(totals))
+        changed = [stored or b"0" for stored in had] != [b"%d" % n for n in totals.values()]
+        batch.hset(keys.totals(competition), mapping=totals)
+        for bot, row in rows.items():
+            key = keys.tallies(competition, bot)
+            stored = self._redis.hgetall(key)
+            if {field: counts for field, counts in stored.items() if counts != nothing} != row:
+                changed = True
+                batch.delete(key)
+                if row:
+                    batch.hset(key, mapping=row)
+        return changed
 
     def _stored(
         self, competition: str, bots: Sequence[str]
@@ -142,7 +167,3 @@ class Tallies:
 
 def _totals(stored: list[bytes | None]) -> Totals:
     return Totals(*(int(count or 0) for count in stored))
-
-
-def _not_empty(tallies: Iterable[tuple[tuple[str, str], Tally]]) -> dict[tuple[str, str], Tally]:
-    return {key: tally for key, tally in tallies if tally != Tally()}

@@ -111,7 +111,8 @@ class Dispatcher:
             if cpus and self._cpus_taken and self._cpus_taken + cpus > self._cpus:
                 self._cpus_taken = self._cpus  # or smaller matches would pass it for ever
                 continue
-            if paced:
+            # A slow match takes several turns, and is charged for on its first.
+            if paced and len(self._store.matches.unplayed(match)) == match.games:
                 since = max(pace.get(name, 0), scene.clock - _CATCH_UP_SECONDS)
                 pace[name] = since + 3600 * match.games / competition.pace
                 self._store.live.set_pace(name, pace[name])

@@ -1,7 +1,9 @@
 """What the scheduler does for a ladder: versions, newcomers, rounds and rating history."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from statistics import median_low
 
 from arena.competitions.pairing import PLACEMENT_GAMES, ladder_round, placement_opponents
 from arena.service.competitions import ordinary_members
@@ -9,6 +11,7 @@ from arena.service.results import ranking
 from arena.service.scene import Scene, current
 from arena.store import Store
 from arena.store.bots import player_id
+from arena.store.connection import Redis
 from arena.store.matches import Signal
 from arena.v1.things_pb2 import Competition, Entry, History, Match, Standing
 from arena.words import EntryState
@@ -26,6 +29,7 @@ class LadderTurn:
     def __init__(self, store: Store, scene: Scene, ladder: Competition) -> None:
         self._store, self._scene, self._ladder = store, scene, ladder
         self._entries = store.competitions.entries(ladder.name)
+        self._histories = store.competitions.history(ladder.name)
 
     def tend(self, round_is_due: bool) -> list[Match]:
         """Returns the matches that are to be played, newcomers' first."""
@@ -38,15 +42,15 @@ class LadderTurn:
             and not self._scene.absence(current(self._scene.bots[entry.bot]))
         }
         queue = self._without_stale_matches(present)
-        being_placed = {match.players[0].name for match in queue if match.placement}
-        for entry in present.values():
-            if entry.placing and entry.bot not in being_placed:
-                queue += self._place(entry, present)
-        if round_is_due and self._round_is_spent(queue, present):
-            queue = self._next_round(queue, present)
+        placements = self._placements([match for match in queue if match.placement], present)
+        regular = [match for match in queue if not match.placement]
+        if round_is_due:
+            if self._round_is_spent(placements + regular, present):
+                regular = self._next_round(regular, present)
+            regular = _most_owed_first(regular + self._for_latecomers(regular, present))
         if entries and self._store.live.mark(f"history:{self._ladder.name}", _HISTORY_SECONDS):
             self._extend_history()
-        return sorted(queue, key=lambda match: not match.placement)
+        return placements + regular
 
     @cached_property
     def _standings(self) -> dict[str, Standing]:
@@ -65,8 +69,12 @@ class LadderTurn:
         playing = (EntryState.ACTIVE, EntryState.BENCHED)
         if bot is None or bot.version == entry.version or entry.state not in playing:
             return entry
+        if entry.version and (row := self._standings.get(bot.name)):
+            self._note_rating(row, self._histories.get(bot.name), self._store.redis)
         turn = f"placed:{ladder}:{bot.owner.encode().hex()}"
-        goes_first = bot.owner not in self._members or self._store.live.mark(turn, _A_DAY)
+        goes_first = self._games_of(bot.name, bot.version) < PLACEMENT_GAMES and (
+            bot.owner not in self._members or self._store.live.mark(turn, _A_DAY)
+        )
 
         def follow(latest: Entry) -> None:
             latest.version, latest.placing = bot.version, goes_first
@@ -80,27 +88,56 @@ class LadderTurn:
 
     def _without_stale_matches(self, present: dict[str, Entry]) -> list[Match]:
         """No match waits for a bot that has gone offline, left or changed."""
-        kept = []
+        kept, versions = [], {bot: entry.version for bot, entry in present.items()}
         for match in self._store.matches.unfinished(self._ladder.name):
-            if all(
-                p.name in present and present[p.name].version == p.version for p in match.players
+            first, second = match.players[:]
+            if versions.get(first.name) == first.version and (
+                versions.get(second.name) == second.version
             ):
                 kept.append(match)
             elif not self._store.matches.drop(match):
                 self._store.matches.signal(match, Signal.DRAIN)
         return kept
 
-    def _place(self, entry: Entry, present: dict[str, Entry]) -> list[Match]:
-        _, tallies = self._store.tallies.read(self._ladder.name, [entry.bot])
-        own = player_id(entry.bot, entry.version)
-        played = sum(tally.games for (player, _), tally in tallies.items() if player == own)
-        if played >= PLACEMENT_GAMES:
+    def _placements(self, queued: list[Match], present: dict[str, Entry]) -> list[Match]:
+        """They are made only as workers can take them, and only against bots that are free."""
+        scene = self._scene
+        queued = [m for m in queued if not (self._holds_up(m) and self._store.matches.drop(m))]
+        waiting = [match for match in queued if self._can_start(match)]
+        room = sum(worker.slots for worker in scene.workers) - len(waiting)
+        being_placed = {match.players[0].name for match in queued}
+        newcomers = [e for e in present.values() if e.placing and e.bot not in being_placed]
+        if room <= 0 or not newcomers:
+            return queued
+        promised = {bot for match in waiting for bot in _bots_of(match) if bot in scene.online}
+        free = {bot for bot in present if not scene.is_busy(bot)} - promised
+        newcomers = [entry for entry in newcomers if entry.bot in free]
+        for entry in sorted(newcomers, key=lambda e: self._standings.get(e.bot, Standing()).games):
+            if room > 0 and entry.bot in free:
+                matches = self._place(entry, free)
+                free -= {bot for match in matches for bot in _bots_of(match) if bot in scene.online}
+                queued += matches
+                room -= len(matches)
+        return queued
+
+    def _holds_up(self, placement: Match) -> bool:
+        """The newcomer is free, and its opponent is not."""
+        newcomer, opponent = (self._scene.is_busy(player.name) for player in placement.players)
+        return opponent and not newcomer
+
+    def _can_start(self, match: Match) -> bool:
+        return match.id not in self._scene.running and not self._scene.obstacle(match)
+
+    def _games_of(self, bot: str, version: int) -> int:
+        _, tallies = self._store.tallies.read(self._ladder.name, [bot])
+        own = player_id(bot, version)
+        return sum(tally.games for (player, _), tally in tallies.items() if player == own)
+
+    def _place(self, entry: Entry, free: set[str]) -> list[Match]:
+        if self._games_of(entry.bot, entry.version) >= PLACEMENT_GAMES:
             self._entries.change(entry.bot, lambda latest: latest.ClearField("placing"))
             return []
-        others = [bot for bot in present if bot != entry.bot and self._rated(bot, entry.bot)]
-        others = [bot for bot in others if not self._scene.is_busy(bot)] or others
-        if not others:
-            return []
+        others = [bot for bot in free if bot != entry.bot and self._rated(bot, entry.bot)]
         row = self._standings.get(entry.bot)
         opponents = placement_opponents(
             row.rating if row and row.games else None,
@@ -112,30 +149,45 @@ class LadderTurn:
 
     def _round_is_spent(self, queue: list[Match], present: dict[str, Entry]) -> bool:
         """Bots stand idle, and what is left of the round waits for others, who may be slow."""
-        scene = self._scene
-        idle = sum(not scene.is_busy(bot) for bot in present)
-        startable = (m.id not in scene.running and not scene.obstacle(m) for m in queue)
-        waiting = not any(startable)
-        return idle > 1 and waiting and self._store.live.mark(f"round:{self._ladder.name}", 1)
+        idle = sum(not self._scene.is_busy(bot) for bot in present)
+        waiting = idle > 1 and not any(map(self._can_start, queue))
+        return waiting and self._store.live.mark(f"round:{self._ladder.name}", 1)
+
+    def _round_pairs(self, present: dict[str, Entry]) -> list[tuple[str, str]]:
+        by_rating = sorted(present, key=lambda bot: (-self._rating(bot), bot))
+        return [pair for pair in ladder_round(by_rating, self._ladder.round) if self._rated(*pair)]
 
     def _next_round(self, queue: list[Match], present: dict[str, Entry]) -> list[Match]:
-        by_rating = sorted(present, key=lambda bot: (-self._rating(bot), bot))
-        pairs = [pair for pair in ladder_round(by_rating, self._ladder.round) if self._rated(*pair)]
+        pairs = self._round_pairs(present)
         wanted = set(map(frozenset, pairs))
-        kept = [
-            match
-            for match in queue
-            if match.placement or _bots_of(match) in wanted or not self._store.matches.drop(match)
-        ]
+        kept = [m for m in queue if _bots_of(m) in wanted or not self._store.matches.drop(m)]
         carried_over = set(map(_bots_of, kept))
         pairs = [pair for pair in pairs if frozenset(pair) not in carried_over]
         if pairs:
             self._store.competitions.change(self._ladder.name, _count_round)
         return kept + self._queue(pairs, self._ladder.games)
 
+    def _for_latecomers(self, queue: list[Match], present: dict[str, Entry]) -> list[Match]:
+        """A round can take hours, so a bot that comes during one joins in for what is left."""
+        if not queue or not self._store.live.mark(f"latecomers:{self._ladder.name}", 1):
+            return []
+        owed = Counter(bot for match in queue for bot in _bots_of(match))
+        share = median_low(owed.values())
+        late = [bot for bot, entry in present.items() if bot not in owed and not entry.placing]
+        if share < 2 or not late:
+            return []
+        wanted, pairs = Counter(dict.fromkeys(late, share)), []
+        for pair in self._round_pairs(present):
+            if any(wanted[bot] > 0 for bot in pair):
+                wanted.subtract(pair)
+                pairs.append(pair)
+        return self._queue(pairs, self._ladder.games)
+
     def _queue(
         self, pairs: Sequence[tuple[str, str]], games: int, placement: bool = False
     ) -> list[Match]:
+        if not pairs:
+            return []
         bots = self._scene.bots
         players = [(current(bots[first]), current(bots[second])) for first, second in pairs]
         matches = self._store.matches.numbered(self._ladder.name, players, games)
@@ -150,24 +202,32 @@ class LadderTurn:
         return self._standings[bot].rating if bot in self._standings else 0.0
 
     def _extend_history(self) -> None:
-        table = self._store.competitions.history(self._ladder.name)
-        histories = table.items()
         if not any(row.games for row in self._standings.values()):
             self._store.live.mark(f"history:{self._ladder.name}", 2, again=True)
-        for bot, row in self._standings.items():
-            history = histories.get(bot.casefold(), History())
-            last = [(point.version, point.games) for point in history.points[-1:]]
-            if row.games and last != [(row.version, row.games)]:
-                history.points.add(
-                    version=row.version,
-                    games=row.games,
-                    rating=row.rating,
-                    low=row.low,
-                    high=row.high,
-                ).at.GetCurrentTime()
-                if len(history.points) > _HISTORY_POINTS:
-                    _thin(history)
-                table.put(bot, history)
+        histories = self._histories.items()
+        with self._store.redis.pipeline() as batch:
+            for bot, row in self._standings.items():
+                self._note_rating(row, histories.get(bot.casefold()), batch)
+            batch.execute()
+
+    def _note_rating(self, row: Standing, history: History | None, batch: Redis) -> None:
+        history = history or History()
+        last = [(point.version, point.games) for point in history.points[-1:]]
+        if row.games and last != [(row.version, row.games)]:
+            history.points.add(
+                version=row.version, games=row.games, rating=row.rating, low=row.low, high=row.high
+            ).at.GetCurrentTime()
+            if len(history.points) > _HISTORY_POINTS:
+                _thin(history)
+            self._histories.put(row.bot, history, batch)
+
+
+def _most_owed_first(queue: list[Match]) -> list[Match]:
+    """So that all bots get through a round at one rate, whenever their matches were queued."""
+    names = [(match.players[0].name, match.players[1].name) for match in queue]
+    owed = Counter(bot for pair in names for bot in pair)
+    order = sorted(range(len(queue)), key=lambda at: -owed[names[at][0]] - owed[names[at][1]])
+    return [queue[at] for at in order]
 
 
 def _thin(history: History) -> None:

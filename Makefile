@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+BENCHMARKS ?= speed latency footprint ratings scale pages sandbox compare training strength
+
+# On busy cores, BLAS threads make a small matrix thirty times slower.
+export OPENBLAS_NUM_THREADS := 1
+
+.PHONY: demo test lint proto bench
+
+demo: .venv/installed
+	@.ci/need redis-server
+	$(BIN)/arena demo --out demo-replays.jsonl.gz
+
+test: .venv/installed-dev
+	@.ci/need redis-server node javac
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(PYTEST_FLAGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint proto
+	$(BIN)/buf breaking proto --against tests/frozen/format-1/protocol.binpb
+	$(BIN)/python proto/generate.py --check
+
+proto: .venv/installed-dev
+	$(BIN)/python proto/generate.py
+
+bench: .venv/installed-dev
+	@.ci/need redis-server
+	@set -e; for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name; done
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || .ci/need python3-venv
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable '.[dev]'
+	@touch $@ .venv/installed

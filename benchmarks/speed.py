@@ -1,0 +1,112 @@
+"""Refereed games against unrefereed ones, with simple bots on both sides."""
+
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import pyspiel
+
+from arena.cli.entrants import entrants
+from arena.local.run import Contestant, Entrants, play_games
+from arena.local.schedule import Terms
+from arena.runner.endpoint import Endpoint
+from arena.runner.seat import Invitation
+from referee.clock import Clock
+from referee.gin.rules import Rules
+from tests.command import run_json
+from tests.hosted.running import Arena
+from tests.relay import Relay
+from tests.waiting import eventually
+
+ROUNDS = 3
+GAMES = 3_000
+ROUND_TRIP = 0.05
+
+
+def openspiel_rate(hands: int = 8_000) -> float:
+    game = pyspiel.load_game("gin_rummy")
+    blank = game.new_initial_state()
+    bots = [pyspiel.make_simple_gin_rummy_bot(game.get_parameters(), seat) for seat in (0, 1)]
+    began = time.perf_counter()
+    for seed in range(hands):
+        for bot in bots:
+            bot.restart()
+        pyspiel.evaluate_bots(blank.clone(), bots, seed)
+    return hands / (time.perf_counter() - began)
+
+
+def play_rate(folder: Path) -> float:
+    found = run_json(folder, "play", "simple", "simple", "--games", GAMES)
+    return float(found["hands"] / found["seconds"])
+
+
+def hosted_rate(folder: Path, tables: int) -> float:
+    with Arena(folder) as arena:
+        for name in ("first", "second"):
+            arena.connect("simple", arena.submit_remote(name), "--tables", tables)
+        eventually(lambda: len(arena.online()) == 2)
+        found = arena.json(
+            "tournament", "create", "t", "first", "second", "--games", GAMES, "--wait"
+        )
+    return float(found["hands"] / found["seconds"])
+
+
+class Distant:
+    """A bot that reaches its referee through a slow relay."""
+
+    def __init__(self, launch: Callable[[], Contestant]) -> None:
+        self._bot = launch()
+        self.start, self.close = self._bot.start, self._bot.close
+
+    def play(self, invitation: Invitation) -> None:
+        with Relay(invitation.referee.address, ROUND_TRIP / 2) as relay:
+            self._bot.play(replace(invitation, referee=Endpoint(relay.address)))
+
+
+def rate_of(field: Entrants, terms: Terms, lanes: int | None) -> float:
+    began = time.perf_counter()
+    with closing(play_games(field, terms, lanes)) as games:
+        hands = sum(len(record.hands) for _, record in games)
+    return hands / (time.perf_counter() - began)
+
+
+def show_distance() -> None:
+    with entrants(["simple", "simple"]) as near:
+        field: Entrants = {**near, "simple": partial(Distant, near["simple"])}  # type: ignore[dict-item]
+        terms = Terms(3, "far", Rules(), Clock(), most_tables=1)
+        alone = rate_of(field, terms, 1)
+        print(f"{ROUND_TRIP * 1000:.0f} ms away, one table: {alone:.1f} hands/s")
+        for tables in (16, 256):
+            rate = rate_of(field, replace(terms, games=4 * tables, most_tables=tables), 1)
+            print(f"  up to {tables} tables: {rate:.1f} hands/s, {rate / alone:.1f}×")
+
+
+def show_slow_bots() -> None:
+    terms = Terms(200, "slow", Rules(), Clock())
+    with entrants(["expert", "simple"]) as field:
+        alone, spread = rate_of(field, terms, 1), rate_of(field, terms, None)
+    print(f"expert v. simple on all cores: {spread / alone:.2f}× the rate of one pair of processes")
+
+
+def main() -> None:
+    rounds = []
+    with ExitStack() as stack:
+        for _ in range(ROUNDS):
+            folder = Path(stack.enter_context(TemporaryDirectory()))
+            rounds.append((openspiel_rate(), play_rate(folder), hosted_rate(folder, 256)))
+            print("hands/s: OpenSpiel {:.0f}, arena play {:.0f}, hosted {:.0f}".format(*rounds[-1]))
+        ranked = hosted_rate(folder / "ranked", 16)
+    print(f"arena play: {median(play / base for base, play, _ in rounds):.2f}× OpenSpiel")
+    print(f"hosted: {median(hosted / play for _, play, hosted in rounds):.2f}× arena play")
+    print(f"hosted at the default 16 tables: {ranked:.0f} hands/s, {ranked / rounds[-1][1]:.2f}×")
+    show_distance()
+    show_slow_bots()
+
+
+if __name__ == "__main__":
+    main()

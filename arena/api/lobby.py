@@ -31,6 +31,7 @@ class _Superseded(Exception):
 class _Visitor:
     caller: Caller
     presence: Presence
+    task: asyncio.Task[None]
     news: asyncio.Queue[LobbyNews | Exception] = field(default_factory=asyncio.Queue)
     tickets: set[str] = field(default_factory=set)
     notices: set[str] = field(default_factory=set)
@@ -56,7 +57,9 @@ class LobbyService(Calls):
             )
             if older := self._visitors.get(caller.bot):
                 older.news.put_nowait(_Superseded())
-            visitor = self._visitors[caller.bot] = _Visitor(caller, here)
+            task = asyncio.current_task()
+            assert task
+            visitor = self._visitors[caller.bot] = _Visitor(caller, here, task)
             try:
                 await context.write(
                     LobbyNews(welcome=Welcome(bot=caller.bot, version=here.version))
@@ -74,20 +77,36 @@ class LobbyService(Calls):
                 asyncio.get_running_loop().run_in_executor(None, self._depart, caller.bot, here)
 
     async def attend(self) -> None:
+        """Until it is cancelled, and then it sees the bots out."""
+        try:
+            await self._serve_streams()
+        finally:
+            for visitor in self._visitors.values():
+                visitor.news.put_nowait(Unavailable("The arena is stopping."))
+            if streams := {visitor.task for visitor in self._visitors.values()}:
+                await asyncio.wait(streams, timeout=1)
+
+    async def _serve_streams(self) -> None:
         """One loop serves every stream, so ten thousand cost Redis little more than one."""
         renewed_at = noticed_at = 0.0
+        interrupted = True
         while True:
             await asyncio.sleep(_POLL_SECONDS)
             visitors, now = dict(self._visitors), time.monotonic()
-            with suppress(Unavailable):
+            try:
                 if visitors:
                     await self._offer_seats(visitors)
-                if visitors and now - renewed_at > HEARTBEAT_SECONDS:
+                if now - renewed_at > HEARTBEAT_SECONDS:
                     renewed_at = now
-                    await self._renew(visitors)
+                    if visitors:
+                        await self._renew(visitors)
+                    await in_thread(self.store.live.keep_lobby_open, interrupted)
+                    interrupted = False
                 if visitors and now - noticed_at > _NOTICE_SECONDS:
                     noticed_at = now
                     await self._give_notice(visitors)
+            except Unavailable:
+                interrupted = True
 
     async def _offer_seats(self, visitors: dict[str, _Visitor]) -> None:
         offers = await in_thread(self.store.live.seats.all)

@@ -10,10 +10,12 @@ from urllib.parse import quote
 from arena.errors import ArenaError
 
 _SOCKET = "redis.sock"
+# Redis takes the shell's place, and a child ends the group that Redis leads once stdin closes.
+_UNTIL_ORPHANED = 'exec 3<&0; (read -r _ <&3; kill -TERM -$$) & exec "$@"'
 
 
 def redis_command() -> list[str]:
-    """To be run in the folder for its files."""
+    """To be run in the folder for its files, in a session of its own, with a pipe for stdin."""
     server = shutil.which("redis-server") or shutil.which("valkey-server")
     if server is None:
         raise ArenaError(
@@ -30,7 +32,8 @@ def redis_command() -> list[str]:
         "maxmemory-policy": "noeviction",
         "logfile": "redis.log",
     }
-    return [server, *(word for name, value in options.items() for word in (f"--{name}", value))]
+    flags = [word for name, value in options.items() for word in (f"--{name}", value)]
+    return ["/bin/sh", "-c", _UNTIL_ORPHANED, "sh", server, *flags]
 
 
 @contextmanager

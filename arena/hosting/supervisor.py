@@ -92,7 +92,7 @@ def running_arena(settings: Settings) -> Iterator[RunningArena]:
             folder = settings.data / "redis"
             folder.mkdir(mode=0o700, exist_ok=True)
             url = settings.redis_url = stack.enter_context(own_redis.redis_url(folder))
-            connection.shut_down(url)  # one that a killed `arena serve` left running
+            connection.shut_down(url)  # one that a killed `arena serve` has only just let go
             children.append(_Child("Redis server", redis_command, folder, {}))
             stack.callback(_stop, children[:])
             _await(children, lambda: connection.answers(url), f"; see {folder / 'redis.log'}")

@@ -39,6 +39,10 @@ def status(store: Store) -> Status:
                 Waiting(competition=competition.name, matches=matches, reason=reason)
                 for reason, matches in reasons.most_common()
             )
+    if found.parked_matches:
+        found.problems.append(
+            "Matches that kept failing are parked: mend the cause, then run `arena admin retry`."
+        )
     return found
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import redis
 from redis.backoff import NoBackoff
+from redis.client import Pipeline
 from redis.retry import Retry
 
 from arena.errors import ArenaError, Unavailable
@@ -19,6 +20,8 @@ FORMAT = 1
 Redis: TypeAlias = Any
 
 _PAUSED = "Work is paused, and nothing is lost"
+_READS = {"HEXISTS", "HGET", "HGETALL", "HLEN", "HMGET", "HVALS", "ZRANGE"}
+_READ_ONLY_SIGNS = ("read only", "MISCONF", "NOREPLICAS", "good replicas", "MASTERDOWN")
 
 
 class Health(NamedTuple):
@@ -27,10 +30,30 @@ class Health(NamedTuple):
     limit_bytes: int
 
 
+class _Batch(Pipeline):
+    """A full Redis refuses even a transaction of reads. But it is standing still, so needs none."""
+
+    def execute(self, raise_on_error: bool = True) -> list[Any]:
+        commands = self.command_stack
+        try:
+            return super().execute(raise_on_error)
+        except redis.OutOfMemoryError:
+            if not all(words[0] in _READS for words, _ in commands):
+                raise
+        plain = Pipeline(self.connection_pool, self.response_callbacks, False, None)
+        plain.command_stack = commands
+        return plain.execute(raise_on_error)
+
+
+class _Client(redis.Redis):
+    def pipeline(self, transaction: bool = True, shard_hint: str | None = None) -> Pipeline:
+        return _Batch(self.connection_pool, self.response_callbacks, transaction, shard_hint)
+
+
 def connect(url: str) -> Redis:
     try:
         # No retries: a write that may have happened is for its caller to repeat, or not.
-        return redis.Redis.from_url(url, retry=Retry(NoBackoff(), 0), socket_timeout=15, protocol=2)
+        return _Client.from_url(url, retry=Retry(NoBackoff(), 0), socket_timeout=15, protocol=2)
     except ValueError:
         raise ArenaError("ARENA_REDIS_URL must look like redis://host:6379/0.") from None
 
@@ -60,14 +83,17 @@ def script(client: Redis, name: str) -> Callable[..., Any]:
 
 def health(client: Redis) -> Health:
     memory = client.info("memory")
-    problem = None
+    limit = memory.get("maxmemory") or memory.get("total_system_memory", 0)
+    return Health(write_problem(client), memory["used_memory"], limit)
+
+
+def write_problem(client: Redis) -> str | None:
     try:
         with explained():
             client.set(keys.PROBE, 1, ex=1)
     except Unavailable as error:
-        problem = str(error)
-    limit = memory.get("maxmemory") or memory.get("total_system_memory", 0)
-    return Health(problem, memory["used_memory"], limit)
+        return str(error)
+    return None
 
 
 def answers(url: str) -> bool:
@@ -96,6 +122,6 @@ def explained() -> Iterator[None]:
         said = str(error)
         if "maxmemory" in said:
             raise Unavailable(f"Redis is full. {_PAUSED}: raise its maxmemory.") from error
-        if any(sign in said for sign in ("read only", "MISCONF", "NOREPLICAS", "good replicas")):
+        if any(sign in said for sign in _READ_ONLY_SIGNS):
             raise Unavailable(f"Redis is read-only. {_PAUSED}: check its disk and role.") from error
         raise

@@ -12,6 +12,8 @@ from arena.v1.things_pb2 import Match
 HEARTBEAT_SECONDS = 1.0
 _SILENCE_SECONDS = 6  # after which a part or a bot is taken to be gone
 _LEADER_SECONDS = 4
+_LOBBY = keys.mark("lobby")
+_LOBBY_SECONDS = 3  # less than the silence, so that a lobby is missed before its bots are
 
 
 class Presence(NamedTuple):
@@ -73,6 +75,16 @@ class Live:
             if int(expires) >= now:
                 found[bot.decode()] = Presence(int(version), int(matches), stream)
         return found
+
+    def keep_lobby_open(self, afresh: bool) -> None:
+        now = self._now()
+        with self._redis.pipeline() as batch:
+            batch.set(_LOBBY, now, nx=not afresh).expire(_LOBBY, _LOBBY_SECONDS).execute()
+
+    def lobby_open_for(self) -> int:
+        """The seconds for which bots have been able to come and to hear of their seats."""
+        since = self._redis.get(_LOBBY)
+        return 0 if since is None else self._now() - int(since)
 
     def offer_seat(self, match: Match, player: int, offer: OfferedSeat) -> None:
         """It is withdrawn when the attempt is released."""

@@ -97,7 +97,8 @@ class Matches:
     def claim(self, match: Match, remote: Collection[str]) -> int | None:
         """The new attempt's number. `remote` names the bots that must be connected and free."""
         names = [keys.match(match.id), keys.queue(match.competition), keys.RUNNING, keys.LEASES]
-        names += [keys.CLOCK, keys.ONLINE, *(keys.busy(p.name) for p in match.players)]
+        names += [keys.CLOCK, keys.ONLINE, keys.FAILURES]
+        names += [keys.busy(player.name) for player in match.players]
         arguments: list[int | str] = [match.id, LEASE_SECONDS]
         for player in match.players:
             arguments += [player.name if player.name in remote else "", player.version]

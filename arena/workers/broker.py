@@ -26,7 +26,12 @@ def celery_app(redis_url: str) -> Celery:
         worker_redirect_stdouts=False,
         broker_connection_retry_on_startup=True,
         broker_channel_error_retry=True,  # as when Redis is read-only for a while
-        broker_connection_max_retries=None,
-        broker_transport_options={"global_keyprefix": keys.BROKER, "visibility_timeout": 600},
+        broker_transport_options={
+            "global_keyprefix": keys.BROKER,
+            # An acknowledgement that Redis refused would cost the worker that slot for good.
+            "ack_emulation": False,
+            "max_retries": 0,  # the scheduler's next turn tries again
+            "socket_timeout": 15,
+        },
     )
     return app

@@ -11,8 +11,9 @@ STRIKES = 3
 def stayed_away(
     store: Store, competition: Competition, bot: Bot, seconds: float, what: str
 ) -> None:
-    if Scene(store).missing_parts():
-        return  # it may never have been told
+    maybe_untold = bot.kind == BotKind.REMOTE and store.live.lobby_open_for() < seconds
+    if maybe_untold or Scene(store).missing_parts():
+        return
     if competition.kind == Kind.TOURNAMENT:
         store.live.add_absence(competition.name, [bot.name], seconds)
     else:

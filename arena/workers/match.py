@@ -4,11 +4,11 @@ import logging
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 
 from arena.errors import Unavailable
-from arena.runner.attempt import Attempt
+from arena.runner.attempt import Attempt, RefereeLost
 from arena.runner.endpoint import Endpoint
 from arena.runner.keeper import Keeper
 from arena.runner.launch import launch
@@ -35,6 +35,7 @@ TURN_SECONDS = 60  # of starting games, after which other matches get their turn
 PATIENCE_SECONDS = 10
 _RENEW_SECONDS = 0.5
 _CPU_PATIENCE = 1.0
+_STOPPING = "The worker is stopping."
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ def play_match(workshop: Workshop, match_id: int) -> None:
     referees = [live for live in store.live.parts() if live.part.kind == PartKind.REFEREE]
     if match is None or not referees or workshop.stopping.is_set():
         return
-    sitting = _Sitting(workshop, match, random.choice(referees))
+    sitting = _Sitting(workshop, match, random.sample(referees, len(referees)))
     with workshop.cpus(sitting.cpus, _CPU_PATIENCE):
         number = store.matches.claim(match, sitting.remote)
         if number is None:
@@ -65,10 +66,14 @@ def play_match(workshop: Workshop, match_id: int) -> None:
         workshop.persistently(partial(store.matches.release, match, number, failure))
 
 
+def _endpoint(referee: LivePart) -> Endpoint:
+    return Endpoint(referee.address, referee.tls, referee.certificate, referee.server_name)
+
+
 class _Sitting:
-    def __init__(self, workshop: Workshop, match: Match, referee: LivePart) -> None:
+    def __init__(self, workshop: Workshop, match: Match, referees: list[LivePart]) -> None:
         store = self._store = workshop.store
-        self._workshop, self._match, self._referee = workshop, match, referee
+        self._workshop, self._match, self._referees = workshop, match, referees
         self._competition = find_competition(store, match.competition)
         self._bots = [find_bot(store, player.name) for player in match.players]
         self.remote = {bot.name for bot in self._bots if bot.kind == BotKind.REMOTE}
@@ -120,21 +125,36 @@ class _Sitting:
             self._logs[index].fault(str(error))
             self._absent[index] = "failed to start"
 
-    def _play(self, number: int, threads: ThreadPoolExecutor) -> None:
-        store, match, live, terms = self._store, self._match, self._referee, self._competition
-        referee = Endpoint(live.address, live.tls, live.certificate, live.server_name)
+    def _open(self) -> tuple[LivePart, Attempt]:
+        """With the first referee that answers: one that has died is listed for a while yet."""
+        terms = self._competition
         rules, clock = wire.decode_rules(terms.rules), wire.decode_clock(terms.clock)
+
+        def open_at(live: LivePart) -> tuple[LivePart, Attempt]:
+            return live, Attempt(_endpoint(live), live.key, rules, clock, PATIENCE_SECONDS)
+
+        for live in self._referees[1:]:
+            with suppress(RefereeLost):
+                return open_at(live)
+        return open_at(self._referees[0])
+
+    def _play(self, number: int, threads: ThreadPoolExecutor) -> None:
+        store, match = self._store, self._match
         fixtures = (Fixture(number=game) for game in store.matches.unplayed(match))
-        self._began = time.monotonic()
-        with closing(Attempt(referee, live.key, rules, clock, PATIENCE_SECONDS)) as attempt:
+        live, attempt = self._open()
+        referee, self._began = _endpoint(live), time.monotonic()
+        with closing(attempt):
             self._attempt = attempt
             for index, ticket in enumerate(attempt.tickets):
                 if index in self._keepers:
                     threads.submit(self._keep, index, attempt, Invitation(referee, ticket))
                 else:
-                    self._offer_seat(index, ticket)
+                    self._offer_seat(index, live.public_address, ticket)
             try:
                 for records in attempt.play(fixtures):
+                    if self._workshop.stopping.is_set():
+                        # Whatever stops the worker may have killed its bots too.
+                        raise Unavailable(_STOPPING)
                     self._workshop.persistently(
                         partial(store.matches.record, match, number, records)
                     )
@@ -144,10 +164,10 @@ class _Sitting:
         for index in attempt.absent:
             self._absent.setdefault(index, "did not take its seat")
 
-    def _offer_seat(self, index: int, ticket: str) -> None:
+    def _offer_seat(self, index: int, referee: str, ticket: str) -> None:
         match = self._match
         seat = Seat(
-            referee=self._referee.public_address,
+            referee=referee,
             ticket=ticket,
             competition=match.competition,
             opponent=match.players[1 - index].name,
@@ -168,7 +188,7 @@ class _Sitting:
 
     def _renew(self, number: int) -> None:
         if self._workshop.stopping.is_set():
-            return self._break_off(Unavailable("The worker is stopping."))
+            return self._break_off(Unavailable(_STOPPING))
         if self._attempt and time.monotonic() - self._began > TURN_SECONDS:
             self._attempt.drain()
         try:

@@ -11,6 +11,7 @@ from arena.words import EntryState, State
 from referee.v1.game_pb2 import ENDING_WALKOVER, GameRecord
 
 _WALKOVERS_AT_ONCE = 500
+_RETURN_SECONDS = 5  # for bots to find a lobby that has been down
 _REASONS = {EntryState.WITHDRAWN: "withdrew", EntryState.ABSENT: "did not come"}
 
 
@@ -44,7 +45,7 @@ def _finish(tournament: Competition) -> None:
 def _count_absences(
     store: Store, scene: Scene, tournament: Competition, entries: list[Entry], seconds: float
 ) -> None:
-    if scene.missing_parts():
+    if scene.missing_parts() or store.live.lobby_open_for() < _RETURN_SECONDS:
         return  # the arena's own downtime costs no one
     active = {entry.bot: entry for entry in entries if entry.state == EntryState.ACTIVE}
     away = [e.bot for e in active.values() if scene.absence(Player(name=e.bot, version=e.version))]

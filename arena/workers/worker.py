@@ -1,19 +1,25 @@
 """A worker: Celery threads that play matches and try uploads."""
 
+import logging
+import time
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from celery import Celery, signals
-from celery.exceptions import SecurityWarning
+from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
+from celery.worker.consumer import Consumer
+from celery.worker.state import maybe_shutdown
+from kombu import Connection
 
 from arena.errors import Unavailable
-from arena.store.connection import explained
+from arena.store.connection import explained, write_problem
 from arena.v1.things_pb2 import Player
 from arena.workers import broker
 from arena.workers.match import play_match
 from arena.workers.trial import try_upload
-from arena.workers.workshop import Workshop
+from arena.workers.workshop import RETRY_SECONDS, Workshop
 
 
 def run_worker(app: Celery, workshop: Workshop) -> None:
@@ -27,15 +33,32 @@ def run_worker(app: Celery, workshop: Workshop) -> None:
 
         app.task(name=name)(run)
 
+    class PatientConsumer(Consumer):
+        """Celery's own waits grow to 30 s for a Redis that is down, and are 0 for one read-only."""
+
+        def ensure_connected(self, conn: Connection) -> Connection:
+            while write_problem(workshop.store.redis):
+                maybe_shutdown()
+                time.sleep(RETRY_SECONDS)
+            channel: Any = conn.default_channel
+            channel.do_restore = False  # its prompts are not worth putting back when it breaks
+            return conn
+
     task(broker.PLAY, lambda match_id: play_match(workshop, match_id))
     task(broker.TRIAL, lambda name, number: try_upload(workshop, Player(name=name, version=number)))
     # Celery's warning about root is about pickled messages, and ours are JSON.
     warnings.simplefilter("ignore", SecurityWarning)
     signals.worker_shutting_down.connect(lambda **_: workshop.stopping.set(), weak=False)
     signals.setup_logging.connect(lambda **_: None, weak=False)  # keep ours
+    # The heartbeat tells of an outage, once and in plain words.
+    logging.getLogger("celery.worker.consumer").setLevel(logging.ERROR)
+    signals.celeryd_after_setup.connect(
+        lambda **_: warnings.simplefilter("ignore", CPendingDeprecationWarning), weak=False
+    )
     app.Worker(
         hostname=workshop.id,
         pool="threads",
+        consumer_cls=PatientConsumer,
         concurrency=workshop.slots,
         queues=[broker.PLAIN_QUEUE, *([broker.SANDBOX_QUEUE] if workshop.sandbox else [])],
         without_mingle=True,

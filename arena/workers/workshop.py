@@ -13,7 +13,7 @@ from arena.v1.things_pb2 import Part
 from arena.words import PartKind
 
 T = TypeVar("T")
-_RETRY_SECONDS = 0.5
+RETRY_SECONDS = 0.5
 
 
 class Workshop:
@@ -77,5 +77,5 @@ class Workshop:
                 with explained():
                     return write()
             except Unavailable:
-                if self.stopping.wait(_RETRY_SECONDS):
+                if self.stopping.wait(RETRY_SECONDS):
                     raise

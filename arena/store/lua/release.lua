@@ -24,7 +24,7 @@ if info and redis.call('ZSCORE', queue, info) then
   if failure ~= '' then
     local count = tonumber(string.match(redis.call('HGET', failures, id) or '0', '^%d+')) + 1
     local wait = count >= parked_after and parked_seconds or 2 ^ (count - 1) - 1
-    redis.call('HSET', failures, id, count .. ' ' .. (now + wait) .. ' ' .. failure)
+    redis.call('HSET', failures, id, count .. ' ' .. math.floor(now + wait) .. ' ' .. failure)
   end
 end
 return 1

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import pyspiel
 
-from arena.cli.entrants import entrants
+from arena.cli.entrants import entrants, named_bots
 from arena.local.run import Contestant, Entrants, play_games
 from arena.local.schedule import Terms
 from arena.runner.endpoint import Endpoint
@@ -61,7 +61,12 @@ class Distant:
 
     def __init__(self, launch: Callable[[], Contestant]) -> None:
         self._bot = launch()
-        self.start, self.close = self._bot.start, self._bot.close
+
+    def start(self) -> None:
+        self._bot.start()
+
+    def close(self) -> None:
+        self._bot.close()
 
     def play(self, invitation: Invitation) -> None:
         with Relay(invitation.referee.address, ROUND_TRIP / 2) as relay:
@@ -76,8 +81,9 @@ def rate_of(field: Entrants, terms: Terms, lanes: int | None) -> float:
 
 
 def show_distance() -> None:
-    with entrants(["simple", "simple"]) as near:
-        field: Entrants = {**near, "simple": partial(Distant, near["simple"])}  # type: ignore[dict-item]
+    with named_bots(["simple", "simple"]) as bots:
+        near = entrants(bots)
+        field: Entrants = {**near, "simple": partial(Distant, near["simple"])}
         terms = Terms(3, "far", Rules(), Clock(), most_tables=1)
         alone = rate_of(field, terms, 1)
         print(f"{ROUND_TRIP * 1000:.0f} ms away, one table: {alone:.1f} hands/s")
@@ -88,7 +94,8 @@ def show_distance() -> None:
 
 def show_slow_bots() -> None:
     terms = Terms(200, "slow", Rules(), Clock())
-    with entrants(["expert", "simple"]) as field:
+    with named_bots(["expert", "simple"]) as bots:
+        field = entrants(bots)
         alone, spread = rate_of(field, terms, 1), rate_of(field, terms, None)
     print(f"expert v. simple on all cores: {spread / alone:.2f}× the rate of one pair of processes")
 

@@ -75,14 +75,13 @@ def connect(
     quiet: Annotated[bool, typer.Option("--quiet", help="Do not tell of each match.")] = False,
 ) -> None:
     """Play a remote bot from this machine, until Ctrl-C. Changed files make a new version."""
-    from contextlib import closing
+    from contextlib import closing, suppress
     from dataclasses import replace
     from functools import partial
     from hashlib import sha256
 
     from arena.cli import output
     from arena.cli.bot_log import TerminalLog
-    from arena.cli.stopping import until_interrupted
     from arena.client.connection import Connection
     from arena.client.login import current_login
     from arena.client.remote import RemoteBot
@@ -93,7 +92,7 @@ def connect(
 
     address = current_login()
     address = replace(address, token=token.strip() or address.token)
-    with until_interrupted(), prepared(bot) as spec, Connection(address) as arena:
+    with suppress(KeyboardInterrupt), prepared(bot) as spec, Connection(address) as arena:
         declared = f"{fingerprint(spec.source)}{sorted(spec.parameters.items())}"
         arrival = Arrival(fingerprint=sha256(declared.encode()).hexdigest(), matches=matches)
         keeper = partial(launch, spec, TerminalLog(spec.name, logs))

@@ -1,5 +1,6 @@
 """`arena serve`, `host` and `demo`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -44,14 +45,13 @@ def serve(
     """Run a whole arena on this machine, until Ctrl-C."""
     flags = {name: value for name, value in locals().items() if name != "as_json"}
     from arena.cli import output
-    from arena.cli.stopping import until_interrupted
     from arena.hosting.settings import read_settings
 
     settings = read_settings(**flags)
     _needs_posix()
     from arena.hosting.supervisor import running_arena
 
-    with until_interrupted(), running_arena(settings) as running:
+    with suppress(KeyboardInterrupt), running_arena(settings) as running:
         invite_file = settings.data / "admin.invite"
         output.report(
             _addresses(running) | {"admin_token_file": str(settings.data / "admin.token")},
@@ -96,7 +96,6 @@ def demo(
     """Show the whole path on a throw-away arena."""
     _needs_posix()
     from arena.cli import competition, output
-    from arena.cli.stopping import until_interrupted
     from arena.client.following import download
     from arena.hosting.demo import DEMO_BOTS, demo_arena
     from arena.replays.files import as_line, writing
@@ -105,7 +104,7 @@ def demo(
     from arena.v1.things_pb2 import Competition
 
     output.remark("Starting Redis, a referee, the API, a scheduler and a worker…")
-    with until_interrupted(), demo_arena(web_port) as (running, admin):
+    with suppress(KeyboardInterrupt), demo_arena(web_port) as (running, admin):
         output.remark(f"Submitted {', '.join(DEMO_BOTS)} as remote bots, each in its own process.")
         tournament = Competition(name="demo", kind="tournament", games=games)
         admin.call(admin.admin.Create, Creation(competition=tournament))

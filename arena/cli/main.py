@@ -1,6 +1,8 @@
 """The entry point: gathers the commands, and turns known failures into one sentence."""
 
+import io
 import os
+import signal
 import sys
 
 import typer
@@ -60,6 +62,11 @@ def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # we explain failures ourselves
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")  # children only ever exec
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on busy cores its threads cost 30 times
+    # Either one unwinds, so no bot is left running. A shell starts background jobs deaf to SIGINT.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a Windows pipe has no ≈ or ♠
     try:
         app(prog_name="arena")
     except ArenaError as error:

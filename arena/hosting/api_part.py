@@ -15,7 +15,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from arena.address import Address
 from arena.api.metrics import exposition
 from arena.api.server import running_api
-from arena.errors import ArenaError, Unauthenticated, Unavailable
+from arena.errors import ArenaError, OverLimit, Unauthenticated, Unavailable
 from arena.files import replacing
 from arena.hosting.part import beating, until_told_to_stop
 from arena.hosting.ports import bound_socket
@@ -57,7 +57,7 @@ def run(settings: Settings, store: Store, part_id: str) -> None:
         keep_house_bots(store, {name: fingerprint(locate(name)[0]) for name in HOUSE_BOTS})
     web_identity = identity if settings.web_tls else None
     site = create_site(store, address, throttle, https=identity is not None)
-    _add_metrics(site, store)
+    _add_metrics(site, store, throttle)
     web = _web_server(site, web_identity)
     live = LivePart(part=Part(kind=PartKind.API, id=part_id))
 
@@ -94,15 +94,16 @@ def _let_the_admin_in(store: Store, data: Path, address: Address) -> None:
         file.write(f"{invite}\n".encode())
 
 
-def _add_metrics(site: FastAPI, store: Store) -> None:
+def _add_metrics(site: FastAPI, store: Store, throttle: Throttle) -> None:
     @site.get("/metrics", include_in_schema=False)
     def metrics(request: Request) -> Response:
         try:
+            throttle.admit(request.client.host if request.client else "")
             with explained():
                 identify(store, request.headers.get("authorization", "").removeprefix("Bearer "))
                 return Response(exposition(status(store)), media_type=CONTENT_TYPE_LATEST)
-        except (Unauthenticated, Unavailable) as error:
-            code = 401 if isinstance(error, Unauthenticated) else 503
+        except (Unauthenticated, OverLimit, Unavailable) as error:
+            code = {Unauthenticated: 401, OverLimit: 429}.get(type(error), 503)
             return Response(str(error), code, media_type="text/plain")
 
 

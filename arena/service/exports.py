@@ -12,6 +12,7 @@ from arena.service.access import Caller
 from arena.service.bots import find_bot
 from arena.service.competitions import find_competition
 from arena.store import Store, backup
+from arena.v1.things_pb2 import Version
 from arena.words import BotKind, State
 
 _SOURCE_COLUMNS = ("file", "bot", "version", "owner", "roster_id", "submitted_at", "sha256")
@@ -40,25 +41,29 @@ def sources(store: Store, caller: Caller, name: str) -> Iterator[bytes]:
     competition = find_competition(store, name)
     if competition.state == State.OPEN:
         raise ArenaError(f"{competition.name} has not begun, so no version is pinned yet.")
+    entries = sorted(store.competitions.entries(competition.name).all(), key=lambda e: e.bot)
     rows = []
     with TemporaryFile() as file:
         with ZipFile(file, "w") as zipped:
-            for entry in sorted(store.competitions.entries(competition.name).all(), key=str):
+            for entry in entries:
                 version = store.bots.versions(entry.bot).get(entry.version)
                 if version and (source := store.bots.source(entry.bot, entry.version)):
-                    owner = store.people.members.get(find_bot(store, entry.bot).owner)
-                    assert owner
-                    filename = f"{entry.bot}-v{entry.version}.zip"
-                    zipped.writestr(filename, source)
-                    submitted = f"{version.submitted_at.ToDatetime():%Y-%m-%dT%H:%M:%SZ}"
-                    row = (filename, entry.bot, entry.version, owner.name, owner.roster_id)
-                    rows.append(
-                        dict(
-                            zip(
-                                _SOURCE_COLUMNS, (*row, submitted, version.fingerprint), strict=True
-                            )
-                        )
-                    )
+                    rows.append(row := _source_row(store, version))
+                    zipped.writestr(row["file"], source)
             zipped.writestr("sources.csv", to_csv(rows, _SOURCE_COLUMNS).encode("utf-8-sig"))
         file.seek(0)
         yield from iter(partial(file.read, 1 << 18), b"")
+
+
+def _source_row(store: Store, version: Version) -> dict[str, str]:
+    owner = store.people.members.get(find_bot(store, version.bot).owner)
+    assert owner
+    return {
+        "file": f"{version.bot}-v{version.number}.zip",
+        "bot": version.bot,
+        "version": str(version.number),
+        "owner": owner.name,
+        "roster_id": owner.roster_id,
+        "submitted_at": f"{version.submitted_at.ToDatetime():%Y-%m-%dT%H:%M:%SZ}",
+        "sha256": version.fingerprint,
+    }

@@ -56,8 +56,21 @@ def pass_trial(store: Store, player: Player, built: bytes, cpus: float) -> None:
 
 
 def fail_trial(store: Store, player: Player, error: str) -> None:
-    error = error[-LONGEST_ERROR:].encode(errors="replace").decode()
-    _end_trial(store, player, Version(state=VersionState.FAILED, error=error), None)
+    _end_trial(store, player, Version(state=VersionState.FAILED, error=_storable(error)), None)
+
+
+def delay_trial(store: Store, player: Player, why: str) -> None:
+    """The arena is at fault, so the upload stays pending. Its owner can see why."""
+
+    def note(version: Version) -> None:
+        if version.state == VersionState.PENDING:
+            version.error = _storable(f"Its trial waits on the arena. {why}")
+
+    store.bots.versions(player.name).change(player.version, note)
+
+
+def _storable(error: str) -> str:
+    return error[-LONGEST_ERROR:].encode(errors="replace").decode()
 
 
 def _end_trial(store: Store, player: Player, verdict: Version, built: bytes | None) -> None:
@@ -67,6 +80,7 @@ def _end_trial(store: Store, player: Player, verdict: Version, built: bytes | No
         bot, version = find_bot(store, player.name), versions.get(player.version)
         if version is None or version.state != VersionState.PENDING:
             return
+        version.ClearField("error")
         version.MergeFrom(verdict)
         version.size = 0 if built is None else version.size + len(built)
         versions.put(version.number, version, batch)

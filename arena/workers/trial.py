@@ -44,6 +44,7 @@ def try_upload(workshop: Workshop, player: Player) -> None:
             verdict = partial(uploads.pass_trial, store, player, built, cpus)
         except Unavailable as error:  # ours, not the bot's: it is tried again when the mark expires
             log.warning("The trial of %s must wait: %s", player.name, error)
+            uploads.delay_trial(store, player, str(error))
             return
         except ArenaError as error:
             said = "\n".join(filter(None, [bot_log.text(), str(error)]))
@@ -58,11 +59,11 @@ def _build_and_play(workshop: Workshop, player: Player, bot_log: StoredLog) -> t
     assert sandbox
     with workshop.cpus(1, _CPU_PATIENCE):
         built = sandbox.build(workshop.store.bots.source(player.name, player.version), bot_log)
-    cpus = sandbox.cpus(built)
+    cpus, opponent_log = sandbox.cpus(built), StoredLog(workshop.store, "simple", "")
     with workshop.cpus(cpus, _CPU_PATIENCE), prepared("simple") as simple:
         entrants: Entrants = {
             player.name: partial(sandbox.launch, built, bot_log),
-            "its opponent": partial(launch, simple, StoredLog(workshop.store, "simple", "")),
+            "The opponent": partial(launch, simple, opponent_log),
         }
         with closing(play_games(entrants, _TERMS, most_lanes=1)) as games:
             for match, record in games:
@@ -70,6 +71,8 @@ def _build_and_play(workshop: Workshop, player: Player, bot_log: StoredLog) -> t
                     raise Unavailable("The worker is stopping.")
                 if ENDINGS[record.ending].is_forfeit:
                     loser = match.by_seat(record.number)[1 - record.winner]["name"]
-                    fault = BotFailed if loser == player.name else Unavailable
-                    raise fault(f"{loser} forfeited a trial game: it {record.reason}.")
+                    forfeit = f"{loser} forfeited a trial game: it {record.reason}."
+                    if loser == player.name:
+                        raise BotFailed(forfeit)
+                    raise Unavailable(f"{forfeit}\n{opponent_log.text()}".strip())
     return built, cpus

@@ -1,0 +1,100 @@
+"""deploy/compose.yaml, run from a copy of the repository with images that need no registry."""
+
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+from uuid import uuid4
+
+from arena.hosting.ports import free_ports
+from tests import command
+
+_TOP = Path(__file__).parents[2]
+_COPIED = ("arena", "referee", "sample_bots", "deploy")
+
+
+class Stack:
+    """Use it in a `with`, which removes all that Compose made. Its ports are on loopback only."""
+
+    def __init__(self, folder: Path, base_image: str):
+        self.folder, self.name, self._base = folder, f"arena-test-{uuid4().hex[:8]}", base_image
+        self._label = f"gin-arena.test={self.name}"
+        self._deploy = folder / "repository/deploy"
+        has_plugin = not subprocess.run(
+            ["docker", "compose", "version"], capture_output=True
+        ).returncode
+        self._tool = ["docker", "compose"] if has_plugin else ["docker-compose"]
+        self.port, self.referee_port, self.web_port = free_ports("127.0.0.1", [0, 0, 0])
+
+    def __enter__(self):
+        self._copy_repository()
+        self._download_wheels()
+        settings = {
+            "public_address": "127.0.0.1",
+            "publish_on": "127.0.0.1",
+            "port": self.port,
+            "referee_port": self.referee_port,
+            "web_port": self.web_port,
+            "image": self.name,
+            **dict.fromkeys(("base_image", "redis_image"), self._stand_in()),
+            **{f"{kind}_image": self._base for kind in ("python", "node", "java")},
+        }
+        with (self._deploy / ".env").open("w") as file:
+            print(f"COMPOSE_PROJECT_NAME={self.name}", file=file)
+            file.writelines(f"ARENA_{name.upper()}={value}\n" for name, value in settings.items())
+        return self
+
+    def __exit__(self, failure, *_):
+        if failure:
+            print(self.compose("logs", "--no-color", "--tail", "40"))
+        self.compose("down", "--volumes", "--timeout", "5")
+        ours = ("--force", "--filter", f"label={self._label}")
+        _run("docker", "container", "prune", *ours)
+        _run("docker", "image", "prune", "--all", *ours)
+
+    def compose(self, *arguments):
+        clean = command.environment(self.folder)
+        clean = {name: value for name, value in clean.items() if not name.startswith("COMPOSE_")}
+        return _run(*self._tool, *arguments, cwd=self._deploy, env=clean)
+
+    def _stand_in(self):
+        """For the public Python and Redis images. What is built on it inherits its label."""
+        name = f"{self.name}-base"
+        data = ("install", "-d", "-o", "redis", "-g", "redis", "/data")
+        _run(
+            "docker",
+            "run",
+            "--name",
+            name,
+            "--label",
+            self._label,
+            "--network=none",
+            self._base,
+            *data,
+        )
+        _run("docker", "commit", name, name)
+        return name
+
+    def _copy_repository(self):
+        own = shutil.ignore_patterns("__pycache__", "wheels", "config")
+        for name in _COPIED:
+            shutil.copytree(_TOP / name, self._deploy.parent / name, ignore=own)
+        for name in ("pyproject.toml", "constraints.txt", "README.md", ".dockerignore"):
+            shutil.copy(_TOP / name, self._deploy.parent)
+
+    def _download_wheels(self):
+        project = tomllib.loads((_TOP / "pyproject.toml").read_text())
+        wanted = project["project"]["dependencies"] + project["build-system"]["requires"]
+        wanted.append("async-timeout")  # redis needs it before Python 3.11.3, as in Debian 12
+        python = _run("docker", "run", "--rm", "--network=none", self._base, "python", "-V")
+        download = (sys.executable, "-m", "pip", "download", "--dest", self._deploy / "wheels")
+        for_image = ("--only-binary=:all:", "--python-version", python.split()[1])
+        _run(*download, *for_image, "--constraint", _TOP / "constraints.txt", *wanted)
+
+
+def _run(*words, **options):
+    options.setdefault("input", "")
+    done = subprocess.run(words, capture_output=True, text=True, **options)
+    assert not done.returncode, done.stdout[-3000:] + done.stderr[-3000:]
+    return done.stdout

@@ -26,10 +26,11 @@ class Arrival(_message.Message):
     MATCHES_FIELD_NUMBER: _builtins.int
     fingerprint: _builtins.str
     """Any text of up to 128 characters that changes when the bot does, such as a hash of its files.
-    A new one registers a new version, and a known one brings its version back.
+    A new one registers a new version, and a known one brings its version back. It may be empty, and
+    has nothing to do with the certificate's fingerprint.
     """
     matches: _builtins.int
-    """How many matches it plays at once: 1 if left out, and 16 at most."""
+    """How many matches it plays at once: 1 if left out, and more than 16 is refused."""
     def __init__(
         self,
         *,

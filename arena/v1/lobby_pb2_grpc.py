@@ -52,8 +52,9 @@ class LobbyServicer:
         games finish and starts no more.
 
         After UNAVAILABLE, wait a second and call again. Do not after UNAUTHENTICATED (the token is wrong
-        or revoked), PERMISSION_DENIED (not a remote bot's token, or the bot is disqualified) or ABORTED
-        (a newer stream for this bot has replaced this one).
+        or revoked), PERMISSION_DENIED (not a remote bot's token, or the bot is disqualified), ABORTED
+        (a newer stream for this bot has replaced this one), INVALID_ARGUMENT (the fingerprint is too
+        long) or RESOURCE_EXHAUSTED (too many matches).
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

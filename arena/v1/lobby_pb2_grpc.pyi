@@ -39,8 +39,9 @@ class LobbyStub:
     games finish and starts no more.
 
     After UNAVAILABLE, wait a second and call again. Do not after UNAUTHENTICATED (the token is wrong
-    or revoked), PERMISSION_DENIED (not a remote bot's token, or the bot is disqualified) or ABORTED
-    (a newer stream for this bot has replaced this one).
+    or revoked), PERMISSION_DENIED (not a remote bot's token, or the bot is disqualified), ABORTED
+    (a newer stream for this bot has replaced this one), INVALID_ARGUMENT (the fingerprint is too
+    long) or RESOURCE_EXHAUSTED (too many matches).
     """
 
 @_typing.type_check_only
@@ -54,8 +55,9 @@ class LobbyAsyncStub(LobbyStub):
     games finish and starts no more.
 
     After UNAVAILABLE, wait a second and call again. Do not after UNAUTHENTICATED (the token is wrong
-    or revoked), PERMISSION_DENIED (not a remote bot's token, or the bot is disqualified) or ABORTED
-    (a newer stream for this bot has replaced this one).
+    or revoked), PERMISSION_DENIED (not a remote bot's token, or the bot is disqualified), ABORTED
+    (a newer stream for this bot has replaced this one), INVALID_ARGUMENT (the fingerprint is too
+    long) or RESOURCE_EXHAUSTED (too many matches).
     """
 
 class LobbyServicer(metaclass=_abc_1.ABCMeta):
@@ -72,8 +74,9 @@ class LobbyServicer(metaclass=_abc_1.ABCMeta):
         games finish and starts no more.
 
         After UNAVAILABLE, wait a second and call again. Do not after UNAUTHENTICATED (the token is wrong
-        or revoked), PERMISSION_DENIED (not a remote bot's token, or the bot is disqualified) or ABORTED
-        (a newer stream for this bot has replaced this one).
+        or revoked), PERMISSION_DENIED (not a remote bot's token, or the bot is disqualified), ABORTED
+        (a newer stream for this bot has replaced this one), INVALID_ARGUMENT (the fingerprint is too
+        long) or RESOURCE_EXHAUSTED (too many matches).
         """
 
 def add_LobbyServicer_to_server(servicer: LobbyServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

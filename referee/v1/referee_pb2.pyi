@@ -102,6 +102,7 @@ class BotFrame(_message.Message):
     tables: _builtins.int
     """How many games I play at once, from now on; 1 until it is said. The match opens new games up to
     the smaller of the two seats' counts, and 256 at most. 0 finishes the open games and starts none.
+    It holds for later streams with this ticket too.
     """
     @_builtins.property
     def nonces(self) -> _containers.RepeatedCompositeFieldContainer[Global___Nonce]: ...
@@ -140,7 +141,9 @@ class RefereeFrame(_message.Message):
     ENDS_FIELD_NUMBER: _builtins.int
     MATCH_END_FIELD_NUMBER: _builtins.int
     welcome: _builtins.bool
-    """True on a stream's first frame, whose starts name every open game. Forget any other game."""
+    """True on a stream's first frame, whose starts name every open game. Forget any other game:
+    a GameEnd or MatchEnd that was missed is not repeated.
+    """
     @_builtins.property
     def starts(self) -> _containers.RepeatedCompositeFieldContainer[Global___GameStart]: ...
     @_builtins.property
@@ -170,7 +173,9 @@ Global___RefereeFrame: _TypeAlias = RefereeFrame  # noqa: Y015
 
 @_typing.final
 class GameStart(_message.Message):
-    """A game is about to be dealt, or a new stream hears of an open one."""
+    """A game is about to be dealt, or a new stream hears of an open one. If a nonce never comes, the
+    game is dropped at MatchEnd, with no GameEnd.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -185,9 +190,11 @@ class GameStart(_message.Message):
     commitment: _builtins.bytes
     """The SHA-256 of the referee's secret."""
     seat: _builtins.int
-    """0 or 1. Seat 1 deals first."""
+    """My side in this game, 0 or 1, and my place in GameEnd.nonces. Seat 1 deals first."""
     nonce: _builtins.bytes
-    """Empty until the referee has my nonce. If it is here, send no other."""
+    """Empty until the referee has my nonce. If it is here, send no other. Check GameEnd against
+    the nonce that I sent, not against this copy.
+    """
     @_builtins.property
     def rules(self) -> _game_pb2.Rules: ...
     @_builtins.property

@@ -94,6 +94,23 @@ for name, module in sys.modules.items():
     assert [path for path in paths if "/generated/" not in path] == []
 
 
+def test_it_notices_a_changed_secret_or_nonce(shell):
+    code = """
+import hashlib, runpy
+client = runpy.run_path("docs/examples/bare_client.py")
+pb, react = client["pb"], client["react"]
+start = pb.GameStart(table=1, seat=1, commitment=hashlib.sha256(b"promised").digest())
+for secret, other_nonce in (b"promised", None), (b"other", None), (b"promised", bytes(16)):
+    games = {}
+    nonce = react(pb.RefereeFrame(starts=[start]), games).nonces[0].nonce
+    end = pb.GameEnd(table=1, secret=secret, nonces=[nonce, other_nonce or nonce])
+    react(pb.RefereeFrame(ends=[end]), games)
+"""
+    with shell('PYTHONPATH=generated python -c "$CODE"', CODE=code) as process:
+        verdicts = [line.partition("deal ")[2] for line in process.stdout.read().splitlines()]
+    assert verdicts == ["checked.", "NOT AS PROMISED.", "NOT AS PROMISED."]
+
+
 def test_it_plays_a_tournament_through_broken_connections(shell, hosted):
     arena, lobby, referee = hosted
     address = f"arena://{lobby.address}/{arena.url.rpartition('/')[2]}"

@@ -9,7 +9,7 @@ BOTS = ["north", "east", "south", "west"]
 
 def test_a_second_referee_and_worker_share_the_work(tmp_path):
     with (
-        Arena(tmp_path, worker_matches=1) as arena,
+        Arena(tmp_path, worker_matches=1, house_bots=False) as arena,
         staging.another(arena, "referee", referee_port=0) as referee,
         staging.another(arena, "worker", worker_matches=1),
     ):

@@ -8,7 +8,8 @@ from tests.waiting import eventually
 def test_a_bot_that_thinks_never_loses_on_time_in_three_competitions(tmp_path):
     # With so small a bank, three games at once in one process would empty it.
     terms = staging.terms(target=1, bank=2) | {"games": 3}
-    with Arena(tmp_path) as arena:
+    with Arena(tmp_path, house_bots=False) as arena:
+        staging.connect_all(arena, {"simple": "simple"}, "--matches", 3)
         staging.connect_all(arena, {"thinker": staging.BOTS / "thinker.py"}, "--matches", 2)
         arena.create("ladder", "open", "thinker", "simple", **terms)
         for name in ("spring", "autumn"):

@@ -10,7 +10,7 @@ from grpc import StatusCode
 
 from arena import errors
 from arena.address import Address
-from arena.service.access import Caller, check_still_valid, identify
+from arena.service.access import Caller, admit, check_still_valid
 from arena.service.limits import Throttle
 from arena.store import Store
 from arena.store.connection import explained
@@ -44,7 +44,10 @@ class Calls:
     @asynccontextmanager
     async def answering(self, context: Context, registering: bool = False) -> AsyncIterator[Caller]:
         try:
-            yield await in_thread(self._admit, _token(context), context.peer(), registering)
+            token, peer = _token(context), _host(context.peer())
+            yield await in_thread(
+                admit, self.store, self._throttle, token, peer, registering=registering
+            )
         except errors.ArenaError as error:
             code = _CODES.get(type(error), StatusCode.INVALID_ARGUMENT)
             await context.abort(code, str(error)[:2000], EXPLAINED)
@@ -68,15 +71,6 @@ class Calls:
                 return await in_thread(check_still_valid, self.store, caller)
             chunk = await next_chunk(rest)
         raise errors.OverLimit(f"The file is over the limit of {limit / (1 << 20):.0f} MB.")
-
-    def _admit(self, token: str, peer: str, registering: bool) -> Caller:
-        caller = Caller()
-        try:
-            caller = identify(self.store, token, registering=registering)
-        finally:
-            if not caller.is_admin:
-                self._throttle.admit(caller.token_digest or _host(peer))
-        return caller
 
 
 def unary(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from arena.errors import Forbidden, Unauthenticated
+from arena.service.limits import Throttle
 from arena.store import Store
 from arena.store.people import digest
 from arena.v1.things_pb2 import Bot, Member
@@ -43,7 +44,7 @@ class Caller:
 
 
 def identify(store: Store, token: str, *, registering: bool = False) -> Caller:
-    """Every request starts here, so whoever gets a Caller may read all that is public."""
+    """Whoever gets a Caller may read all that is public."""
     if not token:
         if store.people.policy().members_only and not registering:
             raise Unauthenticated("This arena is for members only: sign in with a token.")
@@ -54,6 +55,19 @@ def identify(store: Store, token: str, *, registering: bool = False) -> Caller:
         raise Unauthenticated("The token is wrong, or has been revoked.")
     member = store.people.members.get(holder.member) if holder.member else None
     return Caller(member, holder.bot, hashed)
+
+
+def admit(
+    store: Store, throttle: Throttle, token: str, peer: str, *, registering: bool = False
+) -> Caller:
+    """Identify a request, and count it against its token, or else against its address."""
+    caller = Caller()
+    try:
+        caller = identify(store, token, registering=registering)
+    finally:
+        if not caller.is_admin:
+            throttle.admit(caller.token_digest or peer)
+    return caller
 
 
 def check_still_valid(store: Store, caller: Caller) -> None:

@@ -5,21 +5,22 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from importlib import import_module
 from pathlib import Path
+from queue import Empty, LifoQueue
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 from arena.address import Address
+from arena.cli.bot_log import TerminalLog
 from arena.client.connection import Connection
 from arena.client.remote import RemoteBot
 from arena.runner.keeper import Keeper
-from arena.runner.python_seat import PythonSeat
-from arena.runner.spec import locate
-from arena.sdk.loading import load
+from arena.runner.launch import launch
+from arena.runner.seat import Invitation
+from arena.runner.spec import BotSpec, prepared
 from arena.v1.lobby_pb2 import Arrival
 
 ROOT = Path(__file__).parents[1]
@@ -34,38 +35,49 @@ def hosted_arena(*flags: str, **settings: object) -> Iterator[Any]:
 
 
 @contextmanager
-def crowd(url: str, tokens: Sequence[str], processes: int = 1) -> Iterator[None]:
-    """Connect a copy of `simple` for each token. Each has its own connection, but not a process."""
+def crowd(url: str, tokens: Sequence[str]) -> Iterator[None]:
+    """Connect a copy of `simple` for each token. Each has its own connection to the lobby."""
     command = [sys.executable, "-m", "benchmarks.hosted", url]
-    with ExitStack() as stack:
-        for share in range(processes):
-            process = subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, text=True)
-            stack.enter_context(process)
-            print(*tokens[share::processes], file=process.stdin, flush=True)
+    with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, text=True) as process:
+        print(*tokens, file=process.stdin, flush=True)
         yield
 
 
-class _SeatAsKeeper(PythonSeat):
+class _Borrower:
+    """Stands in for a bot's own process, and borrows one from the crowd for each match."""
+
+    def __init__(self, spec: BotSpec, idle: LifoQueue[Keeper]) -> None:
+        self._spec, self._idle = spec, idle
+
     def start(self) -> None:
         pass
+
+    def play(self, invitation: Invitation) -> None:
+        try:
+            keeper = self._idle.get_nowait()
+        except Empty:
+            keeper = launch(self._spec, TerminalLog(self._spec.name))
+        keeper.play(invitation)
+        self._idle.put(keeper)
 
     def close(self) -> None:
         pass
 
 
-def _connect_until_stdin_closes(address: Address) -> None:
-    maker, warn = load(locate("simple")[0]), partial(print, file=sys.stderr)
+def _connect_until_stdin_closes(address: Address, spec: BotSpec) -> None:
+    borrower = cast(Keeper, _Borrower(spec, LifoQueue()))
     for token in sys.stdin.readline().split():
         bot = RemoteBot(
             Connection(replace(address, token=token)),
-            lambda: cast(Keeper, _SeatAsKeeper(maker, warn)),
+            lambda: borrower,
             Arrival(fingerprint="simple"),
             tell=lambda _: None,
         )
         threading.Thread(target=bot.wait_for_matches, daemon=True).start()
     sys.stdin.read()
-    os._exit(0)
+    os._exit(0)  # the borrowed processes end with their pipes
 
 
 if __name__ == "__main__":
-    _connect_until_stdin_closes(Address.parse(sys.argv[1]))
+    with prepared("simple") as simple:
+        _connect_until_stdin_closes(Address.parse(sys.argv[1]), simple)

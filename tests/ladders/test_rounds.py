@@ -201,7 +201,9 @@ def test_one_members_bots_do_not_rate_each_other(arena):
 
         ladder(arena, "neighbours", *own, FIELD[0])
         eventually(lambda: arena.results("neighbours").competition.round > 2)
-        assert pairs_in(arena, "neighbours") == {frozenset((bot, FIELD[0])) for bot in own}
+        decide(arena, "Close", "neighbours")
+        at_rest(arena, "neighbours")
+    assert pairs_in(arena, "neighbours") == {frozenset((bot, FIELD[0])) for bot in own}
 
 
 def test_join_leave_and_close(arena):

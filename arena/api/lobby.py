@@ -10,7 +10,7 @@ from grpc import StatusCode
 
 from arena.address import Address
 from arena.api.calls import EXPLAINED, Calls, Context, in_thread
-from arena.errors import ArenaError, OverLimit, Unavailable
+from arena.errors import ArenaError, Unavailable
 from arena.service import presence
 from arena.service.access import Caller
 from arena.service.limits import MATCHES_PER_BOT, Throttle
@@ -50,7 +50,7 @@ class LobbyService(Calls):
     async def Wait(self, arrival: Arrival, context: Context) -> None:
         async with self.answering(context) as caller:
             if arrival.matches > MATCHES_PER_BOT:
-                raise OverLimit(f"A bot plays at most {MATCHES_PER_BOT} matches at once.")
+                raise ArenaError(f"A bot plays at most {MATCHES_PER_BOT} matches at once.")
             matches, stream = arrival.matches or 1, secrets.token_hex(8)
             here = await in_thread(
                 presence.arrive, self.store, caller, arrival.fingerprint, matches, stream

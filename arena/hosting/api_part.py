@@ -9,13 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import uvicorn
-from fastapi import FastAPI, Request, Response
-from prometheus_client import CONTENT_TYPE_LATEST
+from fastapi import FastAPI
 
 from arena.address import Address
-from arena.api.metrics import exposition
 from arena.api.server import running_api
-from arena.errors import ArenaError, OverLimit, Unauthenticated, Unavailable
+from arena.errors import ArenaError
 from arena.files import replacing
 from arena.hosting.part import beating, until_told_to_stop
 from arena.hosting.ports import bound_socket
@@ -23,14 +21,11 @@ from arena.hosting.settings import Settings
 from arena.hosting.tls import Identity, identity_of, public_address
 from arena.runner.archive import fingerprint
 from arena.runner.spec import locate
-from arena.service.access import identify
 from arena.service.bots import keep_house_bots
 from arena.service.limits import Throttle
 from arena.service.members import first_admin_token
 from arena.service.retention import archive_old_games
-from arena.service.status import status
 from arena.store import Store
-from arena.store.connection import explained
 from arena.store.patience import repeating
 from arena.v1.storage_pb2 import LivePart
 from arena.v1.things_pb2 import Part
@@ -55,10 +50,7 @@ def run(settings: Settings, store: Store, part_id: str) -> None:
     _let_the_admin_in(store, settings.data, address)
     if settings.house_bots:
         keep_house_bots(store, {name: fingerprint(locate(name)[0]) for name in HOUSE_BOTS})
-    web_identity = identity if settings.web_tls else None
-    site = create_site(store, address, throttle, https=identity is not None)
-    _add_metrics(site, store, throttle)
-    web = _web_server(site, web_identity)
+    web = _web_server(create_site(store, address, throttle), identity if settings.web_tls else None)
     live = LivePart(part=Part(kind=PartKind.API, id=part_id))
 
     async def serve() -> None:
@@ -92,19 +84,6 @@ def _let_the_admin_in(store: Store, data: Path, address: Address) -> None:
     invite = replace(address, token=token_file.read_text(encoding="utf-8-sig").strip())
     with replacing(data / "admin.invite", private=True) as file:
         file.write(f"{invite}\n".encode())
-
-
-def _add_metrics(site: FastAPI, store: Store, throttle: Throttle) -> None:
-    @site.get("/metrics", include_in_schema=False)
-    def metrics(request: Request) -> Response:
-        try:
-            throttle.admit(request.client.host if request.client else "")
-            with explained():
-                identify(store, request.headers.get("authorization", "").removeprefix("Bearer "))
-                return Response(exposition(status(store)), media_type=CONTENT_TYPE_LATEST)
-        except (Unauthenticated, OverLimit, Unavailable) as error:
-            code = {Unauthenticated: 401, OverLimit: 429}.get(type(error), 503)
-            return Response(str(error), code, media_type="text/plain")
 
 
 def _web_server(site: FastAPI, identity: Identity | None) -> uvicorn.Server:

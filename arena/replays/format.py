@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from math import isinf
-from typing import NotRequired, TypedDict
+from typing import NotRequired
+
+from typing_extensions import TypedDict  # pydantic reads only this one on Python 3.11
 
 from arena.v1 import things_pb2
 from referee.clock import Clock

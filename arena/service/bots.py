@@ -105,7 +105,7 @@ def new_bot(store: Store, owner: Member | None, name: str, kind: BotKind) -> Bot
 def add_version(store: Store, bot: Bot, version: Version, batch: Redis) -> Version:
     """Numbers it in `bot`, which the caller must then put."""
     if bot.versions >= VERSIONS_PER_BOT:
-        raise OverLimit(f"A bot may have {VERSIONS_PER_BOT} versions at most.")
+        raise ArenaError(f"A bot may have {VERSIONS_PER_BOT} versions at most.")
     bot.versions += 1
     version.bot, version.number = bot.name, bot.versions
     version.submitted_at.GetCurrentTime()

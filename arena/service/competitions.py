@@ -29,6 +29,11 @@ def list_competitions(store: Store) -> list[Competition]:
     return sorted(store.competitions.all(), key=lambda c: -c.created_at.ToNanoseconds())
 
 
+def running_ladders(store: Store) -> list[str]:
+    every = list_competitions(store)
+    return [c.name for c in every if c.kind == Kind.LADDER and c.state == State.RUNNING]
+
+
 def drafted(store: Store, asked: Competition, kind: Kind, default_games: int) -> Competition:
     """The checked terms that both kinds have."""
     if taken := store.competitions.get(checked_name(asked.name, kind)):

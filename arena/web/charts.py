@@ -1,73 +1,63 @@
-"""Where ratings go in a drawing. Places are percentages, so that drawings stretch."""
+"""Where things go in the site's two drawings, as percentages of their width and height."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, floor
 
-from google.protobuf.timestamp_pb2 import Timestamp
+from arena.v1.things_pb2 import History, Standing
 
-from arena.v1.things_pb2 import History, RatingPoint, Standing
-
+_WIDEST_TELLING_INTERVAL = 600  # a winless bot's would squeeze all the others into a dot
 _STEPS = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
 
 
 @dataclass(frozen=True)
 class Scale:
-    """From one round number to another."""
-
-    ticks: range
+    low: float
+    high: float
 
     @staticmethod
-    def over(values: Sequence[float]) -> "Scale":
-        low, high = min(values, default=1000) - 1, max(values, default=1000) + 1
-        step = next((step for step in _STEPS if high - low <= 5 * step), _STEPS[-1])
-        return Scale(range(floor(low / step) * step, ceil(high / step) * step + 1, step))
+    def around(values: Sequence[float]) -> "Scale":
+        low, high = min(values, default=1000), max(values, default=1000)
+        margin = max((high - low) / 12, 10)
+        return Scale(low - margin, high + margin)
 
-    def place(self, value: float) -> float:
-        low, high = self.ticks[0], self.ticks[-1]
-        return round(min(100, max(0, 100 * (value - low) / (high - low))), 1)
+    def at(self, value: float) -> float:
+        return round(min(max(100 * (value - self.low) / (self.high - self.low), 0), 100), 1)
 
-
-@dataclass(frozen=True)
-class Line:
-    bot: str
-    points: str
-    band: str
+    def ticks(self) -> range:
+        step = next((step for step in _STEPS if self.high - self.low <= 5 * step), _STEPS[-1])
+        return range(ceil(self.low / step) * step, floor(self.high) + 1, step)
 
 
 @dataclass(frozen=True)
-class Chart:
-    scale: Scale
-    start: Timestamp
-    end: Timestamp
-    lines: list[Line]
+class HistoryChart:
+    """`lines` has SVG points for each bot."""
+
+    ratings: Scale
+    lines: dict[str, str]
+    began: int
+    ended: int
 
 
-def interval_scale(standings: Sequence[Standing]) -> Scale:
-    """A newcomer's huge interval runs off the edge, so that it does not squeeze the others."""
-    ends = [(max(s.low, s.rating - 300), min(s.high, s.rating + 300)) for s in standings if s.games]
-    return Scale.over([end for pair in ends for end in pair])
+def interval_scale(rows: Sequence[Standing]) -> Scale:
+    telling = [row for row in rows if row.high - row.low < _WIDEST_TELLING_INTERVAL]
+    return Scale.around([end for row in telling or rows for end in (row.low, row.high)])
 
 
-def history_chart(histories: Mapping[str, History]) -> Chart | None:
-    """None until some bot has two points to join."""
-    series = {bot: history.points for bot, history in histories.items() if len(history.points) > 1}
-    everything = [point for points in series.values() for point in points]
-    if not everything:
+def history_chart(histories: Mapping[str, History]) -> HistoryChart | None:
+    """None until there is a line to draw."""
+    series = {
+        bot: [p for p in history.points if p.high - p.low < _WIDEST_TELLING_INTERVAL]
+        for bot, history in histories.items()
+    }
+    series = {bot: points for bot, points in series.items() if len(points) > 1}
+    if not series:
         return None
-    scale = Scale.over([point.rating + margin for point in everything for margin in (-20, 20)])
-    start, end = (pick(point.at.seconds for point in everything) for pick in (min, max))
-
-    def at(point: RatingPoint, rating: float) -> str:
-        across = 100 * (point.at.seconds - start) / max(1, end - start)
-        return f"{across:.1f},{100 - scale.place(rating):.1f}"
-
-    lines = [
-        Line(
-            bot,
-            " ".join(at(point, point.rating) for point in points),
-            " ".join([*(at(p, p.high) for p in points), *(at(p, p.low) for p in points[::-1])]),
-        )
+    times = [point.at.seconds for points in series.values() for point in points]
+    ratings = Scale.around([point.rating for points in series.values() for point in points])
+    time = Scale(min(times), max(max(times), min(times) + 1))
+    lines = {
+        bot: " ".join(f"{time.at(p.at.seconds)},{100 - ratings.at(p.rating):.1f}" for p in points)
         for bot, points in series.items()
-    ]
-    return Chart(scale, Timestamp(seconds=start), Timestamp(seconds=end), lines)
+    }
+    return HistoryChart(ratings, lines, min(times), max(times))

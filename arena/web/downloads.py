@@ -1,11 +1,10 @@
-"""Files: standings, replays and the package."""
+"""Files: standings, replays, and the package that works with this arena."""
 
 import zlib
 from collections.abc import Iterator
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Depends, Response
 from fastapi.responses import StreamingResponse
-from starlette.types import Receive, Scope, Send
 
 from arena.errors import NotFound
 from arena.replays.files import as_line
@@ -13,62 +12,53 @@ from arena.replays.format import expand, hosted_facts
 from arena.service import competitions, games, results
 from arena.v1.arena_pb2 import Downloaded
 from arena.web import wheel
-from arena.web.figures import Wanted
-from arena.web.visits import Visit, Visiting
+from arena.web.queries import WantedGames
+from arena.web.visits import DoorVisit, Visit
 
 router = APIRouter()
 
 
-class _Transfer(StreamingResponse):
-    """Counts as one of the caller's open transfers until it ends, however it ends."""
-
-    def __init__(self, visit: Visit, chunks: Iterator[bytes], name: str) -> None:
-        super().__init__(chunks, media_type="application/gzip", headers=_attachment(name))
-        self._visit = visit
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with self._visit.transfer():
-            await super().__call__(scope, receive, send)
+def _transfer(visit: Visit) -> Iterator[None]:
+    """A dependency, so that it is held until the last byte is sent or the reader has gone."""
+    with visit.transferring():
+        yield
 
 
-@router.get("/api/v1/competitions/{name}/standings.csv", response_class=Response)
-def standings_csv(visit: Visiting, name: str) -> Response:
-    """The standings as CSV. An admin also gets owners, roster ids and submission times."""
+@router.get("/standings/{name}.csv")
+def standings(visit: Visit, name: str) -> Response:
     name = competitions.find_competition(visit.store, name).name
     text = results.standings_csv(visit.store, visit.caller, name)
-    return Response(text.encode("utf-8-sig"), 200, _attachment(f"{name}.csv"), "text/csv")
+    return Response(text.encode("utf-8-sig"), media_type="text/csv", headers=_as(f"{name}.csv"))
 
 
-@router.get("/api/v1/replays.jsonl.gz", response_class=Response)
-def replays(visit: Visiting, wanted: Wanted) -> Response:
-    """Every finished game that matches, archived ones too, as gzipped JSON Lines."""
-    batches = games.download(visit.store, visit.caller, wanted)
-    return _Transfer(visit, _compressed(batches), "replays.jsonl.gz")
+@router.get("/replays/{game_id}.jsonl")
+def replay(visit: Visit, game_id: str) -> Response:
+    found = games.replay(visit.store, game_id)
+    headers = _as(f"{found['id']}.jsonl")
+    return Response(as_line(found) + "\n", media_type="application/jsonl", headers=headers)
 
 
-@router.get("/api/v1/games/{game_id}/replay.jsonl", response_class=Response)
-def replay_file(visit: Visiting, game_id: str) -> Response:
-    """One game as a replay file."""
-    replay = games.replay(visit.store, game_id)
-    headers = _attachment(f"game-{replay['id']}.jsonl")
-    return Response(f"{as_line(replay)}\n", 200, headers, "application/jsonl")
+@router.get("/replays.jsonl.gz", dependencies=[Depends(_transfer)])
+def replays(visit: Visit, wanted: WantedGames) -> Response:
+    lines = _compressed(games.download(visit.store, visit.caller, wanted))
+    return StreamingResponse(lines, media_type="application/gzip", headers=_as("replays.jsonl.gz"))
 
 
-@router.get("/install/{name}", include_in_schema=False)
-def package(_: Visiting, name: str) -> Response:
-    if name != wheel.filename():
-        raise NotFound(f"This arena's package is {wheel.filename()}.")
-    return Response(wheel.build(), 200, _attachment(name), "application/zip")
+@router.get("/{name}.whl")
+def package(_: DoorVisit, name: str) -> Response:
+    if f"{name}.whl" != wheel.filename():
+        raise NotFound(f"This arena's package is /{wheel.filename()}.")
+    return Response(wheel.content(), media_type="application/zip")
 
 
 def _compressed(batches: Iterator[Downloaded]) -> Iterator[bytes]:
-    packer = zlib.compressobj(4, wbits=31)  # 31 asks for gzip's header
+    packer = zlib.compressobj(4, wbits=31)
     for batch in batches:
         facts = hosted_facts(batch.competition, batch.games.match)
-        lines = "".join(f"{as_line(expand(facts, record))}\n" for record in batch.games.games)
-        yield packer.compress(lines.encode())
+        lines = (as_line(expand(facts, record)) + "\n" for record in batch.games.games)
+        yield packer.compress("".join(lines).encode())
     yield packer.flush()
 
 
-def _attachment(name: str) -> dict[str, str]:
-    return {"Content-Disposition": f'attachment; filename="{name}"'}
+def _as(filename: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{filename}"'}

@@ -1,154 +1,134 @@
-"""The pages that only show things."""
+"""The pages that only read."""
 
-from typing import Annotated
+from fastapi import APIRouter
+from fastapi.responses import HTMLResponse
 
-from fastapi import APIRouter, Query, Response
-
-from arena.service import bots, competitions, games, members, results
-from arena.v1.arena_pb2 import GameFilter
+from arena.address import PUBLIC_TRUST
+from arena.service import bots, competitions, games, members, profiles, results
+from arena.v1.arena_pb2 import CompetitionName, GameFilter
 from arena.viewer import viewer_markup
-from arena.web import charts, figures, wheel
+from arena.web import charts, wheel
+from arena.web.queries import WantedGames
 from arena.web.rendering import render
-from arena.web.visits import Visit, Visiting
-from arena.words import LIVE_STATES, Kind, State
-
-ROWS = 100
-_FEATURED = 2
-_CHARTED = 5
-_GAMES = 50
+from arena.web.visits import Visit
+from arena.words import Kind
 
 router = APIRouter()
-PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
+
+_PAGE_SIZE = 50
+_FEW = 6
+_CROSS_TABLE_SIZE = 12
 
 
 @router.get("/")
-def home(visit: Visiting, page: PageNumber = 1) -> Response:
+def home(visit: Visit) -> HTMLResponse:
     every = competitions.list_competitions(visit.store)
-    every.sort(key=lambda competition: competition.state not in LIVE_STATES)
-    begun = [c for c in every if c.state in (State.RUNNING, State.FINISHED)]
-    featured = [results.results(visit.store, c.name) for c in begun[:_FEATURED]]
-    shown = [(found, charts.interval_scale(found.standings[:5])) for found in featured]
-    return render(visit.request, "home", competitions=every, featured=shown, page=page, rows=ROWS)
-
-
-@router.get("/start")
-def start(visit: Visiting) -> Response:
-    site = visit.site
-    policy = members.describe(visit.store, visit.caller, site.address).policy
-    every = competitions.list_competitions(visit.store)
-    ladders = [c.name for c in every if c.kind == Kind.LADDER and c.state == State.RUNNING]
+    names = competitions.running_ladders(visit.store) or [found.name for found in every]
+    featured = [results.results(visit.store, name) for name in names[:2]]
     return render(
-        visit.request,
-        "start",
-        origin=f"{'https' if site.https else 'http'}://{visit.request.url.netloc}",
-        wheel=wheel.filename(),
-        # pip has no token, and does not trust a certificate that the arena made for itself.
-        pip_can_fetch=not policy.members_only and site.address.trust in ("", "tls"),
-        can_register=policy.open_registration,
-        address=str(site.address),
-        ladder=ladders[0] if ladders else None,
+        visit.request, "home", every=every, featured=featured, scale=charts.interval_scale
     )
 
 
-@router.get("/ladders/{name}")
-def ladder(visit: Visiting, name: str, page: PageNumber = 1) -> Response:
-    return _competition(visit, name, Kind.LADDER, page)
-
-
-@router.get("/tournaments/{name}")
-def tournament(visit: Visiting, name: str, page: PageNumber = 1) -> Response:
-    return _competition(visit, name, Kind.TOURNAMENT, page)
-
-
-def _competition(visit: Visit, name: str, kind: Kind, page: int) -> Response:
-    found = results.results(visit.store, name, kind)
-    leaders = [standing.bot for standing in found.standings[: results.CROSS_TABLE_SIZE]]
-    charted = leaders[:_CHARTED] if kind == Kind.LADDER else []
+@router.get("/start")
+def start(visit: Visit) -> HTMLResponse:
+    url, address = visit.request.base_url, visit.site.address
+    self_signed = url.scheme == "https" and address.trust not in ("", PUBLIC_TRUST)
     return render(
         visit.request,
-        "competition",
-        results=found,
-        live=found.competition.state in LIVE_STATES,
-        scale=charts.interval_scale(found.standings),
-        leaders=leaders,
-        pairs={(pair.bot, pair.opponent): pair for pair in found.pairs},
-        chart=charts.history_chart(results.rating_history(visit.store, name, charted)),
-        page=page,
-        rows=ROWS,
+        "start",
+        arena=members.describe(visit.store, visit.caller, address),
+        package=f"{url}{wheel.filename()}#sha256={wheel.digest()}",
+        untrusted_host=url.netloc if self_signed else "",
+        ladders=competitions.running_ladders(visit.store),
     )
 
 
 @router.get("/bots")
-def bot_list(visit: Visiting, page: PageNumber = 1) -> Response:
-    found = bots.list_bots(visit.store)
-    online = set(found.online)
-    return render(visit.request, "bots", bots=found.bots[:], online=online, page=page, rows=ROWS)
+def all_bots(visit: Visit) -> HTMLResponse:
+    listed = bots.list_bots(visit.store)
+    return render(visit.request, "bots", bots=listed.bots, online=set(listed.online))
 
 
 @router.get("/bots/{name}")
-def bot(visit: Visiting, name: str, page: PageNumber = 1) -> Response:
-    store = visit.store
-    details = bots.bot_details(store, visit.caller, name)
+def bot(visit: Visit, name: str) -> HTMLResponse:
+    store, details = visit.store, bots.bot_details(visit.store, visit.caller, name)
     name, owned = details.bot.name, visit.caller.owns(details.bot)
-    every = {c.name: c for c in competitions.list_competitions(store)}
-    entered = {entry.competition for entry in details.entries}
-    ladders = [c for c in every.values() if c.kind == Kind.LADDER and c.name in entered]
-    charted = ladders[0].name if ladders else None
-    histories = results.rating_history(store, charted, [name]) if charted else {}
-    records = figures.records(store, details)
-    # Looking for forfeits where there are none would read all of the bot's matches.
-    forfeits = min(5, sum(record.forfeits for record in records))
-    forfeited = GameFilter(bot=name, result="forfeit")
-    playing = {entry.competition for entry in details.entries if entry.state == "active"}
+    record = profiles.record(store, details)
+    forfeited = any(tally.forfeits for tally in record.by_version.values())
+    places = [competitions.find_competition(store, entry.competition) for entry in details.entries]
+    histories = {
+        f"in {place.name}": history
+        for place in places
+        for history in results.rating_history(store, place.name, [name]).values()
+    }
     return render(
         visit.request,
         "bot",
         details=details,
         owned=owned,
-        log=bots.read_log(store, visit.caller, name) if owned else "",
-        competitions=every,
-        joinable=[c for c in competitions_to_join(visit) if c not in playing] if owned else [],
-        records=records,
-        style=figures.recent_style(store, name),
-        recent=figures.game_page(store, GameFilter(bot=name), "", 8).items,
-        forfeits=figures.game_page(store, forfeited, "", forfeits).items if forfeits else [],
-        charted=charted,
+        record=record,
+        style=profiles.recent_style(store, name),
+        places={place.name: place for place in places},
+        rows={place.name: profiles.standing(store, place, name) for place in places},
         chart=charts.history_chart(histories),
-        page=page,
-        rows=20,
+        games=games.page_of_games(store, GameFilter(bot=name), size=_FEW),
+        forfeits=games.page_of_games(
+            store, GameFilter(bot=name, result="forfeit"), size=_FEW * forfeited
+        ),
+        log=bots.read_log(store, visit.caller, name) if owned else "",
+        ladders=competitions.running_ladders(store) if owned else [],
     )
 
 
-def competitions_to_join(visit: Visit, kind: str = "") -> list[str]:
-    return [
-        c.name
-        for c in competitions.list_competitions(visit.store)
-        if kind in ("", c.kind)
-        and (c.state == State.RUNNING if c.kind == Kind.LADDER else c.state == State.OPEN)
-        and (c.kind == Kind.LADDER or c.everyone or visit.caller.is_admin)
-    ]
-
-
 @router.get("/games")
-def game_list(visit: Visiting, wanted: figures.Wanted, before: str = "") -> Response:
-    chosen = wanted.bot or wanted.competition.name
-    found = figures.game_page(visit.store, wanted, before, _GAMES) if chosen else None
+def game_list(visit: Visit, wanted: WantedGames, before: str = "") -> HTMLResponse:
+    found = games.page_of_games(visit.store, wanted, before, _PAGE_SIZE + 1)
     return render(
         visit.request,
         "games",
-        found=found,
-        query={
+        games=found[:_PAGE_SIZE],
+        older=found[_PAGE_SIZE - 1].id if found[_PAGE_SIZE:] else "",
+        wanted={
             "competition": wanted.competition.name,
             "bot": wanted.bot and bots.find_bot(visit.store, wanted.bot).name,
-            "opponent": wanted.opponent,
+            "opponent": wanted.opponent and bots.find_bot(visit.store, wanted.opponent).name,
             "result": wanted.result,
         },
-        competitions=competitions.list_competitions(visit.store),
+        bots=[found.name for found in bots.list_bots(visit.store).bots],
+        competitions=[found.name for found in competitions.list_competitions(visit.store)],
         results=games.RESULTS,
     )
 
 
 @router.get("/games/{game_id}")
-def game(visit: Visiting, game_id: str) -> Response:
+def game(visit: Visit, game_id: str) -> HTMLResponse:
     replay = games.replay(visit.store, game_id)
     return render(visit.request, "game", replay=replay, viewer=viewer_markup(replay))
+
+
+@router.get("/ladders/{name}")
+def ladder(visit: Visit, name: str) -> HTMLResponse:
+    return _competition(visit, name, Kind.LADDER)
+
+
+@router.get("/tournaments/{name}")
+def tournament(visit: Visit, name: str) -> HTMLResponse:
+    return _competition(visit, name, Kind.TOURNAMENT)
+
+
+def _competition(visit: Visit, name: str, kind: Kind) -> HTMLResponse:
+    found = results.results(visit.store, name, kind)
+    leaders = [row.bot for row in found.standings[:_CROSS_TABLE_SIZE]]
+    return render(
+        visit.request,
+        "competition",
+        results=found,
+        scale=charts.interval_scale(found.standings),
+        leaders=leaders,
+        pairs={(pair.bot, pair.opponent): pair for pair in found.pairs},
+        chart=charts.history_chart(results.rating_history(visit.store, name, leaders[:_FEW])),
+        games=games.page_of_games(
+            visit.store, GameFilter(competition=CompetitionName(name=name)), size=_FEW
+        ),
+    )

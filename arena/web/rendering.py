@@ -1,5 +1,6 @@
-"""Templates, and the words that they put things in."""
+"""Templates, in which all that users wrote is escaped."""
 
+from http import HTTPStatus
 from urllib.parse import urlencode
 
 from fastapi import Request
@@ -7,15 +8,23 @@ from fastapi.responses import HTMLResponse
 from google.protobuf.timestamp_pb2 import Timestamp
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from arena.service.access import Caller
+from arena.v1.things_pb2 import Competition
 from referee.wire import decode_rules
 
 
-def _moment(at: Timestamp) -> str:
-    return f"{at.ToDatetime():%d %b %Y, %H:%M} UTC"
+def _when(moment: Timestamp | int) -> str:
+    stamp = Timestamp(seconds=moment) if isinstance(moment, int) else moment
+    return f"{stamp.ToDatetime():%Y-%m-%d %H:%M} UTC"
 
 
 def _link(path: str, **query: object) -> str:
-    return f"{path}?{urlencode({key: value for key, value in query.items() if value})}".rstrip("?")
+    given = urlencode({name: value for name, value in query.items() if value})
+    return f"{path}?{given}" if given else path
+
+
+def _rules(competition: Competition) -> str:
+    return decode_rules(competition.rules).describe()
 
 
 _templates = Environment(
@@ -27,16 +36,17 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.globals["link"] = _link
-_templates.filters.update(
-    moment=_moment,
-    number="{:,.0f}".format,
-    percent="{:.0%}".format,
-    rules=lambda rules: decode_rules(rules).describe(),
-)
+_templates.filters |= {
+    "when": _when,
+    "rules": _rules,
+    "number": lambda value, places=0: "–" if value is None else f"{value:,.{places}f}",
+    "percent": lambda share: "–" if share is None else f"{share:.0%}",
+}
 
 
-def render(request: Request, name: str, status: int = 200, **values: object) -> HTMLResponse:
-    member = getattr(request.state, "member", None)
-    template = _templates.get_template(f"{name}.html")
-    page = template.render(member=member, path=request.scope["path"], **values)
-    return HTMLResponse(page.encode(errors="replace"), status)
+def render(
+    request: Request, template: str, status: int = HTTPStatus.OK, /, **facts: object
+) -> HTMLResponse:
+    caller: Caller = getattr(request.state, "caller", Caller())
+    page = _templates.get_template(f"{template}.html")
+    return HTMLResponse(page.render(caller=caller, path=request.url.path, **facts), status)

@@ -1,25 +1,26 @@
-"""The web site as one application: its routes, its headers and its failures."""
+"""The site as one application: its routes, its guards, and its answers to failures."""
 
+from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 from importlib.metadata import version
+from urllib.parse import urlencode, urlsplit
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
-from starlette.datastructures import MutableHeaders
+from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
-from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from arena import errors
+from arena import errors, viewer
 from arena.address import Address
+from arena.runner.archive import LARGEST_ARCHIVE
 from arena.service.limits import Throttle
 from arena.store import Store
-from arena.store.connection import explained
-from arena.web import downloads, forms, json_routes, pages
+from arena.web import account, downloads, json_routes, metrics, pages
 from arena.web.rendering import render
-from arena.web.visits import Site, Visiting
+from arena.web.visits import Site
 
+_LARGEST_FORM = 16 << 10
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -28,78 +29,74 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
-_STATUSES = {
-    errors.Unauthenticated: 401,
-    errors.Forbidden: 403,
-    errors.NotFound: 404,
-    errors.Duplicate: 409,
-    errors.OverLimit: 429,
-    errors.Unavailable: 503,
+_STATUS: dict[type, HTTPStatus] = {
+    errors.Unauthenticated: HTTPStatus.UNAUTHORIZED,
+    errors.Forbidden: HTTPStatus.FORBIDDEN,
+    errors.NotFound: HTTPStatus.NOT_FOUND,
+    errors.Duplicate: HTTPStatus.CONFLICT,
+    errors.OverLimit: HTTPStatus.TOO_MANY_REQUESTS,
+    errors.Unavailable: HTTPStatus.SERVICE_UNAVAILABLE,
 }
 
 
-def create_site(store: Store, address: Address, throttle: Throttle, *, https: bool) -> FastAPI:
-    app = FastAPI(title="Gin Arena", version=version("gin-arena"), openapi_url=None)
-    app.state.site = Site(store, address, throttle, https)
-    app.add_middleware(_Envelope)
+def create_site(store: Store, address: Address, throttle: Throttle) -> FastAPI:
+    # FastAPI's own documentation pages would load their scripts from elsewhere.
+    app = FastAPI(title="Gin Arena", version=version("gin-arena"), docs_url=None, redoc_url=None)
+    app.state.site = Site(store, address, throttle)
     app.include_router(json_routes.router)
-    app.include_router(downloads.router)
-    app.include_router(forms.router, include_in_schema=False)
-    app.include_router(pages.router, include_in_schema=False)
-    assets = [("arena.web", "static"), ("arena.viewer", "static")]
-    app.mount("/static", StaticFiles(packages=[*assets]))
-
-    @app.get("/openapi.json", include_in_schema=False)
-    def schema(_: Visiting) -> Response:
-        return JSONResponse(app.openapi())
-
-    @app.exception_handler(HTTPException)
-    def unrouted(request: Request, error: HTTPException) -> Response:
-        message = "There is nothing at this address." if error.status_code == 404 else error.detail
-        return _failure(request, error.status_code, message)
-
-    @app.exception_handler(RequestValidationError)
-    def invalid(request: Request, error: RequestValidationError) -> Response:
-        first = error.errors()[0]
-        return _failure(request, 400, f"{first['loc'][-1]}: {first['msg']}.")
-
+    for router in (account.router, downloads.router, metrics.router, pages.router):
+        app.include_router(router, include_in_schema=False)
+    app.mount("/static/viewer", StaticFiles(directory=str(viewer.STATIC)))
+    app.mount("/static", StaticFiles(packages=[("arena.web", "static")]))
+    app.middleware("http")(_guard)
+    for failure in (errors.ArenaError, HTTPException, RequestValidationError):
+        app.add_exception_handler(failure, _explain)
     return app
 
 
-class _Envelope:
-    """Gives every response its headers, and turns an ArenaError into one."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        started = False
-
-        async def send_with_headers(message: Message) -> None:
-            nonlocal started
-            if message["type"] == "http.response.start":
-                started = True
-                headers = MutableHeaders(scope=message)
-                headers.update(_HEADERS)
-                headers["Cache-Control"] = "no-cache" if "etag" in headers else "no-store"
-            await send(message)
-
-        try:
-            with explained():
-                await self._app(scope, receive, send_with_headers)
-        except errors.ArenaError as error:
-            if started:
-                raise  # breaks the connection, so that half a download is not taken for a whole
-            failure = _failure(Request(scope), _STATUSES.get(type(error), 400), str(error))
-            await failure(scope, receive, send_with_headers)
+async def _guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+    """Forms are checked before their bodies are read."""
+    is_upload = request.url.path == account.UPLOAD_PATH
+    length = request.headers.get("content-length", "")
+    if request.method != "POST":
+        response = await answer(request)
+    elif not _is_from_this_site(request):
+        response = _failure(request, HTTPStatus.FORBIDDEN, "That form is not from this site.")
+    elif not length.isdecimal() or "transfer-encoding" in request.headers:
+        response = _failure(request, HTTPStatus.LENGTH_REQUIRED, "A form must state its length.")
+    elif int(length) > _LARGEST_FORM + LARGEST_ARCHIVE * is_upload:
+        limit = f"An upload may be {LARGEST_ARCHIVE >> 20} MB" if is_upload else "A form, 16 KB"
+        response = _failure(request, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"{limit} at most.")
+    else:
+        response = await answer(request)
+    response.headers.update(_HEADERS)
+    is_asset = request.url.path.startswith("/static/")
+    response.headers["Cache-Control"] = "no-cache" if is_asset else "no-store"
+    return response
 
 
-def _failure(request: Request, status: int, message: str) -> Response:
-    path = request.scope["path"]
-    if path.startswith(("/api/", "/openapi.json")):
+def _is_from_this_site(request: Request) -> bool:
+    """Browsers set both headers themselves, the first only on secure sites. No page can."""
+    if fetch_site := request.headers.get("sec-fetch-site"):
+        return fetch_site == "same-origin"
+    return request.headers.get("origin", "").partition("://")[2] == request.url.netloc
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status = HTTPStatus(error.status_code)
+        message = "There is no such page." if status is HTTPStatus.NOT_FOUND else error.detail
+        return _failure(request, status, message)
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        return _failure(request, HTTPStatus.BAD_REQUEST, f"{first['loc'][-1]}: {first['msg']}.")
+    return _failure(request, _STATUS.get(type(error), HTTPStatus.BAD_REQUEST), str(error))
+
+
+def _failure(request: Request, status: HTTPStatus, message: str) -> Response:
+    if "text/html" not in request.headers.get("accept", "") or request.url.path.startswith("/api/"):
         return JSONResponse({"error": message}, status)
-    if status == 401:
-        back = f"{path}?{request.url.query}".rstrip("?") if request.method == "GET" else "/"
-        back = request.query_params.get("next", back)
-        return render(request, "sign_in", status, problem=message, back=back, can_register=False)
-    return render(request, "failure", status, title=HTTPStatus(status).phrase, problem=message)
+    if status is HTTPStatus.UNAUTHORIZED and request.method == "GET":
+        back = urlsplit(str(request.url))._replace(scheme="", netloc="").geturl()
+        return RedirectResponse(f"/sign-in?{urlencode({'then': back})}", HTTPStatus.SEE_OTHER)
+    return render(request, "failure", status, failure=status, message=message)

@@ -1,44 +1,49 @@
-"""The package that this arena runs, packed again as a wheel for its members to install."""
+"""This very installation as a wheel, so that what a newcomer installs always suits the arena."""
 
 from base64 import urlsafe_b64encode
 from functools import cache
 from hashlib import sha256
-from importlib.metadata import distribution, version
+from importlib.metadata import distribution
 from importlib.resources import files
-from io import BytesIO
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from arena.runner.archive import write_zip
 
 _PACKAGES = ("arena", "referee", "sample_bots")
-_METADATA = ("METADATA", "WHEEL", "entry_points.txt")
+_WHEEL = b"Wheel-Version: 1.0\nGenerator: gin-arena\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
-@cache
 def filename() -> str:
-    return f"gin_arena-{version('gin-arena')}-py3-none-any.whl"
+    return f"{_stem()}-py3-none-any.whl"
 
 
 @cache
-def build() -> bytes:
-    installed = distribution("gin-arena")
-    info = f"gin_arena-{installed.version}.dist-info"
-    contents = {}
-    for package in _PACKAGES:
-        root = Path(str(files(package)))
-        for path in sorted(root.rglob("*")):
-            name = path.relative_to(root.parent)
-            clutter = any(part.startswith((".", "__pycache__")) for part in name.parts)
-            if path.is_file() and not clutter:
-                contents[name.as_posix()] = path.read_bytes()
-    contents |= {f"{info}/{name}": (installed.read_text(name) or "").encode() for name in _METADATA}
-    record = [f"{name},sha256={_digest(data)},{len(data)}\n" for name, data in contents.items()]
-    contents[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()
-    packed = BytesIO()
-    with ZipFile(packed, "w") as zipped:
-        for member, data in contents.items():
-            zipped.writestr(ZipInfo(member), data, ZIP_DEFLATED)
-    return packed.getvalue()
+def digest() -> str:
+    return sha256(content()).hexdigest()
 
 
-def _digest(data: bytes) -> str:
+@cache
+def content() -> bytes:
+    folders = [Path(str(files(package))) for package in _PACKAGES]
+    members = {
+        path.relative_to(folder.parent).as_posix(): path.read_bytes()
+        for folder in folders
+        for path in folder.rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+    info, installed = f"{_stem()}.dist-info", distribution("gin-arena")
+    for name in ("METADATA", "entry_points.txt"):
+        members[f"{info}/{name}"] = (installed.read_text(name) or "").encode()
+    members[f"{info}/WHEEL"] = _WHEEL
+    record = [f"{name},sha256={_hash(data)},{len(data)}" for name, data in sorted(members.items())]
+    members[f"{info}/RECORD"] = "\n".join([*record, f"{info}/RECORD,,", ""]).encode()
+    return write_zip(members)
+
+
+@cache
+def _stem() -> str:
+    return f"gin_arena-{distribution('gin-arena').version}"
+
+
+def _hash(data: bytes) -> str:
     return urlsafe_b64encode(sha256(data).digest()).decode().rstrip("=")

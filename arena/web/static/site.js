@@ -1,60 +1,49 @@
-// Copy buttons, upload checks, and the parts of a page that keep themselves up to date.
-"use strict";
-(() => {
-  const REFRESH_MS = 3000;
+// Every page works without this. It adds live updates, copy buttons and two checks on forms.
+const REFRESH_MS = 3000;
 
-  document.addEventListener("click", async ({ target }) => {
-    if (target.matches("[data-back]")) history.back();
-    if (!target.matches("[data-copy]")) return;
-    const code = target.previousElementSibling;
-    getSelection().selectAllChildren(code);
-    // Plain HTTP has no navigator.clipboard.
-    if (navigator.clipboard) await navigator.clipboard.writeText(code.textContent);
-    else document.execCommand("copy");
-    target.textContent = "Copied";
-    setTimeout(() => (target.textContent = "Copy"), 1500);
-  });
-
-  document.addEventListener("change", ({ target }) => {
-    if (!target.dataset.largest) return;
-    const largest = Number(target.dataset.largest);
-    const over = target.files[0]?.size > largest;
-    target.setCustomValidity(over ? `This file is over the limit of ${largest >> 20} MB.` : "");
-    if (over) target.reportValidity();
-  });
-
-  document.addEventListener("submit", (event) => {
-    const form = event.target;
-    if (form.dataset.confirm && !confirm(form.dataset.confirm)) event.preventDefault();
-    if (form.id === "upload") {
-      form.action = `/submit/upload?name=${encodeURIComponent(form.elements.name.value)}`;
-    }
-  });
-
-  function replace(part, fresh) {
-    if (fresh.isEqualNode(part)) return;
-    const selection = getSelection();
-    const selected = !selection.isCollapsed && part.contains(selection.anchorNode);
-    if (selected || part.querySelector(":focus-visible")) return;
-    const scrollers = (node) => [...node.querySelectorAll(".scroll, .log")];
-    const places = scrollers(part).map((node) => [node.scrollLeft, node.scrollTop]);
-    part.replaceWith(fresh);
-    scrollers(fresh).forEach((node, index) => node.scrollTo(...(places[index] ?? [0, 0])));
-  }
-
-  async function refresh() {
-    const parts = document.querySelectorAll("[data-live]");
-    if (!parts.length) return;
-    try {
-      const response = document.hidden ? null : await fetch(location.href);
-      if (response?.ok) {
-        const page = new DOMParser().parseFromString(await response.text(), "text/html");
-        for (const part of parts) replace(part, page.getElementById(part.id) ?? part);
-      }
-    } catch {
-      // The arena is out of reach; what is shown stays until it is back.
-    }
-    setTimeout(refresh, REFRESH_MS);
+async function refresh() {
+  const live = document.querySelector("#live[data-live]");
+  if (!live) return;
+  const inUse = !getSelection().isCollapsed || live.querySelector(":focus-visible");
+  if (!document.hidden && !inUse) {
+    const reply = await fetch(location.href, { headers: { Accept: "text/html" } }).catch(() => null);
+    const html = reply?.ok ? await reply.text().catch(() => "") : "";
+    const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("live");
+    if (fresh && !fresh.isEqualNode(live)) swap(live, fresh);
   }
   setTimeout(refresh, REFRESH_MS);
-})();
+}
+
+function swap(old, fresh) {
+  const scrolled = [...old.querySelectorAll("[id]")].map((n) => [n.id, n.scrollLeft, n.scrollTop]);
+  old.replaceWith(fresh);
+  for (const [id, left, top] of scrolled) document.getElementById(id)?.scrollTo(left, top);
+}
+
+for (const button of document.querySelectorAll("[data-copy]")) {
+  button.hidden = false;
+  button.addEventListener("click", async () => {
+    const text = button.previousElementSibling;
+    getSelection().selectAllChildren(text);
+    // Only secure sites have a clipboard; elsewhere the text is left selected.
+    await navigator.clipboard?.writeText(text.textContent).then(
+      () => (button.textContent = "Copied"),
+      () => {},
+    );
+  });
+}
+
+for (const input of document.querySelectorAll("[data-largest]")) {
+  input.addEventListener("change", () => {
+    const tooLarge = input.files[0]?.size > Number(input.dataset.largest);
+    input.setCustomValidity(tooLarge ? "That file is over the limit." : "");
+  });
+}
+
+document.addEventListener("submit", (event) => {
+  const warning = event.target.dataset.confirm;
+  if (warning && !confirm(warning)) event.preventDefault();
+});
+
+document.getElementById("log")?.scrollTo(0, 1e7);
+setTimeout(refresh, REFRESH_MS);

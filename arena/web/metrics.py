@@ -3,11 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from prometheus_client import generate_latest
+from fastapi import APIRouter, Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
+from arena.service.status import status
 from arena.v1.arena_pb2 import Status
+from arena.web.visits import Visit
 from arena.words import PartKind
+
+router = APIRouter()
 
 
 class _Snapshot:
@@ -42,5 +47,6 @@ class _Snapshot:
         yield gauge
 
 
-def exposition(status: Status) -> bytes:
-    return generate_latest(_Snapshot(status))
+@router.get("/metrics")
+def metrics(visit: Visit) -> Response:
+    return Response(generate_latest(_Snapshot(status(visit.store))), media_type=CONTENT_TYPE_LATEST)

@@ -1,0 +1,42 @@
+"""One bot, across its competitions."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from arena.competitions.tally import Tally
+from arena.replays.format import expand
+from arena.replays.stats import Style, style_by_bot
+from arena.service.bots import find_bot
+from arena.service.games import page_of_games
+from arena.service.results import ranking, records
+from arena.store import Store
+from arena.v1.arena_pb2 import BotDetails, GameFilter
+from arena.v1.things_pb2 import Competition, Standing
+
+_STYLE_GAMES = 10  # each has to be played through again
+
+
+@dataclass(frozen=True)
+class Record:
+    by_opponent: dict[str, Tally]
+    by_version: dict[int, Tally]
+
+
+def record(store: Store, details: BotDetails) -> Record:
+    by_opponent: dict[str, Tally] = defaultdict(Tally)
+    by_version: dict[int, Tally] = defaultdict(Tally)
+    places = [entry.competition for entry in details.entries]
+    for (version, opponent), tally in records(store, details.bot.name, places).items():
+        by_opponent[opponent] += tally
+        by_version[version] += tally
+    return Record(dict(sorted(by_opponent.items())), dict(by_version))
+
+
+def standing(store: Store, competition: Competition, bot: str) -> Standing | None:
+    return next((row for row in ranking(store, competition).standings if row.bot == bot), None)
+
+
+def recent_style(store: Store, name: str) -> Style | None:
+    bot = find_bot(store, name).name
+    latest = page_of_games(store, GameFilter(bot=bot), size=_STYLE_GAMES)
+    return style_by_bot(expand(game.match, game.record) for game in latest).get(bot)

@@ -26,6 +26,8 @@ class Player:
     asked: set[int] = field(default_factory=set)  # the tables that wait for its answer
     outbox: pb.RefereeFrame = field(default_factory=pb.RefereeFrame)
     requests: list[bytes] = field(default_factory=list)  # these join the outbox as it is sent
+    # Enough to hold every end that one broken stream can have missed.
+    recent_ends: deque[pb.GameEnd] = field(default_factory=lambda: deque(maxlen=MOST_TABLES))
 
     @property
     def has_news(self) -> bool:
@@ -78,11 +80,12 @@ class Match:
         self._settle()
 
     def connect(self, index: int) -> None:
-        """A new stream has the player's seat, and hears every open game again."""
+        """A new stream has the player's seat, and hears every open game and recent end again."""
         player = self.players[index]
         player.connected = True
         player.allowance -= _NOISE_OF_A_STREAM
         player.outbox, player.requests = pb.RefereeFrame(welcome=True), []
+        player.outbox.ends.extend(player.recent_ends)
         for table in self._tables.values():
             seat = index ^ table.swapped
             table.tell_start(seat, player.outbox, self._terms)
@@ -158,7 +161,8 @@ class Match:
         del self._tables[table.id]
         for index, player in enumerate(self.players):
             player.asked.discard(table.id)
-            table.tell_end(index ^ table.swapped, player.outbox)
+            player.recent_ends.append(table.end(index ^ table.swapped))
+            player.outbox.ends.append(player.recent_ends[-1])
         self.report.games.append(table.record())
 
     def _forfeit(self, index: int, table_id: int, ending: Ending, reason: str) -> int:

@@ -54,11 +54,15 @@ async def listening(
             port = server.add_insecure_port(address)
     except RuntimeError:
         raise CannotListen(f"Cannot listen on {address}: is the port in use?") from None
+    earlier = asyncio.all_tasks()
     await server.start()
     try:
         yield port
     finally:
         await server.stop(grace=None)
+        # gRPC prints a traceback for each stream that has not yet unwound when the loop ends.
+        if streams := asyncio.all_tasks() - earlier:
+            await asyncio.wait(streams, timeout=1)
 
 
 @asynccontextmanager

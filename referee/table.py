@@ -105,10 +105,10 @@ class Table:
         self.game.forfeit(seat, ending)
         self._reason = "".join(c if c.isprintable() else " " for c in reason[:LONGEST_REASON])
 
-    def tell_end(self, seat: int, frame: pb.RefereeFrame) -> None:
+    def end(self, seat: int) -> pb.GameEnd:
         assert self.game.result
         ending, winner, scores = self.game.result
-        end = frame.ends.add(
+        end = pb.GameEnd(
             table=self.id,
             ending=wire.ENDING_CODES[ending],
             won=None if winner is None else winner == seat,
@@ -120,6 +120,7 @@ class Table:
         )
         for event in self._unheard(seat):
             wire.write_event(event, end.events.add())
+        return end
 
     def record(self) -> GameRecord:
         assert self.game.result

@@ -46,7 +46,7 @@ def submit(
             version = upload(arena, name, bot)
             if wait:
                 with output.progress(f"Building and trying version {version.number}", None):
-                    version = await_trial(arena, version)
+                    version = await_trial(arena, version, output.remark)
             document = as_document(version) | {"version": version.number}
             sentence = f"Version {version.number} of {version.bot} is {version.state}."
         if document.get("state") == "failed":

@@ -12,7 +12,7 @@ from google.protobuf.message import Message
 from arena.address import Address
 from arena.client.login import current_login
 from arena.client.trust import endpoint_of
-from arena.errors import ArenaError, Unauthenticated, Unavailable
+from arena.errors import ArenaError, OverLimit, Unauthenticated, Unavailable
 from arena.v1.arena_pb2 import Chunk
 from arena.v1.arena_pb2_grpc import AdminStub, ArenaStub
 from arena.v1.lobby_pb2_grpc import LobbyStub
@@ -22,6 +22,10 @@ Reply = TypeVar("Reply")
 
 _CHUNK_BYTES = 1 << 18
 _CALL_SECONDS = 600
+_EXPLAINED: dict[grpc.StatusCode, type[ArenaError]] = {
+    grpc.StatusCode.UNAVAILABLE: Unavailable,
+    grpc.StatusCode.RESOURCE_EXHAUSTED: OverLimit,
+}
 
 
 class Connection:
@@ -80,7 +84,7 @@ class Connection:
     def _explain(self, error: grpc.RpcError) -> ArenaError:
         code, details, target = error.code(), error.details() or "", self.address.target
         if any(item.key == "arena-explained" for item in error.trailing_metadata() or ()):
-            return (Unavailable if code is grpc.StatusCode.UNAVAILABLE else ArenaError)(details)
+            return _EXPLAINED.get(code, ArenaError)(details)
         if code is grpc.StatusCode.UNIMPLEMENTED:
             return ArenaError(
                 f"What listens at {target} is not an arena's API, or is an older one."

@@ -24,10 +24,13 @@ def follow_tournament(arena: Connection, name: str) -> Iterator[Results]:
             return
 
 
-def await_trial(arena: Connection, version: Version) -> Version:
+def await_trial(arena: Connection, version: Version, tell: Callable[[str], None]) -> Version:
     polls = _poll(lambda: arena.call(arena.public.GetBot, Name(name=version.bot)))
     while version.state == VersionState.PENDING:
+        told = version.error
         version = next(v for v in next(polls).versions if v.number == version.number)
+        if version.state == VersionState.PENDING and version.error != told:
+            tell(version.error)
     return version
 
 

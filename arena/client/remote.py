@@ -8,7 +8,7 @@ from dataclasses import replace
 from queue import Empty, SimpleQueue
 
 from arena.client.connection import Connection
-from arena.errors import ArenaError, Unavailable
+from arena.errors import ArenaError, OverLimit, Unavailable
 from arena.runner.keeper import Keeper
 from arena.runner.seat import Invitation, forfeit_open_games
 from arena.v1.lobby_pb2 import Arrival, LobbyNews, Seat
@@ -48,7 +48,7 @@ class RemoteBot:
                 for news in self._arena.stream(self._arena.lobby.Wait, self._arrival):
                     connected = ever_connected = True
                     self._hear(news)
-            except Unavailable:
+            except (Unavailable, OverLimit):
                 if not ever_connected:
                     raise
             if connected:

@@ -31,9 +31,6 @@ def run(settings: Settings, store: Store, part_id: str) -> None:
             live.public_address = settings.referee_public_address or f":{port}"
             with beating(store, lambda: live):
                 await until_told_to_stop()
-        # gRPC prints a traceback for each stream that has not yet unwound when the loop ends.
-        if streams := asyncio.all_tasks() - {asyncio.current_task()}:
-            await asyncio.wait(streams, timeout=1)
 
     try:
         asyncio.run(serve())

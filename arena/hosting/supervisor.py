@@ -81,6 +81,8 @@ def running_arena(settings: Settings) -> Iterator[RunningArena]:
     """Yields once every part is up. What can be refused is refused before anything is made."""
     redis_command = None if settings.redis_url else own_redis.redis_command()
     organisers_identity(settings)
+    if settings.redis_url:
+        open_store(settings)
     wanted = [settings.port, settings.own_referee_port, settings.web_port]
     port, referee_port, web_port = free_ports(settings.host, wanted)
     ports = {"port": port, "referee_port": referee_port, "web_port": web_port}

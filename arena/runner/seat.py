@@ -51,8 +51,8 @@ class _Heard:
 class SeatStream:
     """Its reader hears each start, event and request once, however often the connection breaks.
 
-    Starts arrive with the seat's nonce filled in. A game whose end was lost with a connection ends
-    with ENDING_UNSPECIFIED.
+    Starts arrive with the seat's nonce filled in. A game whose end is too old to be told again
+    ends with ENDING_UNSPECIFIED.
     """
 
     def __init__(self, invitation: Invitation, tables: int, warn: Callable[[str], None]) -> None:
@@ -120,7 +120,7 @@ class SeatStream:
         games = self._games
         if frame.starts:
             self._shuffle(frame)
-        if frame.welcome and games:
+        if frame.welcome:
             self._resume(frame)
         for start in frame.starts:
             games[start.table] = _Heard(start.commitment, start.seat, start.nonce)
@@ -159,7 +159,10 @@ class SeatStream:
         """A new stream tells every open game from its beginning: drop what is known."""
         games = self._games
         still_open = {start.table for start in frame.starts}
-        for table in games.keys() - still_open:
+        for index in reversed(range(len(frame.ends))):
+            if frame.ends[index].table not in games.keys() | still_open:
+                del frame.ends[index]
+        for table in games.keys() - still_open - {end.table for end in frame.ends}:
             frame.ends.add(table=table)
         for index in reversed(range(len(frame.starts))):
             if heard := games.get(frame.starts[index].table):
@@ -176,7 +179,8 @@ class SeatStream:
             sent = list(self._sent)
         answers = [a for old in sent for a in old.answers if (a.table, a.id) in repeated]
         forfeits = [f for old in sent for f in old.forfeits if f.table in still_open]
-        self.send(pb.BotFrame(answers=answers, forfeits=forfeits))
+        if answers or forfeits:
+            self.send(pb.BotFrame(answers=answers, forfeits=forfeits))
 
 
 def forfeit_open_games(invitation: Invitation, ending: Ending, reason: str) -> None:

@@ -51,10 +51,10 @@ class LobbyServicer:
         bot gets matches only while it is. The first news is a welcome. Closing the stream lets open
         games finish and starts no more.
 
-        After UNAVAILABLE, wait a second and call again. Do not after UNAUTHENTICATED (the token is wrong
+        After a failure, wait a second and call again. Do not after UNAUTHENTICATED (the token is wrong
         or revoked), PERMISSION_DENIED (not a remote bot's token, or the bot is disqualified), ABORTED
-        (a newer stream for this bot has replaced this one), INVALID_ARGUMENT (the fingerprint is too
-        long) or RESOURCE_EXHAUSTED (too many matches).
+        (a newer stream for this bot has replaced this one) or INVALID_ARGUMENT (the Arrival is past a
+        limit).
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

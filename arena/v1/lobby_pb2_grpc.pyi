@@ -38,10 +38,10 @@ class LobbyStub:
     bot gets matches only while it is. The first news is a welcome. Closing the stream lets open
     games finish and starts no more.
 
-    After UNAVAILABLE, wait a second and call again. Do not after UNAUTHENTICATED (the token is wrong
+    After a failure, wait a second and call again. Do not after UNAUTHENTICATED (the token is wrong
     or revoked), PERMISSION_DENIED (not a remote bot's token, or the bot is disqualified), ABORTED
-    (a newer stream for this bot has replaced this one), INVALID_ARGUMENT (the fingerprint is too
-    long) or RESOURCE_EXHAUSTED (too many matches).
+    (a newer stream for this bot has replaced this one) or INVALID_ARGUMENT (the Arrival is past a
+    limit).
     """
 
 @_typing.type_check_only
@@ -54,10 +54,10 @@ class LobbyAsyncStub(LobbyStub):
     bot gets matches only while it is. The first news is a welcome. Closing the stream lets open
     games finish and starts no more.
 
-    After UNAVAILABLE, wait a second and call again. Do not after UNAUTHENTICATED (the token is wrong
+    After a failure, wait a second and call again. Do not after UNAUTHENTICATED (the token is wrong
     or revoked), PERMISSION_DENIED (not a remote bot's token, or the bot is disqualified), ABORTED
-    (a newer stream for this bot has replaced this one), INVALID_ARGUMENT (the fingerprint is too
-    long) or RESOURCE_EXHAUSTED (too many matches).
+    (a newer stream for this bot has replaced this one) or INVALID_ARGUMENT (the Arrival is past a
+    limit).
     """
 
 class LobbyServicer(metaclass=_abc_1.ABCMeta):
@@ -73,10 +73,10 @@ class LobbyServicer(metaclass=_abc_1.ABCMeta):
         bot gets matches only while it is. The first news is a welcome. Closing the stream lets open
         games finish and starts no more.
 
-        After UNAVAILABLE, wait a second and call again. Do not after UNAUTHENTICATED (the token is wrong
+        After a failure, wait a second and call again. Do not after UNAUTHENTICATED (the token is wrong
         or revoked), PERMISSION_DENIED (not a remote bot's token, or the bot is disqualified), ABORTED
-        (a newer stream for this bot has replaced this one), INVALID_ARGUMENT (the fingerprint is too
-        long) or RESOURCE_EXHAUSTED (too many matches).
+        (a newer stream for this bot has replaced this one) or INVALID_ARGUMENT (the Arrival is past a
+        limit).
         """
 
 def add_LobbyServicer_to_server(servicer: LobbyServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

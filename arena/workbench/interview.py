@@ -78,9 +78,7 @@ class Interview(BridgedBot):
 
     def leave(self, table: Table, seat: int) -> None:
         """Tell the bot how the game ended."""
-        frame = pb.RefereeFrame()
-        table.tell_end(seat, frame)
-        self._tell(frame)
+        self._tell(pb.RefereeFrame(ends=[table.end(seat)]))
 
     def _tell(self, frame: pb.RefereeFrame) -> None:
         if self._pipe:

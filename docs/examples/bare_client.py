@@ -21,13 +21,7 @@ from referee.v1 import referee_pb2 as pb
 from referee.v1 import referee_pb2_grpc
 
 TABLES = 4
-FINAL = {
-    "UNAUTHENTICATED",
-    "PERMISSION_DENIED",
-    "ABORTED",
-    "INVALID_ARGUMENT",
-    "RESOURCE_EXHAUSTED",
-}
+FINAL = {"UNAUTHENTICATED", "PERMISSION_DENIED", "ABORTED", "INVALID_ARGUMENT"}
 SETS = [s for rank in range(13) for n in (3, 4) for s in combinations(range(rank, 52, 13), n)]
 RUNS = [range(low, low + n) for n in (3, 4, 5) for low in range(52) if low % 13 + n <= 13]
 MELDS = [sum(1 << card for card in meld) for meld in [*SETS, *RUNS]]
@@ -60,10 +54,6 @@ def answer(request: pb.Request) -> pb.Answer:
 
 def react(frame: pb.RefereeFrame, games: dict[int, tuple[pb.GameStart, bytes]]) -> pb.BotFrame:
     reply = pb.BotFrame()
-    if frame.welcome:
-        for table in games.keys() - {start.table for start in frame.starts}:
-            del games[table]
-            print(f"Table {table} ended while we were away, so its deal is unchecked.")
     for start in frame.starts:
         # A new stream tells of a game again. Trust only what we noted the first time.
         _, nonce = games.setdefault(start.table, (start, os.urandom(16)))
@@ -71,7 +61,7 @@ def react(frame: pb.RefereeFrame, games: dict[int, tuple[pb.GameStart, bytes]]) 
             reply.nonces.add(table=start.table, nonce=nonce)
     reply.answers.extend(map(answer, frame.requests))
     for end in frame.ends:
-        if end.table in games:
+        if end.table in games:  # A new stream repeats recent ends.
             start, nonce = games.pop(end.table)
             kept = sha256(end.secret).digest() == start.commitment
             deal = "checked" if kept and end.nonces[start.seat] == nonce else "NOT AS PROMISED"

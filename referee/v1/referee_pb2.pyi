@@ -141,8 +141,8 @@ class RefereeFrame(_message.Message):
     ENDS_FIELD_NUMBER: _builtins.int
     MATCH_END_FIELD_NUMBER: _builtins.int
     welcome: _builtins.bool
-    """True on a stream's first frame, whose starts name every open game. Forget any other game:
-    a GameEnd or MatchEnd that was missed is not repeated.
+    """True on a stream's first frame, whose starts name every open game. Its ends repeat the last
+    256, in case one was missed: skip those that you have heard.
     """
     @_builtins.property
     def starts(self) -> _containers.RepeatedCompositeFieldContainer[Global___GameStart]: ...

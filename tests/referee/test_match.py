@@ -151,6 +151,16 @@ def test_a_new_stream_hears_the_open_game_from_its_beginning():
     assert kinds == ["deal", "pass", "pass", "stock"]
 
 
+def test_a_new_stream_hears_the_secret_of_a_game_that_ended_while_it_was_away():
+    match = opened(games=2)
+    promise = match.players[0].take_news().starts[0].commitment
+    match.disconnect(0)
+    match.check_clocks(12)
+    match.players[0].take_news()
+    match.connect(0)
+    assert [sha256(end.secret).digest() for end in match.players[0].outbox.ends] == [promise]
+
+
 def test_draining_finishes_open_games_and_starts_none():
     match = opened(games=5, tables=(2, 2))
     match.obey(pb.Order(drain=True))

@@ -127,9 +127,7 @@ def test_a_bot_notices_nothing_when_its_connection_keeps_breaking(referee):
 
         moves, heard = play(referee, relay.address, cut_now_and_then)
     assert len(cuts) == 40 and moves == calm_moves
-    # Only a game's last events can be lost, if it ends while the connection is down.
-    assert all(events == calm_heard[deal][: len(events)] for deal, events in heard.items())
-    assert sum(events[-1].kind == "end" for events in heard.values()) >= 6
+    assert heard == calm_heard
 
 
 @pytest.mark.parametrize(("secret", "nonce"), [(b"other", b"n" * 16), (b"true", b"x" * 16)])

@@ -9,7 +9,7 @@ RUN if [ -d /source/deploy/wheels ]; then \
     fi \
     && python -m venv --without-pip /opt/arena \
     && python -m pip --python /opt/arena/bin/python install --no-cache-dir \
-        --constraint /source/constraints.txt /source packaging \
+        --constraint /source/constraints.txt /source \
     && tr -d '\r' < /source/deploy/entrypoint.sh > /usr/local/bin/arena \
     && chmod 755 /usr/local/bin/arena \
     && useradd --uid 10001 --user-group --home-dir /tmp arena \

@@ -129,4 +129,7 @@ class ProcessPipe:
 def bot_environment() -> dict[str, str]:
     """Ours without the arena's secrets. A fixed hash seed lets a game be rerun."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
+    if search_path := kept.get("PYTHONPATH"):  # a bot starts in another folder than ours
+        folders = (str(Path(folder).absolute()) for folder in search_path.split(os.pathsep))
+        kept["PYTHONPATH"] = os.pathsep.join(folders)
     return kept | {"PYTHONHASHSEED": "0", "PYTHONIOENCODING": "utf-8:backslashreplace"}

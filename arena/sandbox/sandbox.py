@@ -27,10 +27,6 @@ class Sandbox(ABC):
         self.warnings = warnings
         self._runtimes = dict(runtimes)
 
-    def check(self, archive: bytes) -> None:
-        """Refuse a bot that this arena has no runtime for."""
-        self._open(archive)
-
     def build(self, archive: bytes, log: BotLog) -> bytes:
         """The built bot. The build's output goes to `log`, or else into the BotFailed."""
         manifest, files = self._open(archive)

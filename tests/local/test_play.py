@@ -63,6 +63,11 @@ def test_bad_input_gets_one_sentence_and_leaves_nothing(tmp_path, arguments, com
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_relative_python_path_does_not_follow_a_bot_into_its_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", ".")  # beside `simple` is a bot called random.py
+    assert run_json(tmp_path, "play", "simple", "simple", "--games", 1)["games"] == 1
+
+
 def test_a_suffix_never_takes_another_bots_name():
     assert distinct(["a", "a", "a-2", "a"]) == ["a", "a-3", "a-2", "a-4"]
 

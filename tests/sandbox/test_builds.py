@@ -71,9 +71,8 @@ def test_a_command_that_is_not_there_is_the_bots_fault(sandbox):
 
 def test_an_unknown_runtime_is_refused_by_name(sandbox):
     upload = archive('runtime = "cobol"\nrun = "./bot"')
-    for step in (sandbox.check, partial(sandbox.build, log=Log())):
-        with pytest.raises(BotFailed, match="no runtime 'cobol'; it has python, node, java"):
-            step(upload)
+    with pytest.raises(BotFailed, match="no runtime 'cobol'; it has python, node, java"):
+        sandbox.build(upload, Log())
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from statistics import quantiles
 
 import grpc
 import psutil
+import uvloop
 
 from referee import wire
 from referee.clock import Clock
@@ -101,8 +102,8 @@ def main() -> None:
         assert referee.stdout
         address = f"127.0.0.1:{int(referee.stdout.readline())}"
         for matches in (1, 50):
-            asyncio.run(measure(address, psutil.Process(referee.pid), matches))
+            uvloop.run(measure(address, psutil.Process(referee.pid), matches))
 
 
 if __name__ == "__main__":
-    asyncio.run(serve()) if sys.argv[1:] == ["serve"] else main()
+    uvloop.run(serve()) if sys.argv[1:] == ["serve"] else main()

@@ -24,7 +24,7 @@ from tests.relay import Relay
 from tests.waiting import eventually
 
 ROUNDS = 3
-GAMES = 3_000
+GAMES = 4_000
 ROUND_TRIP = 0.05
 
 
@@ -105,7 +105,7 @@ def main() -> None:
     with ExitStack() as stack:
         for _ in range(ROUNDS):
             folder = Path(stack.enter_context(TemporaryDirectory()))
-            rounds.append((openspiel_rate(), play_rate(folder), hosted_rate(folder, 256)))
+            rounds.append((openspiel_rate(), play_rate(folder), hosted_rate(folder, 1024)))
             print("hands/s: OpenSpiel {:.0f}, arena play {:.0f}, hosted {:.0f}".format(*rounds[-1]))
         ranked = hosted_rate(folder / "ranked", 16)
     print(f"arena play: {median(play / base for base, play, _ in rounds):.2f}× OpenSpiel")

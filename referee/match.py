@@ -10,7 +10,7 @@ from referee.gin.events import Ending
 from referee.table import Table
 from referee.v1 import referee_pb2 as pb
 
-MOST_TABLES = 256
+MOST_TABLES = 1024
 # A player may send this much that answers nothing, plus one such item for each move it makes.
 NOISE_ALLOWANCE = 10_000
 _NOISE_OF_A_STREAM = 20
@@ -33,10 +33,10 @@ class Player:
     def has_news(self) -> bool:
         return bool(self.requests or self.outbox.ListFields())
 
-    def take_news(self) -> pb.RefereeFrame:
-        frame, self.outbox = self.outbox, pb.RefereeFrame()
-        frame.MergeFromString(b"".join(self.requests))
-        self.requests.clear()
+    def take_news(self) -> bytes:
+        """One serialised RefereeFrame."""
+        frame = b"".join([self.outbox.SerializeToString(), *self.requests])
+        self.outbox, self.requests = pb.RefereeFrame(), []
         return frame
 
     @property
@@ -44,9 +44,9 @@ class Player:
         return self.connected and not self.ejected and self.tables > 0
 
     @property
-    def busy(self) -> bool:
-        """It has been sent a request that it has not answered."""
-        return len(self.asked) > len(self.requests)
+    def owed(self) -> int:
+        """How many requests it has been sent and has not answered."""
+        return len(self.asked) - len(self.requests)
 
 
 class Match:

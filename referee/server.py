@@ -8,8 +8,7 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from referee.service import RefereeService
-from referee.v1.referee_pb2_grpc import add_RefereeServicer_to_server
+from referee.service import NAME, RefereeService
 
 LARGEST_MESSAGE = 1 << 20
 _OPTIONS = (
@@ -71,9 +70,9 @@ async def running_referee(
 ) -> AsyncIterator[int]:
     """Run a referee and yield its port. Workers must show `key` to open a match."""
     server, service = new_server(), RefereeService(key)
-    add_RefereeServicer_to_server(service, server)  # type: ignore[arg-type]
+    server.add_generic_rpc_handlers([service.handlers()])
     async with (
-        listening(server, ["referee.v1.Referee"], address, credentials) as port,
+        listening(server, [NAME], address, credentials) as port,
         asyncio.TaskGroup() as tasks,
     ):
         timekeeper = tasks.create_task(service.keep_time())

@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 from collections.abc import AsyncIterator, Coroutine
+from contextlib import suppress
 from typing import Any
 
 import grpc
@@ -13,12 +14,14 @@ from referee.gin.rules import BadRules
 from referee.match import Match
 from referee.v1 import referee_pb2 as pb
 
+NAME = "referee.v1.Referee"
 GREETING_SECONDS = 10
-# A bot that still owes answers is sent a frame this often at most. Without that, frames split at
+# While a bot owes answers, its next frame waits a little for them. Without that, frames split at
 # every change of turn, until each holds a single decision.
-BUSY_SEAT_SECONDS = 0.004
+SHORTEST_HOLD = 0.004
+HOLD_PER_ANSWER = 0.00004
 
-_PlayContext = grpc.aio.ServicerContext[pb.BotFrame, pb.RefereeFrame]
+_PlayContext = grpc.aio.ServicerContext[pb.BotFrame, bytes]
 _RunContext = grpc.aio.ServicerContext[pb.Order, pb.Report]
 
 
@@ -27,16 +30,17 @@ class _Line:
 
     def __init__(self) -> None:
         self.woken = asyncio.Event()
-        self.busy_until = 0.0
+        self.sent_at = 0.0
         self.replaced = False
         self._alarm: asyncio.TimerHandle | None = None
 
-    def wake(self, busy: bool) -> None:
+    def wake(self, answers_owed: int) -> None:
         loop = asyncio.get_running_loop()
-        if not busy or loop.time() >= self.busy_until:
+        due = self.sent_at + max(SHORTEST_HOLD, HOLD_PER_ANSWER * answers_owed)
+        if answers_owed <= 0 or loop.time() >= due:
             self._ring()
         elif self._alarm is None:
-            self._alarm = loop.call_at(self.busy_until, self._ring)
+            self._alarm = loop.call_at(due, self._ring)
 
     def _ring(self) -> None:
         if self._alarm:
@@ -59,7 +63,7 @@ class _Attempt:
             if line is None:
                 player.take_news()
             elif player.has_news:
-                line.wake(player.busy)
+                line.wake(player.owed)
         if match.report.games or match.closed or match.capacity > self.reported_tables:
             self.news.set()
 
@@ -70,6 +74,15 @@ class RefereeService:
         self._stopwatch = Stopwatch()
         self._attempts: set[_Attempt] = set()
         self._seats: dict[str, tuple[_Attempt, int]] = {}
+
+    def handlers(self) -> grpc.GenericRpcHandler:
+        """Unlike the generated ones, these take Play's frames already serialised."""
+        both_ways = grpc.stream_stream_rpc_method_handler
+        methods: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
+            "Play": both_ways(self.Play, pb.BotFrame.FromString),
+            "Run": both_ways(self.Run, pb.Order.FromString, pb.Report.SerializeToString),
+        }
+        return grpc.method_handlers_generic_handler(NAME, methods)
 
     async def keep_time(self) -> None:
         while True:
@@ -106,10 +119,10 @@ class RefereeService:
         async def speak() -> None:
             while await line.woken.wait() and not line.replaced:
                 line.woken.clear()
-                frame = player.take_news()
-                line.busy_until = asyncio.get_running_loop().time() + BUSY_SEAT_SECONDS
-                await context.write(frame)
-                if frame.HasField("match_end"):
+                line.sent_at = asyncio.get_running_loop().time()
+                is_last = player.outbox.HasField("match_end")
+                await context.write(player.take_news())
+                if is_last:
                     return
 
         try:
@@ -176,7 +189,8 @@ async def _converse(speak: Coroutine[Any, Any, None], listen: Coroutine[Any, Any
         await asyncio.wait([speaker, listener], return_when=asyncio.FIRST_COMPLETED)
         if listener.done():
             listener.result()
-        await speaker
+        with suppress(grpc.aio.InternalError):  # how a write fails once its reader has gone
+            await speaker
     finally:
         speaker.cancel()
         listener.cancel()

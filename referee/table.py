@@ -93,10 +93,9 @@ class Table:
             game.play(move, answer.melds.melds[:] if named else None)
         except IllegalMove as error:
             return self.forfeit(seat, Ending.ILLEGAL_MOVE, str(error))
-        times = self._times[-1]
-        times.append(int(took * 1000))
-        if len(times) < len(hand.moves):
-            times.append(0)  # the forced draw
+        self._times[-1].append(int(took * 1000))
+        if move == PASS and seat == hand.dealer:
+            self._times[-1].append(0)  # the forced draw
         if game.hand is not hand:
             self._times.append([])
         return self._start_clock(now)

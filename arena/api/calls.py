@@ -48,6 +48,8 @@ class Calls:
             yield await in_thread(
                 admit, self.store, self._throttle, token, peer, registering=registering
             )
+        except grpc.aio.InternalError:
+            pass  # how a write fails once its reader has gone
         except errors.ArenaError as error:
             code = _CODES.get(type(error), StatusCode.INVALID_ARGUMENT)
             await context.abort(code, str(error)[:2000], EXPLAINED)

@@ -67,7 +67,7 @@ def connect(
     ] = "",
     matches: Annotated[int, typer.Option(min=1, max=16, help="Matches at once.")] = 1,
     tables: Annotated[
-        int, typer.Option(min=1, max=256, help="Most games at once; an outage forfeits them all.")
+        int, typer.Option(min=1, max=1024, help="Most games at once; an outage forfeits them all.")
     ] = 16,
     logs: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep all that the bot prints here.")

@@ -1,5 +1,6 @@
 """The entry point: gathers the commands, and turns known failures into one sentence."""
 
+import gc
 import io
 import os
 import signal
@@ -62,6 +63,7 @@ def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # we explain failures ourselves
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")  # children only ever exec
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on busy cores its threads cost 30 times
+    gc.set_threshold(20_000)  # open games hold many objects and no cycles
     # Either one unwinds, so no bot is left running. A shell starts background jobs deaf to SIGINT.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)

@@ -20,7 +20,7 @@ def play(
     out: options.SaveTo = None,
     move_time: options.MoveTime = 0.25,
     bank: options.Bank = 30.0,
-    tables: Annotated[int, typer.Option(min=1, max=256, help="Most games at once.")] = 256,
+    tables: Annotated[int, typer.Option(min=1, max=1024, help="Most games at once.")] = 1024,
     logs: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep all that the bots print here.")
     ] = None,

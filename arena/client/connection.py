@@ -21,7 +21,6 @@ Request = TypeVar("Request")
 Reply = TypeVar("Reply")
 
 _CHUNK_BYTES = 1 << 18
-_CALL_SECONDS = 600
 _EXPLAINED: dict[grpc.StatusCode, type[ArenaError]] = {
     grpc.StatusCode.UNAVAILABLE: Unavailable,
     grpc.StatusCode.RESOURCE_EXHAUSTED: OverLimit,
@@ -55,7 +54,7 @@ class Connection:
         self, method: "grpc.UnaryUnaryMultiCallable[Request, Reply]", request: Request
     ) -> Reply:
         with self._explained():
-            return method(request, timeout=_CALL_SECONDS, metadata=self._metadata)
+            return method(request, metadata=self._metadata)
 
     def stream(
         self, method: "grpc.UnaryStreamMultiCallable[Request, Reply]", request: Request

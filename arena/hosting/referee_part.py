@@ -1,7 +1,8 @@
 """A referee, which tells the workers through the store where it is and what its key is."""
 
-import asyncio
 import secrets
+
+import uvloop
 
 from arena.address import PUBLIC_TRUST
 from arena.client.trust import name_in
@@ -33,6 +34,6 @@ def run(settings: Settings, store: Store, part_id: str) -> None:
                 await until_told_to_stop()
 
     try:
-        asyncio.run(serve())
+        uvloop.run(serve())  # a message costs about a third less than on asyncio's own loop
     except CannotListen as error:
         raise ArenaError(str(error)) from None

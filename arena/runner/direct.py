@@ -4,6 +4,7 @@ That spares every move two translations. Its stdio carries only invitations and 
 """
 
 import faulthandler
+import gc
 import json
 import os
 import sys
@@ -67,6 +68,7 @@ class _WatchedSeat(PythonSeat):
 
 
 def main() -> NoReturn:
+    gc.set_threshold(20_000)  # open games hold many objects and no cycles
     stdin, stdout = claim_stdio()
 
     def say(message: Json) -> None:

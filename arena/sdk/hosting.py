@@ -84,7 +84,7 @@ class SeatedBot:
 class Pacer:
     """How many tables to take, so that the clock is kept even if all of them ask at once."""
 
-    _MEMORY = 2_000  # decisions
+    _MEMORY = 10_000  # decisions
     _SHARE_OF_FREE_TIME = 0.4
 
     def __init__(self, most_tables: int) -> None:

@@ -22,7 +22,7 @@ from referee.gin.rules import Rules
 
 _PHASES = {phase.value: phase for phase in Phase}
 _BITS = {name: 1 << move for move, name in enumerate(MOVE_NAMES)}
-_MOST_TABLES = 256
+_MOST_TABLES = 1024
 LONGEST_TRACEBACK = 8_000
 WATCH_SECONDS = 0.2
 

@@ -9,7 +9,6 @@ from arena.competitions.tally import Tally
 from arena.service.access import Caller
 from arena.service.bots import find_bot
 from arena.service.competitions import find_competition, ordinary_members
-from arena.service.scene import Scene
 from arena.service.status import hold_ups
 from arena.store import Store
 from arena.store.bots import player_id
@@ -35,9 +34,7 @@ def results(store: Store, name: str, kind: str = "") -> Results:
         ended = competition.ended_at.ToNanoseconds() or time.time_ns()
         found.seconds = round((ended - competition.started_at.ToNanoseconds()) / 1e9, 3)
     if competition.kind == Kind.TOURNAMENT and competition.state == State.RUNNING:
-        found.waiting.extend(
-            hold_ups(Scene(store), store.competitions.entries(competition.name).all())
-        )
+        found.waiting.extend(hold_ups(store, competition.name))
     return found
 
 

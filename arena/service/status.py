@@ -1,12 +1,11 @@
 """What runs, what waits and why."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from arena.service.scene import Scene
 from arena.store import Store, connection
 from arena.v1.arena_pb2 import Status, Waiting
-from arena.v1.things_pb2 import Competition, Entry, Match, Player
+from arena.v1.things_pb2 import Competition, Match, Player
 from arena.words import LIVE_STATES, EntryState, Kind, State
 
 
@@ -46,11 +45,19 @@ def status(store: Store) -> Status:
     return found
 
 
-def hold_ups(scene: Scene, entries: Iterable[Entry]) -> list[str]:
+def hold_ups(store: Store, tournament: str) -> list[str]:
     """What a tournament is waiting for, other than its turn."""
+    entries, scene = store.competitions.entries(tournament).all(), Scene(store)
+    parked = [
+        f"Match {match_id} is parked, because {failures.last.rstrip('.')}."
+        for match_id, failures in scene.failures.items()
+        if failures.parked
+        and (match := store.matches.get(match_id))
+        and match.competition == tournament
+    ]
     active = [entry for entry in entries if entry.state == EntryState.ACTIVE]
     absences = [scene.absence(Player(name=entry.bot, version=entry.version)) for entry in active]
-    return _missing(scene) or sorted(f"{absence}." for absence in absences if absence)
+    return _missing(scene) or sorted(f"{absence}." for absence in absences if absence) + parked
 
 
 def _missing(scene: Scene) -> list[str]:

@@ -1,5 +1,6 @@
 """Shares the workers' slots and CPUs between uploads on trial, tournaments and ladders."""
 
+import random
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -83,7 +84,8 @@ class Dispatcher:
             else:
                 waiting.append((player.version, player.name))
         room = max(int(self._cpus / 2), 1) - under_way if scene.has_sandbox else 0
-        for version, name in sorted(waiting)[: max(room, 0)]:
+        random.shuffle(waiting)  # or one that the arena cannot run would hold up the rest
+        for version, name in waiting[: max(room, 0)]:
             self._app.send_task(broker.TRIAL, (name, version), queue=broker.SANDBOX_QUEUE)
             self._trials_prompted[player_id(name, version)] = now
             under_way += 1

@@ -26,6 +26,7 @@ class Phase(StrEnum):
 
 # Reading a member through its enum class is slow enough to show in every move.
 _FIRST_UPCARD, _DRAW, _DISCARD, _OVER = Phase
+_bit_of = [card.bit for card in DECK].__getitem__
 
 
 class Hand:
@@ -52,7 +53,7 @@ class Hand:
         self.rules = rules
         self.deck = deck
         self.dealer = dealer
-        self.cards = [sum([1 << card for card in deck[start : start + 10]]) for start in (0, 10)]
+        self.cards = [sum(map(_bit_of, deck[:10])), sum(map(_bit_of, deck[10:20]))]
         self.upcard = deck[20]  # the one on offer this turn; it stays so until the discard
         self.pile = [self.upcard]  # top last
         self.stock = list(deck[:20:-1])  # top last
@@ -139,15 +140,15 @@ class Hand:
             held = bit & self.cards[seat]
             why = "took from the discard pile this turn" if held else "does not hold"
             raise IllegalMove(f"discarded {NAMES[card]}, which it {why}")
-        cards = self.cards[:]
-        cards[seat] ^= bit
         ending = None
         if move >= KNOCK:
+            cards = self.cards[:]  # an illegal knock must change nothing
+            cards[seat] ^= bit
             ending = showdown.knock(
                 self.rules, cards, seat, melds, limit=self.knock_limit, multiplier=self.multiplier
             )
         self._record(move, card)
-        self.cards = cards
+        self.cards[seat] ^= bit
         self.pile.append(card)
         self.upcard = card
         self.legal_discards = self.legal_knocks = 0
@@ -155,7 +156,7 @@ class Hand:
         if ending:
             self._end(ending)
         elif len(self.stock) <= DEAD_STOCK or self.turns_played >= self.rules.max_turns:
-            self._end(showdown.void(cards))
+            self._end(showdown.void(self.cards))
         else:
             self.turn = seat ^ 1
             self.phase = _DRAW
@@ -163,8 +164,9 @@ class Hand:
     def _record(self, move: int, card: int) -> None:
         self.moves.append(move)
         own, other = TOLD[move][card]
-        self.events[self.turn].append(own)
-        self.events[self.turn ^ 1].append(other)
+        events, seat = self.events, self.turn
+        events[seat].append(own)
+        events[seat ^ 1].append(other)
 
     def _end(self, ending: Showdown) -> None:
         self.showdown = ending

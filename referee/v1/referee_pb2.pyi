@@ -101,7 +101,7 @@ class BotFrame(_message.Message):
     """Due within 10 seconds of opening the stream."""
     tables: _builtins.int
     """How many games I play at once, from now on; 1 until it is said. The match opens new games up to
-    the smaller of the two seats' counts, and 256 at most. 0 finishes the open games and starts none.
+    the smaller of the two seats' counts, and 1024 at most. 0 finishes the open games and starts none.
     It holds for later streams with this ticket too.
     """
     @_builtins.property
@@ -142,7 +142,7 @@ class RefereeFrame(_message.Message):
     MATCH_END_FIELD_NUMBER: _builtins.int
     welcome: _builtins.bool
     """True on a stream's first frame, whose starts name every open game. Its ends repeat the last
-    256, in case one was missed: skip those that you have heard.
+    1024, in case one was missed: skip those that you have heard.
     """
     @_builtins.property
     def starts(self) -> _containers.RepeatedCompositeFieldContainer[Global___GameStart]: ...

@@ -145,7 +145,7 @@ def test_a_new_stream_hears_the_open_game_from_its_beginning():
     answer(match, 1, now=0)
     asked = last_request(match, 0).id
     match.connect(0)
-    frame = match.players[0].take_news()
+    frame = pb.RefereeFrame.FromString(match.players[0].take_news())
     assert frame.welcome and frame.starts[0].nonce == bytes(16) and frame.requests[0].id == asked
     kinds = [event.kind for event in wire.decode_events(frame.requests[0].events)]
     assert kinds == ["deal", "pass", "pass", "stock"]
@@ -153,7 +153,7 @@ def test_a_new_stream_hears_the_open_game_from_its_beginning():
 
 def test_a_new_stream_hears_the_secret_of_a_game_that_ended_while_it_was_away():
     match = opened(games=2)
-    promise = match.players[0].take_news().starts[0].commitment
+    promise = match.players[0].outbox.starts[0].commitment
     match.disconnect(0)
     match.check_clocks(12)
     match.players[0].take_news()

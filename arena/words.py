@@ -44,3 +44,4 @@ class PartKind(StrEnum):
 
 
 LIVE_STATES = (State.OPEN, State.RUNNING)
+PLAYING = (EntryState.ACTIVE, EntryState.BENCHED)

@@ -128,6 +128,10 @@ def time_a_change(folder: Path, games: int, seed: str) -> None:
     print(f"\nfrom `arena new` to a verdict on a line that keeps pairs: {seconds:.1f} s")
     print("  {verdict}, after {games} games".format_map(quick))
     print("  its worth, over {games} games: {elo} Elo ({low} to {high})".format_map(worth))
+    plain = worth["score"] * (1 - worth["score"]) / worth["games"]
+    print(
+        f"  games that plain counting needs for each of those: {plain / worth['stderr'] ** 2:.2f}"
+    )
 
 
 def main() -> None:

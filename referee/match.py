@@ -65,6 +65,7 @@ class Match:
         self._tables_opened = 0
         self._last = False
         self._draining = False
+        self._dealt = False
         self._last_played_at = now
 
     @property
@@ -108,6 +109,7 @@ class Match:
                 useful += 1
                 table.nonces[index ^ table.swapped] = nonce.nonce[:17] or b"\0"
                 if all(table.nonces):
+                    self._dealt = True
                     table.deal(self._rules, now)
                     self._advance(table)
         for answer in frame.answers[:]:
@@ -182,7 +184,8 @@ class Match:
         """Open the games that there is room for, or close if nothing is left to do."""
         if self.closed:
             return
-        if self._draining:
+        # Not before a deal, or a bot that never sits down could escape the blame by leaving.
+        if self._draining and self._dealt:
             if not self._in_play():
                 self._close(absent=[])
             return

@@ -97,15 +97,16 @@ def demo(
     _needs_posix()
     from arena.cli import competition, output
     from arena.client.following import download
-    from arena.hosting.demo import DEMO_BOTS, demo_arena
+    from arena.hosting.demo import demo_arena
     from arena.replays.files import as_line, writing
     from arena.replays.verify import verify
+    from arena.runner.spec import HOUSE_BOTS
     from arena.v1.arena_pb2 import Creation, GameFilter
     from arena.v1.things_pb2 import Competition
 
     output.remark("Starting Redis, a referee, the API, a scheduler and a worker…")
     with suppress(KeyboardInterrupt), demo_arena(web_port) as (running, admin):
-        output.remark(f"Submitted {', '.join(DEMO_BOTS)} as remote bots, each in its own process.")
+        output.remark(f"Submitted {', '.join(HOUSE_BOTS)} as remote bots, each in its own process.")
         tournament = Competition(name="demo", kind="tournament", games=games)
         admin.call(admin.admin.Create, Creation(competition=tournament))
         document = competition.wait_for(admin, "demo", quietly=True)

@@ -16,11 +16,11 @@ from arena.api.server import running_api
 from arena.errors import ArenaError
 from arena.files import replacing
 from arena.hosting.part import beating, until_told_to_stop
-from arena.hosting.ports import bound_socket
+from arena.hosting.ports import bound_socket, free_ports
 from arena.hosting.settings import Settings
 from arena.hosting.tls import Identity, identity_of, public_address
 from arena.runner.archive import fingerprint
-from arena.runner.spec import locate
+from arena.runner.spec import HOUSE_BOTS, locate
 from arena.service.bots import keep_house_bots
 from arena.service.limits import Throttle
 from arena.service.members import first_admin_token
@@ -33,7 +33,6 @@ from arena.web.site import create_site
 from arena.words import PartKind
 from referee.server import CannotListen
 
-HOUSE_BOTS = ("random", "simple", "heuristic", "expert")
 _ARCHIVE_SECONDS = 2
 _THREADS = 32
 
@@ -45,6 +44,7 @@ class _WebServer(uvicorn.Server):
 
 
 def run(settings: Settings, store: Store, part_id: str) -> None:
+    [settings.port] = free_ports(settings.host, [settings.port])  # invites need the real one
     identity = identity_of(settings, store)
     address, throttle = public_address(settings, identity), Throttle()
     _let_the_admin_in(store, settings.data, address)

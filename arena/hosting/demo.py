@@ -12,9 +12,8 @@ from tempfile import TemporaryDirectory
 from arena.client.connection import Connection
 from arena.hosting.settings import read_settings
 from arena.hosting.supervisor import RunningArena, running_arena
+from arena.runner.spec import HOUSE_BOTS
 from arena.v1.arena_pb2 import Name
-
-DEMO_BOTS = ("random", "simple", "heuristic", "expert")
 
 
 @contextmanager
@@ -26,7 +25,7 @@ def demo_arena(web_port: int) -> Iterator[tuple[RunningArena, Connection]]:
         settings = read_settings(data=data, port=0, referee_port=0, web_port=web_port)
         running = stack.enter_context(running_arena(settings.model_copy(update=own)))
         admin = stack.enter_context(Connection(running.admin))
-        for bot in DEMO_BOTS:
+        for bot in HOUSE_BOTS:
             token = admin.call(admin.public.SubmitRemote, Name(name=bot)).token
             login = {"ARENA_URL": str(replace(running.admin, token="")), "ARENA_BOT_TOKEN": token}
             command = ["-m", "arena", "connect", bot, "--tables", "64", "--quiet"]

@@ -11,6 +11,7 @@ from pathlib import Path
 from arena.errors import ArenaError, NotFound
 
 SAMPLES = Path(str(files("sample_bots")))
+HOUSE_BOTS = ("random", "simple", "heuristic", "expert")  # the samples that need nothing more
 _WITH_PARAMETERS = re.compile(r"(.+?):([A-Za-z_]\w*=.*)")
 
 

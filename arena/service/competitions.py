@@ -12,7 +12,7 @@ from arena.store import Store
 from arena.store.connection import Redis
 from arena.store.table import atomically
 from arena.v1.things_pb2 import Bot, Competition, Entry, Member, Ruling
-from arena.words import LIVE_STATES, BotKind, EntryState, Kind, State
+from arena.words import LIVE_STATES, PLAYING, BotKind, EntryState, Kind, State
 from referee import wire
 from referee.clock import Clock
 from referee.gin.rules import BadRules, Rules
@@ -128,7 +128,8 @@ def join(store: Store, caller: Caller, name: str, kind: str, bot_name: str) -> E
             raise ArenaError(f"{bot.name} has been disqualified from {competition.name}.")
         if len(others.keys() | {bot.name}) > MOST_ENTRANTS:
             raise OverLimit(f"A {competition.kind} has at most {MOST_ENTRANTS} bots.")
-        for rival in rivals(store, competition, bot, store.bots.get_many(others)):
+        playing = store.bots.get_many(e.bot for e in others.values() if e.state in PLAYING)
+        for rival in rivals(store, competition, bot, playing):
             set_state(store, others[rival.name], EntryState.WITHDRAWN, f"for {bot.name}", batch)
         set_state(store, entry, EntryState.ACTIVE, "", batch)
         return entry
@@ -148,11 +149,13 @@ def leave(store: Store, caller: Caller, name: str, kind: str, bot_name: str) -> 
         entry = entries.get(bot.name)
         if entry is None and competition.everyone and competition.state == State.OPEN:
             entry = new_entry(competition, bot.name)
-        if entry is None or entry.state not in (EntryState.ACTIVE, EntryState.BENCHED):
+        if entry is None or entry.state not in PLAYING:
             raise NotFound(f"{bot.name} is not playing in {competition.name}.")
         set_state(store, entry, EntryState.WITHDRAWN, "", batch)
         if competition.kind == Kind.TOURNAMENT:
-            rule(store, member, "withdraw", competition.name, f"{bot.name} withdrew", "", batch)
+            record_ruling(
+                store, member, "withdraw", competition.name, f"{bot.name} withdrew", "", batch
+            )
         return entry
 
     return atomically(store.redis, write, store.competitions.name, entries.name)
@@ -168,7 +171,7 @@ def close(store: Store, caller: Caller, name: str, kind: str, reason: str) -> Co
         competition.ended_at.GetCurrentTime()
         store.competitions.put(name, competition, batch)
         detail = f"{competition.name} was {competition.state}"
-        rule(store, admin, "cancel", competition.name, detail, reason, batch)
+        record_ruling(store, admin, "cancel", competition.name, detail, reason, batch)
         return competition
 
     return atomically(store.redis, write, store.competitions.name)
@@ -185,7 +188,7 @@ def set_state(store: Store, entry: Entry, state: EntryState, note: str, batch: R
     store.competitions.put_entry(entry, batch)
 
 
-def rule(
+def record_ruling(
     store: Store, by: Member, action: str, competition: str, detail: str, reason: str, batch: Redis
 ) -> Ruling:
     """Put a decision on the public record."""

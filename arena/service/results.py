@@ -9,7 +9,7 @@ from arena.competitions.tally import Tally
 from arena.service.access import Caller
 from arena.service.bots import find_bot
 from arena.service.competitions import find_competition, ordinary_members
-from arena.service.status import hold_ups
+from arena.service.status import awaited_trials, hold_ups
 from arena.store import Store
 from arena.store.bots import player_id
 from arena.v1.storage_pb2 import SavedResults
@@ -35,6 +35,8 @@ def results(store: Store, name: str, kind: str = "") -> Results:
         found.seconds = round((ended - competition.started_at.ToNanoseconds()) / 1e9, 3)
     if competition.kind == Kind.TOURNAMENT and competition.state == State.RUNNING:
         found.waiting.extend(hold_ups(store, competition.name))
+    elif competition.state == State.OPEN and competition.deadline.seconds < time.time():
+        found.waiting.extend(awaited_trials(store, competition))
     return found
 
 

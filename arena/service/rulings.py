@@ -3,7 +3,7 @@
 from arena.errors import ArenaError, NotFound
 from arena.service.access import Caller
 from arena.service.bots import find_bot, take_out_of_play
-from arena.service.competitions import find_competition, new_entry, rule, set_state
+from arena.service.competitions import find_competition, new_entry, record_ruling, set_state
 from arena.store import Store
 from arena.store.connection import Redis
 from arena.store.table import atomically
@@ -27,7 +27,7 @@ def void_match(store: Store, caller: Caller, match_id: int, reason: str) -> Ruli
         store.competitions.forget_results(match.competition, batch)
         first, second = (player.name for player in match.players)
         detail = f"match {match.id}, {first} against {second}, was voided with its {games} games"
-        return rule(store, admin, "void", match.competition, detail, _given(reason), batch)
+        return record_ruling(store, admin, "void", match.competition, detail, _given(reason), batch)
 
     return atomically(store.redis, write, *store.tallies.keys_of(match))
 
@@ -46,7 +46,9 @@ def disqualify(store: Store, caller: Caller, name: str, competition: str, reason
             bot.disqualified = True
             store.bots.put(bot.name, bot, batch)
         ruling = (
-            None if competition else rule(store, admin, "disqualify", "", detail, reason, batch)
+            None
+            if competition
+            else record_ruling(store, admin, "disqualify", "", detail, reason, batch)
         )
         for place in places:
             entry = store.competitions.entries(place.name).get(bot.name)
@@ -54,7 +56,9 @@ def disqualify(store: Store, caller: Caller, name: str, competition: str, reason
                 entry = new_entry(place, bot.name)
             if entry:
                 set_state(store, entry, EntryState.DISQUALIFIED, reason, batch)
-                ruling = rule(store, admin, "disqualify", place.name, detail, reason, batch)
+                ruling = record_ruling(
+                    store, admin, "disqualify", place.name, detail, reason, batch
+                )
         if ruling is None:
             raise NotFound(f"{bot.name} is not in {places[0].name}.")
         return ruling

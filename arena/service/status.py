@@ -60,6 +60,20 @@ def hold_ups(store: Store, tournament: str) -> list[str]:
     return _missing(scene) or sorted(f"{absence}." for absence in absences if absence) + parked
 
 
+def awaited_trials(store: Store, tournament: Competition) -> list[str]:
+    """A sentence for each upload that met the deadline, and so holds up the start."""
+    states = {e.bot: e.state for e in store.competitions.entries(tournament.name).all()}
+    return [
+        f"Version {version.number} of {bot.name} awaits its trial. {version.error}".strip()
+        for player in store.bots.trials.all()
+        for bot in store.bots.get_many([player.name])
+        if tournament.everyone or bot.name in states or bot.name in tournament.against
+        if states.get(bot.name, EntryState.ACTIVE) == EntryState.ACTIVE and not bot.disqualified
+        for version in store.bots.versions(bot.name).get_many([player.version])
+        if version.submitted_at.ToNanoseconds() <= tournament.deadline.ToNanoseconds()
+    ]
+
+
 def _missing(scene: Scene) -> list[str]:
     return [f"No {kind} is running." for kind in scene.missing_parts()]
 

@@ -10,11 +10,11 @@ from arena.competitions.elo import precision
 from arena.errors import ArenaError, OverLimit
 from arena.service import competitions
 from arena.service.access import Caller
-from arena.service.bots import find_bot
 from arena.service.competitions import find_competition, new_entry
 from arena.service.limits import MATCHES_PER_TOURNAMENT
 from arena.service.results import ranking
 from arena.service.scene import Scene
+from arena.service.status import awaited_trials
 from arena.store import Store
 from arena.store.connection import Redis
 from arena.store.table import atomically
@@ -37,7 +37,8 @@ def create(store: Store, caller: Caller, creation: Creation) -> Created:
     tournament.walkover_seconds = asked.walkover_seconds or DEFAULT_WALKOVER_SECONDS
     if not 0 < tournament.walkover_seconds < 1e8:
         raise ArenaError("The wait before a walkover must be a positive number of seconds.")
-    tournament.against.extend(dict.fromkeys(find_bot(store, name).name for name in asked.against))
+    opponents = competitions.named_entrants(store, Competition(kind=Kind.TOURNAMENT), asked.against)
+    tournament.against.extend(bot.name for bot in opponents)
     tournament.everyone = not creation.bots and not creation.from_ladder
     if asked.HasField("deadline"):
         tournament.deadline.CopyFrom(_in_future(asked.deadline))
@@ -79,7 +80,7 @@ def extend(
         tournament.deadline.CopyFrom(deadline)
         store.competitions.put(name, tournament, batch)
         detail = f"the deadline moved from {old} to {new}"
-        competitions.rule(store, admin, "extend", tournament.name, detail, reason, batch)
+        competitions.record_ruling(store, admin, "extend", tournament.name, detail, reason, batch)
         return tournament
 
     return atomically(store.redis, write, store.competitions.name)
@@ -95,11 +96,12 @@ def begin_if_due(store: Store, name: str) -> Competition:
         cutoff = tournament.deadline.ToNanoseconds() if has_deadline else time.time_ns()
         if tournament.state != State.OPEN or cutoff > time.time_ns():
             return tournament
-        given = entries.all()
-        if has_deadline and _trials_pending(store, tournament, given, cutoff):
+        if has_deadline and awaited_trials(store, tournament):
             return tournament
-        field = _field(store, tournament, given, cutoff)
-        pairs = _pairs(tournament, field)[:MATCHES_PER_TOURNAMENT]
+        field = _field(store, tournament, entries.all(), cutoff)
+        pairs = _pairs(tournament, field)
+        if len(pairs) > MATCHES_PER_TOURNAMENT:
+            tournament.note, pairs = f"It grew past {MATCHES_PER_TOURNAMENT} matches.", []
         for entry in field:
             store.competitions.put_entry(entry, batch)
         store.matches.add(store.matches.numbered(tournament.name, pairs, tournament.games), batch)
@@ -108,7 +110,7 @@ def begin_if_due(store: Store, name: str) -> Competition:
         tournament.started_at.GetCurrentTime()
         if not pairs:
             tournament.state = State.CANCELLED
-            tournament.note = "Fewer than two bots were ready at the deadline."
+            tournament.note = tournament.note or "Fewer than two bots were ready at the deadline."
             tournament.ended_at.GetCurrentTime()
         store.competitions.put(name, tournament, batch)
         return tournament
@@ -140,8 +142,9 @@ def _field(
             if not competitions.rivals(store, tournament, bot, chosen):
                 chosen.append(bot)
                 field[name] = new_entry(tournament, name)
-    for name in tournament.against:
-        if name not in field:
+    out = {entry.bot for entry in given if entry.state != EntryState.ACTIVE}
+    for bot in store.bots.get_many(tournament.against):
+        if (name := bot.name) not in field and name not in out and not bot.disqualified:
             field[name] = new_entry(tournament, name)
             field[name].opponent_only = True
     for entry in field.values():
@@ -162,18 +165,6 @@ def _chosen_at(version: Version, cutoff: int) -> int:
     """When its owner last chose it before the cutoff; 0 for never."""
     times = (version.submitted_at.ToNanoseconds(), version.resumed_at.ToNanoseconds())
     return max(at if at <= cutoff else 0 for at in times)
-
-
-def _trials_pending(
-    store: Store, tournament: Competition, given: Sequence[Entry], cutoff: int
-) -> bool:
-    entered = {entry.bot for entry in given} | set(tournament.against)
-    return any(
-        _chosen_at(version, cutoff)
-        for player in store.bots.trials.all()
-        if tournament.everyone or player.name in entered
-        for version in store.bots.versions(player.name).get_many([player.version])
-    )
 
 
 def _pairs(tournament: Competition, field: Sequence[Entry]) -> list[tuple[Player, Player]]:

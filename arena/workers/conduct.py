@@ -14,10 +14,11 @@ def stayed_away(
     maybe_untold = bot.kind == BotKind.REMOTE and store.live.lobby_open_for() < seconds
     if maybe_untold or Scene(store).missing_parts():
         return
-    if competition.kind == Kind.TOURNAMENT:
-        store.live.add_absence(competition.name, [bot.name], seconds)
-    else:
+    if competition.kind == Kind.LADDER:
         _strike(store, competition, bot, what)
+    # Attempts can fail side by side, and sooner than that: the same seconds count only once.
+    elif store.live.mark(f"away:{competition.name}:{bot.name}", seconds):
+        store.live.add_absence(competition.name, [bot.name], seconds)
 
 
 def played(

@@ -14,7 +14,7 @@ from arena.store.bots import player_id
 from arena.v1.things_pb2 import Competition, Match
 from arena.words import BotKind, Kind, PartKind
 from arena.workers import broker
-from arena.workers.trial import trial_mark
+from arena.workers.trial import delay_mark, trial_mark
 
 _PROMPT_SECONDS = 3.0  # after which a prompt that no worker acted on is sent again
 _STARVED_SECONDS = 5.0
@@ -79,6 +79,8 @@ class Dispatcher:
         waiting = []
         for player in self._store.bots.trials.all():
             key = player_id(player.name, player.version)
+            if self._store.live.marked(delay_mark(player)):
+                continue
             if key in self._trials_prompted or self._store.live.marked(trial_mark(player)):
                 under_way += 1
             else:

@@ -14,7 +14,7 @@ from arena.store.bots import player_id
 from arena.store.connection import Redis
 from arena.store.matches import Signal
 from arena.v1.things_pb2 import Competition, Entry, History, Match, Standing
-from arena.words import EntryState
+from arena.words import PLAYING, EntryState
 
 _A_DAY = 24 * 3600
 _PLACEMENT_OPPONENTS = 2  # at a time, so that the next are chosen with a better rating
@@ -66,8 +66,7 @@ class LadderTurn:
 
     def _follow_version(self, entry: Entry) -> Entry:
         bot, ladder = self._scene.bots.get(entry.bot), self._ladder.name
-        playing = (EntryState.ACTIVE, EntryState.BENCHED)
-        if bot is None or bot.version == entry.version or entry.state not in playing:
+        if bot is None or bot.version == entry.version or entry.state not in PLAYING:
             return entry
         if entry.version and (row := self._standings.get(bot.name)):
             self._note_rating(row, self._histories.get(bot.name), self._store.redis)

@@ -23,6 +23,7 @@ from referee.wire import ENDINGS
 TRIAL_GAMES = 4
 _TERMS = Terms(TRIAL_GAMES, "trial", Rules(target=50), Clock())
 _LEASE_SECONDS = 8
+_DELAY_SECONDS = 30
 _CPU_PATIENCE = 120
 
 log = logging.getLogger(__name__)
@@ -30,6 +31,10 @@ log = logging.getLogger(__name__)
 
 def trial_mark(player: Player) -> str:
     return f"trial:{player_id(player.name, player.version)}"
+
+
+def delay_mark(player: Player) -> str:
+    return f"delayed:{player_id(player.name, player.version)}"
 
 
 def try_upload(workshop: Workshop, player: Player) -> None:
@@ -42,8 +47,9 @@ def try_upload(workshop: Workshop, player: Player) -> None:
         try:
             built, cpus = _build_and_play(workshop, player, bot_log)
             verdict = partial(uploads.pass_trial, store, player, built, cpus)
-        except Unavailable as error:  # ours, not the bot's: it is tried again when the mark expires
+        except Unavailable as error:  # ours, not the bot's: it is tried again later
             log.warning("The trial of %s must wait: %s", player.name, error)
+            store.live.mark(delay_mark(player), _DELAY_SECONDS)
             uploads.delay_trial(store, player, str(error))
             return
         except ArenaError as error:

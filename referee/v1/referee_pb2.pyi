@@ -657,7 +657,7 @@ class Order(_message.Message):
     last: _builtins.bool
     """No more fixtures will come: close when these are played."""
     drain: _builtins.bool
-    """Start no more games: close when the open ones end."""
+    """Once a game has been dealt, start no more, and close when the open ones end."""
     @_builtins.property
     def open(self) -> Global___Open: ...
     @_builtins.property

@@ -136,6 +136,24 @@ def test_one_per_member_takes_the_chosen_bot_or_else_the_latest(arena):
     assert "has passed" in refusal(arena.run("tournament", "join", "one", "cat2", token=cat))
 
 
+def test_a_disqualification_before_the_deadline_stands(arena):
+    eli = arena.add_member("Eli")
+    for name in ("eli1", "eli2"):
+        arena.submit_remote(name, eli)
+    terms = {"one_per_member": True, "against": ["simple", "random"], "deadline": in_seconds(3)}
+    arena.create("tournament", "strict", **terms, **SHORT)
+    place, owner = pb.CompetitionName(name="strict"), arena.connection(eli)
+    for bot in ("eli1", "random"):
+        decision = pb.Decision(competition=place, bot=bot, reason="Copied")
+        arena.admin.call(arena.admin.admin.Disqualify, decision)
+    owner.call(owner.public.Join, pb.Entrance(competition=place, bot="eli2"))
+    with pytest.raises(ArenaError, match="disqualified from strict"):
+        owner.call(owner.public.Join, pb.Entrance(competition=place, bot="eli1"))
+    eventually(lambda: arena.results("strict").standings)
+    out = {entry.bot for entry in arena.results("strict").unranked if entry.state == "disqualified"}
+    assert out == {"eli1", "random"}
+
+
 def test_a_graded_final_against_fixed_bots_exports_for_a_spreadsheet(arena):
     student = arena.add_member("=Eve()", roster_id="007")
     arena.connect("heuristic", arena.submit_remote("1e5", student))

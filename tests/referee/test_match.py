@@ -169,6 +169,15 @@ def test_draining_finishes_open_games_and_starts_none():
     assert match.closed and endings(match) == [("left", 1), ("left", 0)]
 
 
+def test_draining_does_not_excuse_a_bot_that_never_sat_down():
+    match = opened(nonces=False)
+    send_nonces(match, 0)
+    match.obey(pb.Order(drain=True))
+    assert not match.closed
+    match.check_clocks(51)
+    assert match.report.closed.absent == [1]
+
+
 def test_an_ejected_player_forfeits_but_an_abort_costs_no_one():
     ejected, aborted = opened(), opened()
     ejected.obey(pb.Order(eject=[1]))

@@ -145,7 +145,7 @@ def test_a_killed_workers_containers_are_removed_and_cost_their_bot_nothing(
     eventually(lambda: not sandboxes(engine, arena.id))
 
 
-def test_an_upload_that_waits_on_the_arena_says_why(arena, tmp_path):
+def test_an_upload_that_waits_on_the_arena_says_why_and_can_be_left_behind(arena, tmp_path):
     folder = tmp_path / "stuck"
     folder.mkdir()
     (folder / "bot.toml").write_text('runtime = "missing"\nrun = "true"')
@@ -153,3 +153,20 @@ def test_an_upload_that_waits_on_the_arena_says_why(arena, tmp_path):
     why = eventually(lambda: arena.json("bots", "stuck")["versions"][0]["error"])
     assert "could not pull the image 127.0.0.1" in why
     assert arena.json("bots", "stuck")["versions"][0]["state"] == "pending"
+
+    arena.json(
+        "tournament",
+        "create",
+        "held-up",
+        "stuck",
+        "simple",
+        "random",
+        "--games",
+        2,
+        "--deadline",
+        "8s",
+    )
+    [waiting] = eventually(lambda: arena.results("held-up").waiting)
+    assert "Version 1 of stuck awaits its trial" in waiting and "could not pull" in waiting
+    arena.json("tournament", "withdraw", "held-up", "stuck")
+    assert arena.finished("held-up").games == 2

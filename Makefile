@@ -14,7 +14,7 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	@.ci/need redis-server node javac
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(PYTEST_FLAGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(PYTEST_FLAGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

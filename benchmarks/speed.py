@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import psutil
 import pyspiel
 
 from arena.cli.entrants import entrants, named_bots
@@ -100,6 +101,27 @@ def show_slow_bots() -> None:
     print(f"expert v. simple on all cores: {spread / alone:.2f}× the rate of one pair of processes")
 
 
+def show_costs(folder: Path) -> None:
+    """Where the processor's time goes on the hosted path, as a share of OpenSpiel's for a hand."""
+    baseline = 1 / openspiel_rate(3_000)
+    with Arena(folder) as arena:
+        bots = [arena.connect("simple", arena.submit_remote(n), "--tables", 1024) for n in "ab"]
+        eventually(lambda: len(arena.online()) == 2)
+        kinds = ("referee", "worker", "redis", "api", "scheduler")
+        parts = {kind: [arena.part(kind)] for kind in kinds}
+        parts["both bots"] = [c for bot in bots for c in psutil.Process(bot.pid).children()]
+
+        def seconds() -> dict[str, float]:
+            return {k: sum(sum(p.cpu_times()[:2]) for p in group) for k, group in parts.items()}
+
+        before = seconds()
+        found = arena.json("tournament", "create", "t", "a", "b", "--games", GAMES // 2, "--wait")
+        for kind, after in seconds().items():
+            spent = after - before[kind]
+            share = spent / found["hands"] / baseline
+            print(f"{kind}: {1000 * spent / found['games']:.2f} ms a game, {share:.2f}× OpenSpiel")
+
+
 def main() -> None:
     rounds = []
     with ExitStack() as stack:
@@ -108,6 +130,7 @@ def main() -> None:
             rounds.append((openspiel_rate(), play_rate(folder), hosted_rate(folder, 1024)))
             print("hands/s: OpenSpiel {:.0f}, arena play {:.0f}, hosted {:.0f}".format(*rounds[-1]))
         ranked = hosted_rate(folder / "ranked", 16)
+        show_costs(folder / "costs")
     print(f"arena play: {median(play / base for base, play, _ in rounds):.2f}× OpenSpiel")
     print(f"hosted: {median(hosted / play for _, play, hosted in rounds):.2f}× arena play")
     print(f"hosted at the default 16 tables: {ranked:.0f} hands/s, {ranked / rounds[-1][1]:.2f}×")

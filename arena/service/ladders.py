@@ -33,6 +33,4 @@ def set_pace(store: Store, caller: Caller, name: str, pace: int) -> Competition:
     """A pace of 0 pauses the rounds. Newcomers are still placed."""
     caller.as_admin()
     ladder = competitions.check_live(competitions.find_competition(store, name, Kind.LADDER))
-    changed = store.competitions.change(ladder.name, lambda found: setattr(found, "pace", pace))
-    store.live.set_pace(ladder.name, 0)
-    return changed
+    return store.competitions.change(ladder.name, lambda found: setattr(found, "pace", pace))

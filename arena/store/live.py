@@ -7,7 +7,7 @@ from arena.store import keys
 from arena.store.connection import Redis, script
 from arena.store.table import Table
 from arena.v1.storage_pb2 import LivePart, OfferedSeat
-from arena.v1.things_pb2 import Match
+from arena.v1.things_pb2 import Competition, Match
 
 HEARTBEAT_SECONDS = 1.0
 _SILENCE_SECONDS = 6  # after which a part or a bot is taken to be gone
@@ -124,12 +124,13 @@ class Live:
     def clear_strikes(self, competition: str, bot: str) -> None:
         self._redis.hdel(keys.strikes(competition), bot)
 
-    def pace(self) -> dict[str, float]:
-        """When, on the arena's clock, each ladder may begin its next match."""
-        return self._numbers(keys.PACE)
+    def paced_until(self, ladder: Competition) -> float:
+        """When, on the arena's clock, it may begin its next match. A new pace starts afresh."""
+        pace, _, until = (self._redis.hget(keys.PACE, ladder.name) or b"").partition(b" ")
+        return float(until) if pace == b"%d" % ladder.pace else 0.0
 
-    def set_pace(self, ladder: str, next_at: float) -> None:
-        self._redis.hset(keys.PACE, ladder, next_at)
+    def pace_until(self, ladder: Competition, until: float) -> None:
+        self._redis.hset(keys.PACE, ladder.name, f"{ladder.pace} {until}")
 
     def speeds(self) -> dict[str, float]:
         """Seconds a game in each bot's latest match."""

@@ -34,7 +34,6 @@ class Dispatcher:
         scene: Scene,
         competitions: Mapping[str, Competition],
         queues: Mapping[str, list[Match]],
-        pace: dict[str, float],
     ) -> None:
         if not scene.of_kind(PartKind.REFEREE):
             return
@@ -45,7 +44,7 @@ class Dispatcher:
         free = sum(worker.slots for worker in scene.workers) - len(under_way) - trials
         shares = Counter(match.competition for match in under_way)
         candidates = {
-            name: self._startable(scene, competitions[name], queue, pace, shares[name])
+            name: self._startable(scene, competitions[name], queue, shares[name])
             for name, queue in queues.items()
         }
         while free > 0 and candidates:
@@ -98,15 +97,15 @@ class Dispatcher:
         scene: Scene,
         competition: Competition,
         queue: list[Match],
-        pace: dict[str, float],
         under_way: int,
     ) -> Iterator[Match]:
         name, wanted_bots = competition.name, None
+        paced_until = self._store.live.paced_until(competition) if queue else 0.0
         for match in queue:
             if match.id in scene.running or match.id in self._prompted:
                 continue
             paced = competition.kind == Kind.LADDER and not match.placement
-            if paced and (not competition.pace or pace.get(name, 0) > scene.clock):
+            if paced and (not competition.pace or paced_until > scene.clock):
                 return
             if obstacle := scene.obstacle(match):
                 wanted_bots = wanted_bots or (match.players if obstacle == scene.BUSY else None)
@@ -117,9 +116,9 @@ class Dispatcher:
                 continue
             # A slow match takes several turns, and is charged for on its first.
             if paced and len(self._store.matches.unplayed(match)) == match.games:
-                since = max(pace.get(name, 0), scene.clock - _CATCH_UP_SECONDS)
-                pace[name] = since + 3600 * match.games / competition.pace
-                self._store.live.set_pace(name, pace[name])
+                since = max(paced_until, scene.clock - _CATCH_UP_SECONDS)
+                paced_until = since + 3600 * match.games / competition.pace
+                self._store.live.pace_until(competition, paced_until)
             under_way += 1
             yield match
         # An endless ladder could take each of two bots as it came free, and never leave both.

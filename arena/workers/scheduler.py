@@ -45,24 +45,22 @@ class Planner:
         store.matches.release_lapsed(clock)
         # In this order, so that the scene knows every bot that these have entered.
         competitions = {competition.name: competition for competition in store.competitions.all()}
-        scene, pace = Scene(store), store.live.pace()
+        scene = Scene(store)
         queues = {}
         for name, competition in competitions.items():
             try:
                 with explained():
-                    queues[name] = self._tend(scene, competition, seconds, pace.get(name, 0))
+                    queues[name] = self._tend(scene, competition, seconds)
             except Unavailable:
                 continue  # such as a recount, which must not hold up the other competitions
-        self._dispatcher.dispatch(scene, competitions, queues, pace)
+        self._dispatcher.dispatch(scene, competitions, queues)
         if store.live.mark("refit", _REFIT_SECONDS):
             store.live.forget_silent_parts()
             for competition in competitions.values():
                 if competition.state == State.RUNNING:
                     ranking(store, competition, _REFIT_SECONDS / 2)
 
-    def _tend(
-        self, scene: Scene, competition: Competition, seconds: float, paced_until: float
-    ) -> list[Match]:
+    def _tend(self, scene: Scene, competition: Competition, seconds: float) -> list[Match]:
         store, name = self._store, competition.name
         if competition.state == State.OPEN:
             if competition.deadline.ToNanoseconds() <= time.time_ns():
@@ -70,7 +68,9 @@ class Planner:
         elif competition.state == State.RUNNING and competition.kind == Kind.TOURNAMENT:
             return tend_tournament(store, scene, competition, seconds)
         elif competition.state == State.RUNNING:
-            round_is_due = competition.pace > 0 and paced_until <= scene.clock
+            round_is_due = (
+                competition.pace > 0 and store.live.paced_until(competition) <= scene.clock
+            )
             return LadderTurn(store, scene, competition).tend(round_is_due)
         elif name not in self._wound_up:
             running = [m for m in store.matches.unfinished(name) if not store.matches.drop(m)]

@@ -1,7 +1,7 @@
 """What the referee adds to a decision, with 50 matches of bots that think for 20 ms.
 
 The referee has a process of its own. Each figure runs from the moment a bot sends an answer to the
-moment the next request of that game arrives, so it includes loopback and the bots' side of gRPC.
+moment the next request of that game arrives, so it includes loopback.
 """
 
 import asyncio
@@ -9,12 +9,14 @@ import gc
 import subprocess
 import sys
 import time
+from functools import partial
 from statistics import quantiles
 
 import grpc
 import psutil
 import uvloop
 
+from benchmarks.bare_stream import BareStream
 from referee import wire
 from referee.clock import Clock
 from referee.gin.cards import cards_in
@@ -40,22 +42,27 @@ def answer(request: pb.Request) -> pb.Answer:
     return pb.Answer(table=request.table, id=request.id, action=action, card=card)
 
 
-async def sit(address: str, ticket: str, sent: dict[int, float], added: list[float]) -> None:
-    async with grpc.aio.insecure_channel(
-        address, [("grpc.use_local_subchannel_pool", 1)]
-    ) as channel:
-        call = RefereeStub(channel).Play()
-        await call.write(pb.BotFrame(ticket=ticket))
-        async for frame in call:
-            for start in frame.starts[:]:
-                await call.write(pb.BotFrame(nonces=[pb.Nonce(table=start.table, nonce=bytes(16))]))
-            for request in frame.requests[:]:
-                if request.table in sent:
-                    added.append(time.perf_counter() - sent[request.table])
-                reply = pb.BotFrame(answers=[answer(request)])
-                await asyncio.sleep(THINK_SECONDS)
-                sent[request.table] = time.perf_counter()
-                await call.write(reply)
+class Seat(BareStream):
+    """`sent` is shared with the opponent: when each table's last answer went out."""
+
+    def __init__(self, ticket: str, sent: dict[int, float], added: list[float]) -> None:
+        super().__init__("/referee.v1.Referee/Play", pb.BotFrame(ticket=ticket).SerializeToString())
+        self._sent, self._added = sent, added
+
+    def message_received(self, message: bytes) -> None:
+        now, frame = time.perf_counter(), pb.RefereeFrame.FromString(message)
+        for start in frame.starts[:]:
+            nonce = pb.Nonce(table=start.table, nonce=bytes(16))
+            self.send(pb.BotFrame(nonces=[nonce]).SerializeToString())
+        for request in frame.requests[:]:
+            if request.table in self._sent:
+                self._added.append(now - self._sent[request.table])
+            asyncio.get_running_loop().call_later(THINK_SECONDS, self._answer, request)
+
+    def _answer(self, request: pb.Request) -> None:
+        reply = pb.BotFrame(answers=[answer(request)]).SerializeToString()
+        self._sent[request.table] = time.perf_counter()
+        self.send(reply)
 
 
 async def run_match(address: str, added: list[float]) -> None:
@@ -65,10 +72,10 @@ async def run_match(address: str, added: list[float]) -> None:
         call = RefereeStub(channel).Run(metadata=(("authorization", f"Bearer {KEY}"),))
         await call.write(pb.Order(open=terms, fixtures=[pb.Fixture(number=n) for n in range(99)]))
         sent: dict[int, float] = {}
-        async with asyncio.TaskGroup() as seats:
-            async for report in call:
-                for ticket in report.tickets:
-                    seats.create_task(sit(address, ticket, sent, added))
+        loop, (host, port) = asyncio.get_running_loop(), address.split(":")
+        async for report in call:
+            for ticket in report.tickets:
+                await loop.create_connection(partial(Seat, ticket, sent, added), host, int(port))
 
 
 async def measure(address: str, referee: psutil.Process, matches: int) -> None:

@@ -1,5 +1,6 @@
 """Refereed games against unrefereed ones, with simple bots on both sides."""
 
+import os
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -74,9 +75,9 @@ class Distant:
             self._bot.play(replace(invitation, referee=Endpoint(relay.address)))
 
 
-def rate_of(field: Entrants, terms: Terms, lanes: int | None) -> float:
+def rate_of(field: Entrants, terms: Terms) -> float:
     began = time.perf_counter()
-    with closing(play_games(field, terms, lanes)) as games:
+    with closing(play_games(field, terms, most_lanes=1)) as games:
         hands = sum(len(record.hands) for _, record in games)
     return hands / (time.perf_counter() - began)
 
@@ -86,19 +87,20 @@ def show_distance() -> None:
         near = entrants(bots)
         field: Entrants = {**near, "simple": partial(Distant, near["simple"])}
         terms = Terms(3, "far", Rules(), Clock(), most_tables=1)
-        alone = rate_of(field, terms, 1)
+        alone = rate_of(field, terms)
         print(f"{ROUND_TRIP * 1000:.0f} ms away, one table: {alone:.1f} hands/s")
         for tables in (16, 256):
-            rate = rate_of(field, replace(terms, games=4 * tables, most_tables=tables), 1)
+            rate = rate_of(field, replace(terms, games=4 * tables, most_tables=tables))
             print(f"  up to {tables} tables: {rate:.1f} hands/s, {rate / alone:.1f}×")
 
 
-def show_slow_bots() -> None:
-    terms = Terms(200, "slow", Rules(), Clock())
-    with named_bots(["expert", "simple"]) as bots:
-        field = entrants(bots)
-        alone, spread = rate_of(field, terms, 1), rate_of(field, terms, None)
-    print(f"expert v. simple on all cores: {spread / alone:.2f}× the rate of one pair of processes")
+def show_slow_bots(folder: Path) -> None:
+    for command in ("play", "compare"):
+        before = os.times()
+        run_json(folder, command, "expert", "simple", "--games", 400)
+        after = os.times()
+        cores = (sum(after[2:4]) - sum(before[2:4])) / (after.elapsed - before.elapsed)
+        print(f"arena {command} expert simple keeps {cores:.2f} of {os.cpu_count()} cores busy")
 
 
 def show_costs(folder: Path) -> None:
@@ -131,11 +133,11 @@ def main() -> None:
             print("hands/s: OpenSpiel {:.0f}, arena play {:.0f}, hosted {:.0f}".format(*rounds[-1]))
         ranked = hosted_rate(folder / "ranked", 16)
         show_costs(folder / "costs")
+        show_slow_bots(folder)
     print(f"arena play: {median(play / base for base, play, _ in rounds):.2f}× OpenSpiel")
     print(f"hosted: {median(hosted / play for _, play, hosted in rounds):.2f}× arena play")
     print(f"hosted at the default 16 tables: {ranked:.0f} hands/s, {ranked / rounds[-1][1]:.2f}×")
     show_distance()
-    show_slow_bots()
 
 
 if __name__ == "__main__":

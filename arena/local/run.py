@@ -21,6 +21,7 @@ from arena.runner.seat import Invitation
 from referee.v1.game_pb2 import GameRecord
 
 _WIDEN_SECONDS = 0.7
+_FEW_GAMES = 16
 _BUSY_REFEREE = 0.6  # of a core; past that, more lanes would only wait for it
 
 
@@ -94,7 +95,8 @@ class _Lane:
         self.ready: set[str] = set()
         self._entrants, self._terms, self._news = entrants, terms, news
         self._referee, self._key = referee, key
-        self._share = -(-terms.games // most_lanes)  # leaves games for lanes that open later
+        # This leaves games for lanes that open later, unless a quick bot has only a few to play.
+        self._share = max(-(-terms.games // most_lanes), _FEW_GAMES)
         self._bots: dict[str, Contestant] = {}
         self._attempt: Attempt | None = None
         self._stopped = False

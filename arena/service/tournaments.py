@@ -24,9 +24,9 @@ from arena.words import BotKind, EntryState, Kind, State, VersionState
 
 DEFAULT_GAMES = 100
 DEFAULT_WALKOVER_SECONDS = 600.0
-# For `simple` under `standard`, as benchmarks/scale.py measures them.
-_SECONDS_A_GAME = 0.02
-_BYTES_A_GAME = 1_200
+# For `simple` under `standard`, at 16 tables; docs/performance.md has the measurements.
+_SECONDS_A_GAME = 0.03
+_BYTES_A_GAME = 1_100
 
 
 def create(store: Store, caller: Caller, creation: Creation) -> Created:

@@ -25,10 +25,7 @@ from referee.v1.game_pb2 import GameRecord
 
 LOOKAHEAD = str(Path(__file__).parent / "bots" / "lookahead.py")
 SHORT_RUN = 25  # pairs
-ONE_LINE_CHANGE = (
-    "deadwood(view.hand - card))",
-    "deadwood(view.hand - card) + 2 * sum(c.rank == card.rank for c in view.hand))",
-)
+ONE_LINE_CHANGE = ("knock_at = 10", "knock_at = 5")
 
 
 def play(bots: Sequence[str], games: int, seed: str, mirrored: bool) -> list[GameRecord]:
@@ -125,7 +122,7 @@ def time_a_change(folder: Path, games: int, seed: str) -> None:
     seconds = time.perf_counter() - began
     longer = ["--games", str(games), "--seed", f"{seed}/worth"]
     worth = json.loads(arena("compare", "after", "before", "--json", *longer))
-    print(f"\nfrom `arena new` to a verdict on a line that keeps pairs: {seconds:.1f} s")
+    print(f"\nfrom `arena new` to a verdict on knocking at 5: {seconds:.1f} s")
     print("  {verdict}, after {games} games".format_map(quick))
     print("  its worth, over {games} games: {elo} Elo ({low} to {high})".format_map(worth))
     plain = worth["score"] * (1 - worth["score"]) / worth["games"]

@@ -31,6 +31,8 @@ def _read_file(path: Path) -> Rules:
         if path.stat().st_size > LARGEST_FILE:
             raise ArenaError(f"{path} is over {LARGEST_FILE >> 10} KB: too large for a rules file.")
         settings = _tidy(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        if not settings:
+            raise ArenaError(f"{path} has no rules in it.")
         return Rules.preset(str(settings.pop("preset", "standard"))).changed(settings)
     except OSError as error:
         raise ArenaError(f"Cannot read {path}: {error.strerror}.") from None

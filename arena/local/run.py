@@ -5,8 +5,8 @@ import threading
 import time
 from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from queue import Empty, SimpleQueue
+from contextlib import closing, suppress
+from queue import Empty, Queue
 from typing import Protocol
 
 from arena.errors import ArenaError
@@ -22,6 +22,7 @@ from referee.v1.game_pb2 import GameRecord
 
 _WIDEN_SECONDS = 0.7
 _FEW_GAMES = 16
+_BATCHES_AHEAD = 32  # of a slow reader; then play waits for it
 _BUSY_REFEREE = 0.6  # of a core; past that, more lanes would only wait for it
 
 
@@ -43,7 +44,7 @@ def play_games(
     """Yield each game in scheduled order. Closing the generator stops every bot."""
     matches = schedule(list(entrants), terms)
     most_lanes = most_lanes or os.cpu_count() or 1
-    news: SimpleQueue[_News] = SimpleQueue()
+    news: Queue[_News] = Queue(_BATCHES_AHEAD)
     early: dict[tuple[LocalMatch, int], GameRecord] = {}
     lanes: list[_Lane] = []
     with local_referee() as (referee, key):
@@ -71,7 +72,7 @@ def play_games(
                 lane.stop()
 
 
-def _collect(news: SimpleQueue[_News], early: dict[tuple[LocalMatch, int], GameRecord]) -> None:
+def _collect(news: Queue[_News], early: dict[tuple[LocalMatch, int], GameRecord]) -> None:
     try:
         item = news.get(timeout=_WIDEN_SECONDS / 4)
     except Empty:
@@ -89,7 +90,7 @@ class _Lane:
         terms: Terms,
         referee: Endpoint,
         key: str,
-        news: SimpleQueue[_News],
+        news: Queue[_News],
         most_lanes: int,
     ) -> None:
         self.ready: set[str] = set()
@@ -113,13 +114,15 @@ class _Lane:
                 self._attempt.close()
             for bot in self._bots.values():
                 bot.close()
-        self._thread.join()
+        while self._thread.is_alive():
+            with suppress(Empty):
+                self._news.get(timeout=0.005)  # it may be waiting for room there
 
     def _run(self, matches: list[LocalMatch]) -> None:
         with ThreadPoolExecutor(2) as seats:
             try:
                 for match in matches:
-                    if not match.all_begun:
+                    while not (match.all_begun or self._stopped):
                         self._play(match, seats)
             except BaseException as error:
                 self._news.put(error)

@@ -64,7 +64,8 @@ class SeatStream:
         self._lock = threading.Lock()
         self._outgoing: SimpleQueue[pb.BotFrame | None] = SimpleQueue()
         # Enough to hold the last answer of every table, should a broken stream swallow them.
-        self._sent: deque[pb.BotFrame] = deque(maxlen=3 * MOST_TABLES)
+        self._sent: deque[pb.BotFrame] = deque()
+        self._sent_items = 0
         self._closed = threading.Event()
         self._channel = invitation.referee.channel()
 
@@ -74,6 +75,9 @@ class SeatStream:
             if frame.HasField("tables"):
                 self._tables = frame.tables = min(frame.tables, self._invitation.most_tables)
             self._sent.append(frame)
+            self._sent_items += len(frame.answers) or 1
+            while self._sent_items > 4 * MOST_TABLES:
+                self._sent_items -= len(self._sent.popleft().answers) or 1
             self._outgoing.put(frame)
 
     def close(self) -> None:

@@ -42,6 +42,7 @@ def test_a_flag_wins_over_the_file(tmp_path):
         ("target = 50\nTarget = 60", "given twice"),
         ("target = 50.5", "whole number"),
         ("[rules]\ntarget = 50", "no rule 'rules'"),
+        ("", "no rules in it"),
         ("#" * 70_000, "too large"),
     ],
 )

@@ -24,7 +24,7 @@ class Stopwatch:
     """Counts only the time in which the referee was running.
 
     The referee reads it every TICK. A longer gap between readings means that the referee was
-    paused or overloaded and could not have heard an answer, so no bot pays for it.
+    paused or overloaded and could not have heard an answer, so no bot pays for any of it.
     """
 
     def __init__(self, source: Callable[[], float] = time.monotonic) -> None:
@@ -34,6 +34,11 @@ class Stopwatch:
 
     def now(self) -> float:
         reading = self._source()
-        self._elapsed += min(reading - self._last_reading, LONGEST_STEP)
+        step = reading - self._last_reading
+        self._elapsed += step if step <= LONGEST_STEP else 0
         self._last_reading = reading
         return self._elapsed
+
+    def skip(self) -> None:
+        """Leave out the time since the last reading, which the referee spent on its own work."""
+        self._last_reading = self._source()

@@ -109,6 +109,7 @@ class RefereeService:
 
         def hear(frame: pb.BotFrame) -> None:
             match.hear(index, frame, self._stopwatch.now())
+            self._stopwatch.skip()
             attempt.flush()
 
         async def listen() -> None:

@@ -195,9 +195,17 @@ def test_a_flood_of_frames_forfeits():
 
 
 def test_time_in_which_the_referee_stood_still_is_not_charged():
-    readings = iter([0, 0.05, 60, 60.05])
+    readings = iter([0, 0.05, 60, 60.3, 60.6, 60.65])
     stopwatch = Stopwatch(lambda: next(readings))
-    assert [stopwatch.now() for _ in range(3)] == pytest.approx([0.05, 0.15, 0.2])
+    assert [stopwatch.now() for _ in range(5)] == pytest.approx([0.05, 0.05, 0.05, 0.05, 0.1])
+
+
+def test_nor_is_time_that_it_spent_on_other_moves():
+    readings = iter([0, 0.01, 0.09, 0.1])
+    stopwatch = Stopwatch(lambda: next(readings))
+    stopwatch.now()
+    stopwatch.skip()
+    assert stopwatch.now() == pytest.approx(0.02)
 
 
 small, any_number = st.integers(0, 6), st.integers(0, 2**32 - 1)

@@ -69,7 +69,7 @@ def test_a_quitter_gets_no_new_deal_and_no_better_rating(tmp_path):
             won = {}
             for replay in staging.verified_replays(arena, owner.door):
                 seat = [player["name"] for player in replay["players"]].index(owner.door)
-                for hand in replay["hands"][:1]:
+                for hand in replay["hands"]:  # a knock on the first upcard skips the dealer
                     won[" ".join(sorted(hand["cards"][seat].split()))] = replay["winner"] == seat
             assert set(owner.noted("dealt")) <= won.keys(), owner.door
             assert {won[game] for game in owner.noted("quit")} == {False}, owner.door

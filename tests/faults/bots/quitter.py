@@ -1,4 +1,4 @@
-"""Plays as `simple` does until it is behind. It notes each game by the hand that it began with."""
+"""Plays as `simple` does until it is behind. It notes each game by the first hand that it plays."""
 
 import os
 import time

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from referee import wire
 from referee.gin.deal import SECRET_SIZE
 from referee.gin.events import Ending
+from referee.limits import MOST_TABLES
 from referee.table import Table
 from referee.v1 import referee_pb2 as pb
 
-MOST_TABLES = 1024
 # A player may send this much that answers nothing, plus one such item for each move it makes.
 NOISE_ALLOWANCE = 10_000
 _NOISE_OF_A_STREAM = 20
@@ -23,7 +23,7 @@ class Player:
     ejected: bool = False
     tables: int = 1
     allowance: int = NOISE_ALLOWANCE
-    asked: set[int] = field(default_factory=set)  # the tables that wait for its answer
+    asked: dict[int, Table] = field(default_factory=dict)  # those that wait for its answer
     outbox: pb.RefereeFrame = field(default_factory=pb.RefereeFrame)
     requests: list[bytes] = field(default_factory=list)  # these join the outbox as it is sent
     # Enough to hold every end that one broken stream can have missed.
@@ -113,11 +113,10 @@ class Match:
                     table.deal(self._rules, now)
                     self._advance(table)
         for answer in frame.answers[:]:
-            table_id = answer.table
-            if table_id in asked and tables[table_id].request_id == answer.id:
-                table = tables[table_id]
+            table = asked.get(answer.table)
+            if table and table.request_id == answer.id:
                 useful += 1
-                asked.remove(table_id)
+                del asked[table.id]
                 table.answer(answer, now)
                 self._advance(table)
         for forfeit in frame.forfeits[:MOST_TABLES]:
@@ -157,12 +156,12 @@ class Match:
         game = table.game
         if game.result is None:
             player = self.players[game.hand.turn ^ table.swapped]
-            player.asked.add(table.id)
+            player.asked[table.id] = table
             player.requests.append(table.request())
             return
         del self._tables[table.id]
         for index, player in enumerate(self.players):
-            player.asked.discard(table.id)
+            player.asked.pop(table.id, None)
             player.recent_ends.append(table.end(index ^ table.swapped))
             player.outbox.ends.append(player.recent_ends[-1])
         self.report.games.append(table.record())

@@ -8,9 +8,9 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from referee.limits import LARGEST_MESSAGE
 from referee.service import NAME, RefereeService
 
-LARGEST_MESSAGE = 1 << 20
 _OPTIONS = (
     ("grpc.so_reuseport", 0),  # or a second server would silently share the port
     ("grpc.max_receive_message_length", LARGEST_MESSAGE),

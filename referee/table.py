@@ -1,7 +1,9 @@
 """One refereed game: its deal, its clocks, and what each seat is told."""
 
 import time
+from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from math import inf
 
 from referee import wire
@@ -11,11 +13,20 @@ from referee.gin.events import Ending, Event
 from referee.gin.game import Game
 from referee.gin.moves import KNOCK, PASS, IllegalMove
 from referee.gin.rules import Rules
-from referee.requests import encode_request
+from referee.limits import LONGEST_REASON
+from referee.packing import event_messages, pack_request
 from referee.v1 import referee_pb2 as pb
 from referee.v1.game_pb2 import GameRecord
 
-LONGEST_REASON = 200
+
+@dataclass(slots=True)
+class _Seat:
+    """Its clock, and how far it has heard: to which hand, and how many of that hand's events."""
+
+    bank: float
+    charged: float = 0.0
+    hand_heard: int = 0
+    events_heard: int = 0
 
 
 class Table:
@@ -33,12 +44,9 @@ class Table:
         self.request_id = 0
         self.deadline = inf
         self._move_time = clock.move_time
-        self._banks = [clock.bank, clock.bank]
-        self._charged = [0.0, 0.0]
+        self._seats = _Seat(clock.bank), _Seat(clock.bank)
         self._asked_at = 0.0
-        self._times: list[list[int]] = [[]]
-        self._hands_heard = [0, 0]
-        self._events_heard = [0, 0]
+        self._times: list[int] = []  # in milliseconds, one for each move of the game
         self._reason = ""
 
     def tell_start(self, seat: int, frame: pb.RefereeFrame, terms: pb.GameStart) -> None:
@@ -47,7 +55,7 @@ class Table:
             table=self.id, commitment=commitment(self.secret), seat=seat, nonce=self.nonces[seat]
         )
         start.MergeFrom(terms)
-        self._hands_heard[seat] = self._events_heard[seat] = 0
+        self._seats[seat].hand_heard = self._seats[seat].events_heard = 0
 
     def deal(self, rules: Rules, now: float) -> None:
         malformed = [len(nonce) != NONCE_SIZE for nonce in self.nonces]
@@ -63,15 +71,10 @@ class Table:
     def request(self) -> bytes:
         """For the seat in turn, as a serialised frame."""
         game = self.game
-        seat = game.hand.turn
-        return encode_request(
-            self.id,
-            self.request_id,
-            game.hand,
-            game.scores,
-            self._banks[seat],
-            self._charged[seat],
-            self._unheard(seat),
+        hand = game.hand
+        own, events = self._seats[hand.turn], self._unheard(hand.turn)
+        return pack_request(
+            self.id, self.request_id, hand, game.scores, own.bank, own.charged, events
         )
 
     def answer(self, answer: pb.Answer, now: float) -> None:
@@ -81,9 +84,10 @@ class Table:
         seat = hand.turn
         if now > self.deadline:
             return self.forfeit(seat, Ending.TIMEOUT, "ran out of time")
-        took = self._charged[seat] = now - self._asked_at
+        own = self._seats[seat]
+        took = own.charged = now - self._asked_at
         if took > self._move_time:
-            self._banks[seat] -= took - self._move_time
+            own.bank -= took - self._move_time
         move = wire.MOVES.get((answer.action, answer.card))
         if move is None:
             reason = f"answered action {answer.action} with card {answer.card}, which is no move"
@@ -93,11 +97,9 @@ class Table:
             game.play(move, answer.melds.melds[:] if named else None)
         except IllegalMove as error:
             return self.forfeit(seat, Ending.ILLEGAL_MOVE, str(error))
-        self._times[-1].append(int(took * 1000))
+        self._times.append(int(took * 1000))
         if move == PASS and seat == hand.dealer:
-            self._times[-1].append(0)  # the forced draw
-        if game.hand is not hand:
-            self._times.append([])
+            self._times.append(0)  # the forced draw
         return self._start_clock(now)
 
     def forfeit(self, seat: int, ending: Ending, reason: str) -> None:
@@ -107,7 +109,7 @@ class Table:
     def end(self, seat: int) -> pb.GameEnd:
         assert self.game.result
         ending, winner, scores = self.game.result
-        end = pb.GameEnd(
+        return pb.GameEnd(
             table=self.id,
             ending=wire.ENDING_CODES[ending],
             won=None if winner is None else winner == seat,
@@ -116,10 +118,8 @@ class Table:
             reason=self._reason,
             secret=self.secret,
             nonces=self.nonces,
+            events=event_messages(self._unheard(seat)),
         )
-        for event in self._unheard(seat):
-            wire.write_event(event, end.events.add())
-        return end
 
     def record(self) -> GameRecord:
         assert self.game.result
@@ -134,8 +134,9 @@ class Table:
             reason=self._reason,
             ended_at=int(time.time()),
         )
-        for hand, times in zip(self.game.hands, self._times, strict=True):
-            entry = record.hands.add(moves=bytes(hand.moves), times=times)
+        times = iter(self._times)
+        for hand in self.game.hands:
+            entry = record.hands.add(moves=bytes(hand.moves), times=islice(times, len(hand.moves)))
             if hand.showdown and hand.showdown.knocker is not None:
                 spread = hand.showdown.spreads[hand.showdown.knocker]
                 entry.melds.extend([meld.mask for meld in spread.melds])
@@ -144,15 +145,15 @@ class Table:
     def _start_clock(self, now: float) -> None:
         self.request_id += 1
         self._asked_at = now
-        self.deadline = now + self._move_time + self._banks[self.game.hand.turn]
+        self.deadline = now + self._move_time + self._seats[self.game.hand.turn].bank
 
     def _unheard(self, seat: int) -> list[Event]:
-        hands, heard = self.game.hands, self._hands_heard[seat]
-        told = hands[heard].events[seat]
-        events = told[self._events_heard[seat] :]
-        while heard + 1 < len(hands):
-            heard = self._hands_heard[seat] = heard + 1
-            told = hands[heard].events[seat]
+        hands, own = self.game.hands, self._seats[seat]
+        told = hands[own.hand_heard].events[seat]
+        events = told[own.events_heard :]
+        while own.hand_heard + 1 < len(hands):
+            own.hand_heard += 1
+            told = hands[own.hand_heard].events[seat]
             events += told
-        self._events_heard[seat] = len(told)
+        own.events_heard = len(told)
         return events

@@ -5,7 +5,7 @@ from dataclasses import fields
 
 from referee.clock import Clock
 from referee.gin.cards import DECK, CardSet
-from referee.gin.events import TOLD, Dealt, Ending, Event, HandEnded, Moved, MoveKind
+from referee.gin.events import TOLD, Dealt, Ending, Event, HandEnded, MoveKind
 from referee.gin.hand import Phase
 from referee.gin.moves import KNOCK, PASS, STOCK, TAKE
 from referee.gin.rules import Rules
@@ -36,15 +36,14 @@ def _action(kind: MoveKind) -> pb.Action.ValueType:
     return pb.Action.Value(f"ACTION_{kind.upper()}")
 
 
-MOVED_MESSAGES = {
-    moved: pb.Event(
-        action=_action(moved.kind), mine=moved.mine, card=moved.card.id if moved.card else None
-    )
+MOVED_MESSAGES = [
+    (moved, pb.Event(action=_action(moved.kind), mine=moved.mine, card=card))
     for move in (0, KNOCK, PASS, TAKE, STOCK)
     for told in TOLD[move]
     for moved in told
-}
-_MOVED = {(m.action, m.mine, m.card): moved for moved, m in MOVED_MESSAGES.items()}
+    for card in [moved.card.id if moved.card else None]
+]
+_MOVED = {(m.action, m.mine, m.card): moved for moved, m in MOVED_MESSAGES}
 
 
 def encode_rules(rules: Rules) -> game_pb2.Rules:
@@ -63,7 +62,7 @@ def decode_clock(message: game_pb2.Clock) -> Clock:
     return Clock(message.move_seconds, message.bank_seconds)
 
 
-def decode_events(messages: Sequence[pb.Event]) -> list[Event]:
+def decode_events(messages: Sequence[pb.Event], showdowns: bool = True) -> list[Event]:
     """Events of a kind that this version does not know are left out."""
     events: list[Event] = []
     for message in messages[:]:  # protobuf slices much faster than it iterates
@@ -71,31 +70,9 @@ def decode_events(messages: Sequence[pb.Event]) -> list[Event]:
             events.append(moved)
         elif message.HasField("deal"):
             events.append(_decode_deal(message.deal))
-        elif message.HasField("showdown"):
+        elif showdowns and message.HasField("showdown"):
             events.append(_decode_showdown(message.showdown))
     return events
-
-
-def write_event(event: Event, message: pb.Event) -> None:
-    if isinstance(event, Moved):
-        message.CopyFrom(MOVED_MESSAGES[event])
-    elif isinstance(event, Dealt):
-        deal = message.deal
-        deal.number, deal.dealer, deal.hand = event.number, event.dealer, event.hand.mask
-        deal.upcard, deal.knock_limit = event.upcard.id, event.knock_limit
-        deal.multiplier = event.multiplier
-        for mine, theirs in event.sheets:
-            deal.my_scores.append(mine)
-            deal.opponent_scores.append(theirs)
-    elif isinstance(event, HandEnded):
-        showdown = message.showdown
-        showdown.outcome, showdown.points = OUTCOME_CODES[event.outcome], event.points
-        if event.knocked is not None and event.won is not None:
-            showdown.knocked, showdown.won = event.knocked, event.won
-        for side, spread in zip((showdown.mine, showdown.opponent), event.spreads, strict=True):
-            side.cards, side.layoffs = spread.cards.mask, spread.layoffs.mask
-            side.deadwood = spread.deadwood
-            side.melds.extend([meld.mask for meld in spread.melds])
 
 
 def _decode_deal(deal: pb.Deal) -> Dealt:

@@ -7,6 +7,7 @@ import typer
 
 from arena.cli import options
 from arena.errors import ArenaError
+from referee.limits import MOST_TABLES
 
 app = typer.Typer()
 
@@ -67,7 +68,10 @@ def connect(
     ] = "",
     matches: Annotated[int, typer.Option(min=1, max=16, help="Matches at once.")] = 1,
     tables: Annotated[
-        int, typer.Option(min=1, max=1024, help="Most games at once; an outage forfeits them all.")
+        int,
+        typer.Option(
+            min=1, max=MOST_TABLES, help="Most games at once; an outage forfeits them all."
+        ),
     ] = 16,
     logs: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep all that the bot prints here.")

@@ -1,6 +1,5 @@
 """The entry point: gathers the commands, and turns known failures into one sentence."""
 
-import gc
 import io
 import os
 import signal
@@ -21,6 +20,7 @@ from arena.cli import (
     workbench,
 )
 from arena.errors import ArenaError
+from referee.garbage import collect_garbage_seldom
 
 app = typer.Typer(
     help="Gin Arena: submit a bot, run ladder tournaments and download match replays.",
@@ -63,7 +63,7 @@ def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # we explain failures ourselves
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")  # children only ever exec
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on busy cores its threads cost 30 times
-    gc.set_threshold(20_000)  # open games hold many objects and no cycles
+    collect_garbage_seldom()
     # Either one unwinds, so no bot is left running. A shell starts background jobs deaf to SIGINT.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)

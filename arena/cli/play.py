@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from arena.cli import options
+from referee.limits import MOST_TABLES
 
 app = typer.Typer()
 
@@ -20,7 +21,9 @@ def play(
     out: options.SaveTo = None,
     move_time: options.MoveTime = 0.25,
     bank: options.Bank = 30.0,
-    tables: Annotated[int, typer.Option(min=1, max=1024, help="Most games at once.")] = 1024,
+    tables: Annotated[
+        int, typer.Option(min=1, max=MOST_TABLES, help="Most games at once.")
+    ] = MOST_TABLES,
     logs: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep all that the bots print here.")
     ] = None,

@@ -9,7 +9,7 @@ from arena.competitions.pairing import round_robin
 from arena.replays.format import MatchFacts, Player
 from referee.clock import Clock
 from referee.gin.rules import Rules
-from referee.match import MOST_TABLES
+from referee.limits import MOST_TABLES
 from referee.v1.referee_pb2 import Fixture
 
 

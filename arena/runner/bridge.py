@@ -14,7 +14,7 @@ from arena.sdk.jsonlines import Json
 from referee.gin.cards import MalformedCard, mask_of
 from referee.gin.events import Ending
 from referee.gin.moves import MalformedMove, parse_move
-from referee.table import LONGEST_REASON
+from referee.limits import LONGEST_REASON
 from referee.v1 import game_pb2
 from referee.v1 import referee_pb2 as pb
 from referee.wire import ACTION_AND_CARD

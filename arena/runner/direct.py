@@ -4,12 +4,12 @@ That spares every move two translations. Its stdio carries only invitations and 
 """
 
 import faulthandler
-import gc
 import json
 import os
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from dataclasses import asdict
 from math import inf
@@ -22,11 +22,11 @@ from arena.runner.keeper import Keeper, Sitting, complaint
 from arena.runner.pipe import Pipe
 from arena.runner.python_seat import PythonSeat
 from arena.runner.seat import Invitation
-from arena.sdk.hosting import SeatedBot, claim_stdio
+from arena.sdk.hosting import claim_stdio
 from arena.sdk.jsonlines import Json
 from arena.sdk.loading import BrokenBot, load
 from arena.sdk.stdio import LONGEST_TRACEBACK, WATCH_SECONDS, where_stuck
-from referee.v1 import referee_pb2 as pb
+from referee.garbage import collect_garbage_seldom
 
 _SLACK_SECONDS = 2.0
 
@@ -48,42 +48,34 @@ class DirectBot(Keeper):
         return Sitting.DIED
 
 
-class _WatchedSeat(PythonSeat):
-    """A bot may hang in its very first decision, before the watching thread knows its clock."""
-
-    _guarded = False
-
-    def guard(self) -> None:
-        """If the bot never lets go of the interpreter no thread can run, but this timer can."""
-        if self.longest_decision < inf:
-            faulthandler.dump_traceback_later(self.longest_decision + _SLACK_SECONDS, exit=True)
-        else:
-            faulthandler.cancel_dump_traceback_later()
-
-    def _answer(self, games: dict[int, SeatedBot], requests: list[pb.Request]) -> pb.BotFrame:
-        if not self._guarded:
-            self._guarded = True
-            self.guard()
-        return super()._answer(games, requests)
-
-
 def main() -> NoReturn:
-    gc.set_threshold(20_000)  # open games hold many objects and no cycles
+    """Python's own exit could wait for ever on a thread, with no one left to notice an orphan."""
+    try:
+        _take_seats()
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(1)
+
+
+def _take_seats() -> None:
+    collect_garbage_seldom()
     stdin, stdout = claim_stdio()
 
     def say(message: Json) -> None:
         stdout.write(json.dumps(message).encode() + b"\n")
         stdout.flush()
 
+    def complain(fault: str) -> None:
+        say({"error": fault[-LONGEST_TRACEBACK:]})
+
     hello = json.loads(stdin.readline())
     invitations: SimpleQueue[Json] = SimpleQueue()
     threading.Thread(target=_read_until_orphaned, args=(stdin, invitations), daemon=True).start()
     try:
-        maker = load(Path(sys.argv[1]), hello["parameters"])
+        seat = PythonSeat(load(Path(sys.argv[1]), hello["parameters"]), complain, _guard)
     except BrokenBot as error:
-        say({"error": str(error)[-LONGEST_TRACEBACK:]})
-        os._exit(1)
-    seat = _WatchedSeat(maker, lambda fault: say({"error": fault[-LONGEST_TRACEBACK:]}))
+        return complain(str(error))
     threading.Thread(target=_watch, args=(seat, say), daemon=True).start()
     while True:
         say({"tables": 1})
@@ -93,18 +85,28 @@ def main() -> NoReturn:
 
 
 def _read_until_orphaned(stdin: BinaryIO, invitations: SimpleQueue[Json]) -> None:
-    for line in stdin:
-        invitations.put(json.loads(line))
-    os._exit(0)
+    try:
+        for line in stdin:
+            invitations.put(json.loads(line))
+    finally:
+        os._exit(0)
 
 
-def _watch(seat: _WatchedSeat, say: Callable[[Json], None]) -> None:
+def _watch(seat: PythonSeat, say: Callable[[Json], None]) -> None:
     """Report where the bot is stuck once its clock has run out."""
     while time.monotonic() < seat.overdue_at + WATCH_SECONDS:
-        seat.guard()
+        _guard(seat.longest_decision)
         time.sleep(WATCH_SECONDS)
     where = where_stuck()
     say({"error": f"The bot ran out of time here, and is started again:\n{where}", "hung": True})
+
+
+def _guard(longest_decision: float) -> None:
+    """If the bot never lets go of the interpreter no thread can run, but this timer can."""
+    if longest_decision < inf:
+        faulthandler.dump_traceback_later(longest_decision + _SLACK_SECONDS, exit=True)
+    else:
+        faulthandler.cancel_dump_traceback_later()
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ import grpc
 from arena.runner.endpoint import Endpoint
 from referee.gin.deal import NONCE_SIZE, commitment
 from referee.gin.events import Ending
-from referee.match import MOST_TABLES
+from referee.limits import MOST_TABLES
 from referee.v1 import referee_pb2 as pb
 from referee.v1.referee_pb2_grpc import RefereeStub
 from referee.wire import ENDING_CODES

@@ -16,6 +16,7 @@ from referee.gin.melding import (
     is_meld,
     knocking_discards,
     least_deadwood,
+    makes_meld,
     meldable,
     value,
 )
@@ -44,6 +45,7 @@ __all__ = [
     "is_meld",
     "knocking_discards",
     "least_deadwood",
+    "makes_meld",
     "meldable",
     "parse_move",
     "shuffled_deck",

@@ -31,7 +31,6 @@ class SeatedBot:
 
     def __init__(self, maker: BotMaker, rules: Rules, seat: int, seed: int) -> None:
         self._maker, self._rules, self._seat, self._seed = maker, rules, seat, seed
-        self._observes = maker.bot_class.observe is not Bot.observe
         self._bot: Bot | None = None  # made at the first request, so that its failure forfeits
         self._events: tuple[Event, ...] = ()
 
@@ -46,8 +45,11 @@ class SeatedBot:
         legal_knocks: int,
         time_left: float,
     ) -> tuple[int, list[int] | None]:
+        told = self._events + tuple(events)
         for event in events:
-            self._events = (event,) if type(event) is Dealt else (*self._events, event)
+            if type(event) is Dealt:
+                told = told[told.index(event) :]
+        self._events = told
         view = View(
             self._rules,
             self._seat,
@@ -58,13 +60,13 @@ class SeatedBot:
             _as_set(legal_discards) if legal_discards else _NONE,
             _as_set(legal_knocks) if legal_knocks else _NONE,
             time_left,
-            self._events,
+            told,
         )
         try:
             bot = self._bot
             if bot is None:
                 bot = self._bot = self._maker.new_bot(self._seed)
-            if self._observes:
+            if self._maker.observes:
                 for event in events:
                     bot.observe(event)
             return decide(bot, view)
@@ -74,39 +76,11 @@ class SeatedBot:
 
     def finish(self, events: Iterable[Event]) -> None:
         try:
-            if self._bot is not None and self._observes:
+            if self._bot is not None and self._maker.observes:
                 for event in events:
                     self._bot.observe(event)
         except (Exception, SystemExit) as error:
             raise BotCrashed(error) from error
-
-
-class Pacer:
-    """How many tables to take, so that the clock is kept even if all of them ask at once."""
-
-    _MEMORY = 10_000  # decisions
-    _SHARE_OF_FREE_TIME = 0.4
-
-    def __init__(self, most_tables: int) -> None:
-        self.tables = 1
-        self._most = most_tables
-        self._decisions = 0.0
-        self._seconds = 0.0
-
-    def paced(self, decisions: int, seconds: float, move_time: float) -> bool:
-        """Count a batch of decisions, and say whether `tables` changed."""
-        self._decisions += decisions
-        self._seconds += seconds
-        if self._decisions > self._MEMORY:
-            self._decisions /= 2
-            self._seconds /= 2
-        affordable = move_time * self._SHARE_OF_FREE_TIME * self._decisions / (self._seconds + 1e-9)
-        # A few quick decisions prove little: most bots draw at once and think about the discard.
-        tables = max(1, int(min(affordable, self._decisions / 4, self._most)))
-        if abs(tables - self.tables) * 8 < self.tables and tables < self._most:
-            return False
-        changed, self.tables = tables != self.tables, tables
-        return changed
 
 
 def claim_stdio() -> tuple[BinaryIO, BinaryIO]:

@@ -23,6 +23,7 @@ class BotMaker:
 
     def __init__(self, bot_class: type[Bot], parameters: Mapping[str, str] | None = None) -> None:
         self.bot_class = bot_class
+        self.observes = bot_class.observe is not Bot.observe
         self._shared = {
             name: _typed(bot_class, name, text) for name, text in (parameters or {}).items()
         }

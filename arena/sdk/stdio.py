@@ -11,9 +11,10 @@ from math import inf
 from pathlib import Path
 from typing import cast
 
-from arena.sdk.hosting import BotCrashed, Pacer, SeatedBot, claim_stdio
+from arena.sdk.hosting import BotCrashed, SeatedBot, claim_stdio
 from arena.sdk.jsonlines import Json, mask_named, names_in, read_event
 from arena.sdk.loading import BotMaker, BrokenBot, is_arena_code, load
+from arena.sdk.pacing import Pacer
 from referee.gin.cards import ALL_CARDS, Card
 from referee.gin.events import Ending, GameEnded
 from referee.gin.hand import Phase
@@ -22,7 +23,6 @@ from referee.gin.rules import Rules
 
 _PHASES = {phase.value: phase for phase in Phase}
 _BITS = {name: 1 << move for move, name in enumerate(MOVE_NAMES)}
-_MOST_TABLES = 1024
 LONGEST_TRACEBACK = 8_000
 WATCH_SECONDS = 0.2
 
@@ -31,17 +31,18 @@ class _Games:
     def __init__(self, maker: BotMaker) -> None:
         self._maker = maker
         self._open: dict[int, SeatedBot] = {}
-        self._pacer = Pacer(_MOST_TABLES)
+        self._pacer = Pacer()  # the arena caps what it asks for
         self._move_time = 0.0
         self._overdue_at = inf
 
     def reply(self, messages: list[Json]) -> list[str]:
         began = time.perf_counter()
-        replies = []
+        replies, charged = [], 0.0
         for message in messages:
             try:
                 if message["type"] == "request":
                     self._overdue_at = began + self._move_time + message["time_left"]
+                    charged = message["time_charged"]
                     replies.append(self._answer(message))
                 elif message["type"] == "start":
                     self._start(message)
@@ -52,7 +53,7 @@ class _Games:
                 replies.append(json.dumps({"table": message["table"], **error}))
         self._overdue_at = inf
         took = time.perf_counter() - began
-        if replies and self._pacer.paced(len(replies), took, self._move_time):
+        if replies and self._pacer.paced(len(replies), took, self._move_time, charged):
             replies.append(json.dumps({"tables": self._pacer.tables}))
         return replies
 

@@ -13,11 +13,12 @@ _ACES = 1 | 1 << 13 | 1 << 26 | 1 << 39  # times a mask of ranks: those ranks in
 _KINGS = _ACES << 12
 _RUN_STARTS = (_SUIT >> 2) * _ACES
 _WORTH_AT_LEAST = [(_SUIT & -(1 << max(worth - 1, 0))) * _ACES for worth in range(11)]
+_OTHER_SUITS = [_ACES << card % 13 ^ 1 << card for card in range(52)]
 _FEW_SETS = 3  # eleven cards hold no more
 
 
-def _in_runs(suit: int) -> int:
-    starts = suit & suit >> 1 & suit >> 2
+def _in_runs(mask: int) -> int:
+    starts = mask & mask >> 1 & mask >> 2 & _RUN_STARTS
     return starts | starts << 1 | starts << 2
 
 
@@ -29,23 +30,18 @@ def _suit_values() -> list[int]:
 
 
 _VALUE = _suit_values()
-_LOOSE = [_VALUE[suit & ~_in_runs(suit)] for suit in range(_SUIT + 1)]
+_RUNS = [_in_runs(suit) for suit in range(_SUIT + 1)]
+_LOOSE = [_VALUE[suit ^ runs] for suit, runs in enumerate(_RUNS)]
 
 
 def value(mask: int) -> int:
     """The summed value of the cards, melded or not."""
-    table = _VALUE
-    return (
-        table[mask & _SUIT]
-        + table[mask >> 13 & _SUIT]
-        + table[mask >> 26 & _SUIT]
-        + table[mask >> 39]
-    )
+    return _sum_by_suit(_VALUE, mask)
 
 
 def least_deadwood(mask: int) -> int:
     """The least deadwood of exactly these cards."""
-    # The hottest function of the arena, so _outside_runs and _set_ranks are written out in it.
+    # The hottest function of the arena, so _sum_by_suit and _set_ranks are written out in it.
     loose = _LOOSE
     c, d, h, s = mask & 0x1FFF, mask >> 13 & 0x1FFF, mask >> 26 & 0x1FFF, mask >> 39
     least = loose[c] + loose[d] + loose[h] + loose[s]
@@ -53,7 +49,7 @@ def least_deadwood(mask: int) -> int:
     if not ranks:
         return least
     if ranks.bit_count() > _FEW_SETS:
-        return _outside_runs(mask ^ _best_sets(mask))
+        return _sum_by_suit(_LOOSE, mask ^ _best_sets(mask))
     for set_c, set_d, set_h, set_s in _set_choices(mask & ranks * _ACES):
         left = loose[c ^ set_c] + loose[d ^ set_d] + loose[h ^ set_h] + loose[s ^ set_s]
         if left < least:
@@ -66,7 +62,7 @@ def best_melds(mask: int) -> list[int]:
     sets = _best_sets(mask)
     runs = []
     for shift in (0, 13, 26, 39):
-        cards = _in_runs((mask ^ sets) >> shift & _SUIT)
+        cards = _RUNS[(mask ^ sets) >> shift & _SUIT]
         while cards:
             run = cards & ~(cards + (cards & -cards))
             runs.append(run << shift)
@@ -97,14 +93,15 @@ def knocking_discards(mask: int, discards: int, limit: int) -> int:
 
 def best_discards(mask: int, discards: int) -> int:
     """Those of `discards` that leave `mask` with the least deadwood."""
-    # By the same bound, only a meldable card worth as much as the dearest other one can match it.
-    melding = meldable(mask)
+    runs, sets = _in_runs(mask), mask & _set_ranks(mask) * _ACES
+    idle = discards & ~(runs | sets)
     worth = 10
-    while worth and not discards & _WORTH_AT_LEAST[worth] & ~melding:
+    while worth and not idle & _WORTH_AT_LEAST[worth]:
         worth -= 1
-    rivals = discards & _WORTH_AT_LEAST[worth] & melding
-    best = discards & _WORTH_AT_LEAST[worth] ^ rivals
-    if rivals:
+    best = idle & _WORTH_AT_LEAST[worth]
+    # Where all melds fit at once, none is worth breaking. Otherwise the same bound applies.
+    if runs & sets or not best:
+        rivals = discards & _WORTH_AT_LEAST[worth] ^ best
         least = least_deadwood(mask) - worth if best else value(mask)
         for bit in _bits(rivals):
             left = least_deadwood(mask ^ bit)
@@ -149,12 +146,12 @@ def _best_sets(mask: int) -> int:
             # Sets from here up cannot reach below four ranks down, so choices that agree on
             # those four have the same future. Keeping the best of each bounds huge hands.
             near = (_SUIT & -max(rank >> 4, 1)) * _ACES
-            choices.sort(key=lambda sets: (_outside_runs(mask ^ sets), sets), reverse=True)
+            choices.sort(key=lambda sets: (_sum_by_suit(_LOOSE, mask ^ sets), sets), reverse=True)
             choices = list({sets & near: sets for sets in choices}.values())
         choices += [sets | new for new in _sets_of(mask & rank * _ACES) for sets in choices]
     if len(choices) == 1:
         return 0
-    return min(choices, key=lambda sets: (_outside_runs(mask ^ sets), sets))
+    return min(choices, key=lambda sets: (_sum_by_suit(_LOOSE, mask ^ sets), sets))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -174,8 +171,14 @@ def _sets_of(one_rank: int) -> Iterable[int]:
 
 def meldable(mask: int) -> int:
     """The cards that are in some meld, though perhaps not all at once."""
-    starts = mask & mask >> 1 & mask >> 2 & _RUN_STARTS
-    return starts | starts << 1 | starts << 2 | mask & _set_ranks(mask) * _ACES
+    return _in_runs(mask) | mask & _set_ranks(mask) * _ACES
+
+
+def makes_meld(mask: int, card: int) -> bool:
+    """Whether the card with this id is in a meld with two cards of `mask`."""
+    shift, rank = card - card % 13, card % 13
+    in_set = (mask & _OTHER_SUITS[card]).bit_count() > 1
+    return in_set or _RUNS[mask >> shift & _SUIT | 1 << rank] >> rank & 1 == 1
 
 
 def _set_ranks(mask: int) -> int:
@@ -183,14 +186,9 @@ def _set_ranks(mask: int) -> int:
     return c & d & (h | s) | h & s & (c | d)
 
 
-def _outside_runs(mask: int) -> int:
-    table = _LOOSE
-    return (
-        table[mask & _SUIT]
-        + table[mask >> 13 & _SUIT]
-        + table[mask >> 26 & _SUIT]
-        + table[mask >> 39]
-    )
+def _sum_by_suit(table: list[int], mask: int) -> int:
+    c, d, h, s = mask & _SUIT, mask >> 13 & _SUIT, mask >> 26 & _SUIT, mask >> 39
+    return table[c] + table[d] + table[h] + table[s]
 
 
 def _bits(mask: int) -> Iterator[int]:

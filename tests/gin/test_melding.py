@@ -1,3 +1,4 @@
+from itertools import combinations
 from random import Random
 
 import pyspiel
@@ -55,6 +56,14 @@ def test_best_discards_agree_with_trying_each(cards, choices):
     left = {card: deadwood(hand - card) for card in cards[:choices]}
     expected = CardSet(card for card in left if left[card] == min(left.values()))
     assert melding.best_discards(hand.mask, CardSet(left).mask) == expected.mask
+
+
+@seeded
+@given(crowded(11))
+def test_makes_meld_agrees_with_brute_force(cards):
+    card, *held = cards
+    expected = any(brute_force.is_meld(pairs([card, *two])) for two in combinations(held, 2))
+    assert melding.makes_meld(CardSet(held).mask, card.id) == expected
 
 
 @seeded

@@ -5,7 +5,6 @@ import pytest
 
 from arena.sdk import Bot, Card, CardSet, Phase, View
 from arena.sdk.engine import KNOCK, PASS, STOCK, decide
-from arena.sdk.hosting import Pacer
 from arena.sdk.loading import BotMaker, BrokenBot
 from tests.gin.stacked import KNOCKER, hand
 
@@ -67,15 +66,6 @@ def test_parameters_take_the_type_of_their_default():
         BotMaker(Knocker, {"depth": "deep"})
     with pytest.raises(BrokenBot, match="its parameters are depth, willing"):
         BotMaker(Knocker, {"width": "1"})
-
-
-@pytest.mark.parametrize(("seconds", "tables"), [(0.2, 1), (0.02, 5), (1e-5, 256)])
-def test_the_pacer_takes_as_many_tables_as_keep_the_clock(seconds, tables):
-    pacer = Pacer(256)
-    assert pacer.tables == 1
-    for _ in range(3000):
-        pacer.paced(1, seconds, 0.25)
-    assert tables - 1 <= pacer.tables <= tables
 
 
 def test_the_sdk_imports_only_the_standard_library_and_the_rules():

@@ -1,0 +1,8 @@
+"""A setting for every process that holds open games."""
+
+import gc
+
+
+def collect_garbage_seldom() -> None:
+    """Open games hold many objects and no cycles, so looking for cycles among them is wasted."""
+    gc.set_threshold(20_000)

@@ -1,0 +1,140 @@
+"""The messages of every move, written straight as protobuf bytes.
+
+Setting a request's thirteen fields from Python costs more than playing the move. All but the events
+have a fixed width, so one struct call writes them, and nearly every event's bytes are known before.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from struct import Struct
+
+from referee import wire
+from referee.gin.events import Dealt, Event, HandEnded
+from referee.gin.hand import Hand
+from referee.gin.showdown import Spread
+from referee.v1 import referee_pb2 as pb
+
+# Each value follows its tag: the field's number times 8, plus 0 for a varint (one byte here),
+# 1 for eight bytes, 2 for a length and that many bytes, or 5 for four bytes.
+_request = Struct("<BIBIBBBQBBBBBQBQBIBIBdBd").pack
+_answer = Struct("<BBBIBIBBBB").pack
+_deal = Struct("<BIBBBQBBBBBB").pack
+_scores = Struct("<BIBI").pack
+_showdown = Struct("<BBBI").pack
+_spread = Struct("<BQBQBB").pack
+_meld = Struct("<BQ").pack
+_ANSWER_SIZE = 14
+_PHASES = wire.PHASE_CODES
+
+# By identity, which is quicker to hash than a tuple; the engine makes each of these only once.
+_MOVES = {
+    id(moved): pb.Request(events=[message]).SerializeToString()
+    for moved, message in wire.MOVED_MESSAGES
+}
+
+
+def pack_request(
+    table: int,
+    request_id: int,
+    hand: Hand,
+    scores: Sequence[int],
+    time_left: float,
+    time_charged: float,
+    events: list[Event],
+) -> bytes:
+    """A RefereeFrame with one request, for the seat in turn. Frames can be joined end to end.
+
+    Nothing here reads the other seat's cards or the stock's order.
+    """
+    seat = hand.turn
+    # fmt: off
+    request = _request(
+        1 * 8 + 5, table,
+        2 * 8 + 5, request_id,
+        3 * 8 + 0, _PHASES[hand.phase],
+        4 * 8 + 1, hand.cards[seat],
+        5 * 8 + 0, hand.upcard,
+        6 * 8 + 0, len(hand.stock),
+        7 * 8 + 1, hand.legal_discards,
+        8 * 8 + 1, hand.legal_knocks,
+        9 * 8 + 5, scores[seat],
+        10 * 8 + 5, scores[seat ^ 1],
+        11 * 8 + 1, time_left,
+        12 * 8 + 1, time_charged,
+    )
+    # fmt: on
+    for event in events:
+        request += _MOVES.get(id(event)) or _pack_rare(event)
+    return _heading(3, len(request)) + request
+
+
+def pack_answer(table: int, request_id: int, move: int) -> bytes:
+    """A BotFrame with one answer, which names no melds."""
+    action, card = wire.ACTION_AND_CARD[move]
+    # fmt: off
+    return _answer(
+        4 * 8 + 2, _ANSWER_SIZE,
+        1 * 8 + 5, table,
+        2 * 8 + 5, request_id,
+        3 * 8 + 0, action,
+        4 * 8 + 0, card,
+    )
+    # fmt: on
+
+
+def event_messages(events: Iterable[Event]) -> Sequence[pb.Event]:
+    packed = [_MOVES.get(id(event)) or _pack_rare(event) for event in events]
+    return pb.Request.FromString(b"".join(packed)).events
+
+
+def _pack_rare(event: Event) -> bytes:
+    """A deal or a showdown, as a request's field."""
+    if type(event) is Dealt:
+        return _nested(13, _nested(4, _pack_deal(event)))
+    assert type(event) is HandEnded
+    return _nested(13, _nested(5, _pack_showdown(event)))
+
+
+def _pack_deal(deal: Dealt) -> bytes:
+    # fmt: off
+    packed = _deal(
+        1 * 8 + 5, deal.number,
+        2 * 8 + 0, deal.dealer,
+        3 * 8 + 1, deal.hand.mask,
+        4 * 8 + 0, deal.upcard.id,
+        5 * 8 + 0, deal.knock_limit,
+        6 * 8 + 0, deal.multiplier,
+    )
+    # fmt: on
+    for mine, theirs in deal.sheets:
+        packed += _scores(7 * 8 + 5, mine, 8 * 8 + 5, theirs)
+    return packed
+
+
+def _pack_showdown(ended: HandEnded) -> bytes:
+    packed = _showdown(1 * 8 + 0, wire.OUTCOME_CODES[ended.outcome], 4 * 8 + 5, ended.points)
+    if ended.knocked is not None and ended.won is not None:
+        packed += bytes([2 * 8 + 0, ended.knocked, 3 * 8 + 0, ended.won])
+    mine, theirs = ended.spreads
+    return packed + _nested(5, _pack_spread(mine)) + _nested(6, _pack_spread(theirs))
+
+
+def _pack_spread(spread: Spread) -> bytes:
+    cards, melds, layoffs, deadwood = spread
+    packed = _spread(1 * 8 + 1, cards.mask, 3 * 8 + 1, layoffs.mask, 4 * 8 + 0, deadwood)
+    for meld in melds:
+        packed += _meld(2 * 8 + 1, meld.mask)
+    return packed
+
+
+def _nested(field: int, message: bytes) -> bytes:
+    return _heading(field, len(message)) + message
+
+
+@lru_cache(maxsize=1024)
+def _heading(field: int, length: int) -> bytes:
+    heading = [field * 8 + 2]
+    while length > 127:
+        heading.append(length & 127 | 128)
+        length >>= 7
+    return bytes([*heading, length])

@@ -20,10 +20,10 @@ from arena.runner.pipe import BotFailed
 from arena.runner.seat import Invitation
 from referee.v1.game_pb2 import GameRecord
 
-_WIDEN_SECONDS = 0.7
+_WIDEN_SECONDS = 0.5
 _FEW_GAMES = 16
 _BATCHES_AHEAD = 32  # of a slow reader; then play waits for it
-_BUSY_REFEREE = 0.6  # of a core; past that, more lanes would only wait for it
+_BUSY_REFEREE = 0.4  # of a core; past that, twice the lanes would only wait for it
 
 
 class Contestant(Protocol):
@@ -57,14 +57,16 @@ def play_games(
         try:
             widen(1)
             looked_at, cpu = time.monotonic(), time.process_time()
+            was_playing = False  # while bots start, the referee is idle whatever their speed
             for match in matches:
                 for number in range(terms.games):
                     while (match, number) not in early:
                         _collect(news, early)
                         if (waited := time.monotonic() - looked_at) > _WIDEN_SECONDS:
                             idle = time.process_time() - cpu < _BUSY_REFEREE * waited
-                            if idle and len(lanes[-1].ready) > 1 and not matches[-1].all_begun:
+                            if idle and was_playing and not matches[-1].all_begun:
                                 widen(len(lanes))
+                            was_playing = len(lanes[-1].ready) > 1
                             looked_at, cpu = time.monotonic(), time.process_time()
                     yield match.facts, early.pop((match, number))
         finally:

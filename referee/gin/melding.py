@@ -140,8 +140,11 @@ def _extensions(meld: int, held: int) -> Iterator[list[int]]:
 
 def _best_sets(mask: int) -> int:
     """The cards to put in sets; of equally good choices, the smallest mask."""
+    ranks = _set_ranks(mask)
+    if not (in_sets := mask & ranks * _ACES) & _in_runs(mask):
+        return in_sets  # no run wants any of them
     choices = [0]
-    for rank in _bits(_set_ranks(mask)):
+    for rank in _bits(ranks):
         if len(choices) > 6**_FEW_SETS:
             # Sets from here up cannot reach below four ranks down, so choices that agree on
             # those four have the same future. Keeping the best of each bounds huge hands.
@@ -149,8 +152,6 @@ def _best_sets(mask: int) -> int:
             choices.sort(key=lambda sets: (_sum_by_suit(_LOOSE, mask ^ sets), sets), reverse=True)
             choices = list({sets & near: sets for sets in choices}.values())
         choices += [sets | new for new in _sets_of(mask & rank * _ACES) for sets in choices]
-    if len(choices) == 1:
-        return 0
     return min(choices, key=lambda sets: (_sum_by_suit(_LOOSE, mask ^ sets), sets))
 
 

@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# As pip does for any other install. Under PYTHONDONTWRITEBYTECODE each process would compile again.
+COMPILE := $(BIN)/python -m compileall -q arena referee sample_bots
 BENCHMARKS ?= speed latency footprint ratings scale pages sandbox compare training strength
 
 # On busy cores, BLAS threads make a small matrix thirty times slower.
@@ -39,8 +41,10 @@ $(BIN)/python:
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable .
+	@$(COMPILE)
 	@touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable '.[dev]'
+	@$(COMPILE)
 	@touch $@ .venv/installed

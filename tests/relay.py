@@ -7,11 +7,11 @@ from contextlib import suppress
 
 
 class Relay:
-    """Use it in a `with`. `delay` is added in each direction."""
+    """Use it in a `with`. `delay` is added in each direction, and `port` is its own."""
 
-    def __init__(self, target: str, delay: float = 0.0) -> None:
+    def __init__(self, target: str, delay: float = 0.0, port: int = 0) -> None:
         self._host, _, self._port = target.rpartition(":")
-        self._delay = delay
+        self._delay, self._own_port = delay, port
         self._writers: list[asyncio.StreamWriter] = []
 
     def __enter__(self) -> "Relay":
@@ -26,14 +26,16 @@ class Relay:
         self._loop.call_soon_threadsafe(self._stop.set)
         self._thread.join()
 
-    def cut(self) -> None:
-        """Break every connection, and lose what is on its way."""
-        for writer in list(self._writers):
+    def cut(self) -> bool:
+        """Break every connection, and lose what is on its way. Says whether any was open."""
+        writers = [writer for writer in list(self._writers) if not writer.is_closing()]
+        for writer in writers:
             self._loop.call_soon_threadsafe(writer.transport.abort)
+        return bool(writers)
 
     async def _serve(self, port: Future[int]) -> None:
         self._loop, self._stop = asyncio.get_running_loop(), asyncio.Event()
-        async with await asyncio.start_server(self._join, "127.0.0.1", 0) as server:
+        async with await asyncio.start_server(self._join, "127.0.0.1", self._own_port) as server:
             port.set_result(server.sockets[0].getsockname()[1])
             await self._stop.wait()
 

@@ -53,7 +53,7 @@ def test_the_stack_plays_loses_a_worker_and_keeps_everything(tmp_path):
         def games():
             return admin.call(admin.public.GetResults, CompetitionName(name="cup")).games
 
-        arena("tournament", "create", "cup", "far", *uploads, "--games", GAMES)
+        arena("tournament", "create", "cup", "far", *uploads, "--games", GAMES, "--rule=target=20")
         owners = set()
 
         def owner_midway():
@@ -62,9 +62,8 @@ def test_the_stack_plays_loses_a_worker_and_keeps_everything(tmp_path):
             return len(owners) == 2 and games() and now
 
         lost = eventually(owner_midway).pop()
-        engine.api.kill(
-            lost.partition("@")[2].partition("/")[0]
-        )  # a container's host name is its id
+        host_name = lost.partition("@")[2].partition("/")[0]
+        engine.api.kill(host_name)  # which is the container's id
         assert games() < 6 * GAMES
         results = arena("tournament", "show", "cup", "--wait")
         assert {

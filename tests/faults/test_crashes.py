@@ -10,8 +10,8 @@ from arena.competitions.ratings import fit
 from arena.competitions.tally import count_game
 from arena.store import keys
 from tests.faults import staging
-from tests.faults.relay import Relay
 from tests.hosted.running import Arena
+from tests.relay import Relay
 
 REMOTE = [f"remote{number}" for number in range(7)]
 FIELD = [*REMOTE, "simple", "random"]
@@ -21,7 +21,7 @@ GAMES = 56
 def test_a_tournament_outlives_the_death_of_every_part(tmp_path, capsys):
     port = staging.free_port()
     with (
-        Relay(port) as relay,
+        Relay(f"127.0.0.1:{port}") as relay,
         Arena(
             tmp_path, referee_port=port, referee_public_address=relay.address, worker_matches=2
         ) as arena,
@@ -45,7 +45,7 @@ def test_a_tournament_outlives_the_death_of_every_part(tmp_path, capsys):
         with capsys.disabled():
             figures = ", ".join(f"{fault} {seconds:.1f}" for fault, seconds in pauses.items())
             print(f"\nSeconds from a fault to a game of a newly begun attempt: {figures}")
-        assert cut[0] > 0
+        assert cut == [True]
         assert max(pauses.values()) < staging.RESUME_SECONDS
 
         staging.assert_played_out(arena, "cup")

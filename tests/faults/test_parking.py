@@ -2,8 +2,8 @@
 
 from arena.store import keys
 from tests.faults import staging
-from tests.faults.relay import Relay
 from tests.hosted.running import Arena
+from tests.relay import Relay
 from tests.waiting import eventually
 
 
@@ -29,7 +29,7 @@ def test_it_is_parked_in_plain_sight_until_an_admin_retries(tmp_path):
         assert f"1 in cup: parked, because The referee at 127.0.0.1:{advertised}" in said
         assert "arena admin retry" in said and "All is well" not in said
 
-        with Relay(real, port=advertised):
+        with Relay(f"127.0.0.1:{real}", port=advertised):
             assert arena.results("cup").games == 0
             assert arena.json("admin", "retry") == {"matches": 1}
             staging.assert_played_out(arena, "cup")

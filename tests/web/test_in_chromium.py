@@ -10,6 +10,7 @@ from arena.replays.verify import verify_file
 from referee.gin.rules import Rules
 from referee.wire import encode_rules
 from tests.browser import PHONE, PROJECTOR
+from tests.waiting import eventually
 
 README = (Path(__file__).parents[2] / "README.md").read_text()
 MINE = re.search(r"```python\n(.*?)```", README, re.DOTALL)[1]
@@ -50,7 +51,9 @@ def test_from_signing_in_to_a_replay(arena, page, tmp_path):
     spectator.bring_to_front()
     row = spectator.locator(".standings tr", has_text="adas")
     expect(row.locator("svg")).to_be_visible(**PATIENTLY)  # with no reload
+    eventually(lambda: arena.results("main").games >= 20)  # so that one of them has a lay-off
     arena.json("ladder", "close", "main")
+    eventually(lambda: not arena.status().running)
 
     page.goto(f"{arena.web}/ladders/main")
     page.locator(".cross tr", has_text=re.compile(r"^\s*adas")).locator("td a").click()
@@ -127,3 +130,9 @@ def test_no_page_is_wider_than_the_screen(arena, page, size):
     for path in pages.split():
         assert page.goto(arena.web + path).ok
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], path
+
+
+def test_the_viewers_buttons_are_in_sight_on_a_small_projector(arena, page):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto(f"{arena.web}/games/1-0")
+    expect(page.get_by_role("button", name="Next move")).to_be_in_viewport(ratio=1)

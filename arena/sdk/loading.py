@@ -57,7 +57,7 @@ def load(path: Path, parameters: Mapping[str, str] | None = None) -> BotMaker:
     except BrokenBot as error:
         raise BrokenBot(f"{path.name} {error}") from None
     except SyntaxError as error:
-        where = f"{Path(error.filename or path).name}, line {error.lineno}"
+        where = Path(error.filename or path).name + (f", line {error.lineno}" * bool(error.lineno))
         raise BrokenBot(f"{where} has a syntax error: {error.msg}.") from None
     except ModuleNotFoundError as error:
         raise BrokenBot(f"{path.name} imports {error.name}, which is not installed.") from None

@@ -1,15 +1,20 @@
 """Everything that can be learnt about a bot before it is uploaded."""
 
 import time
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from arena.errors import ArenaError
 from arena.runner.archive import LARGEST_ARCHIVE, pack
+from arena.runner.bot_files import files_on_disk, read_file, write_files
 from arena.runner.pipe import BotFailed, BotLog
 from arena.runner.spec import BotSpec
 from arena.workbench.drills import Practice, practise
+from arena.workbench.hooks import misspelt_hooks
 from arena.workbench.imports import AVAILABLE, unavailable_imports
 from arena.workbench.interview import Interview
 from referee.clock import Clock
@@ -20,24 +25,42 @@ _SAFE_SHARE_OF_BANK = 0.5  # the arena's machine may be slower than the author's
 class _Witness:
     """Passes a bot's log on, and notes its faults: one in `observe` may forfeit nothing."""
 
-    def __init__(self, log: BotLog) -> None:
+    def __init__(self, log: BotLog, copy: Path, original: Path) -> None:
         self.faults: list[str] = []
-        self._log = log
+        self._log, self._copy, self._original = log, str(copy), str(original)
+
+    def as_written(self, text: str) -> str:
+        """With the author's own folder in place of the copy that ran."""
+        return text.replace(self._copy, self._original)
 
     def printed(self, text: str) -> None:
         self._log.printed(text)
 
     def fault(self, text: str) -> None:
-        self.faults.append(text)
-        self._log.fault(text)
+        self.faults.append(self.as_written(text))
+        self._log.fault(self.faults[-1])
+
+
+@contextmanager
+def _as_uploaded(spec: BotSpec) -> Iterator[BotSpec]:
+    """A Python file is uploaded with the modules that it imports, and nothing else beside it."""
+    if spec.main != spec.source:
+        yield spec
+        return
+    with TemporaryDirectory(prefix="arena-bot-", ignore_cleanup_errors=True) as scratch:
+        folder = Path(scratch).resolve()
+        write_files({n: read_file(path) for n, path in files_on_disk(spec.source).items()}, folder)
+        yield replace(spec, folder=folder, main=folder / spec.source.name)
 
 
 def check(spec: BotSpec, clock: Clock, log: BotLog, advance: Callable[[], None]) -> dict[str, Any]:
     """`problems` would lose games or stop an upload; `advice` is about what might."""
     size, problems = _try_packing(spec)
     practices: list[Practice] = []
-    witness, startup = _Witness(log), None
-    with closing(Interview(spec, witness)) as bot:
+    startup = None
+    with _as_uploaded(spec) as copy:
+        witness = _Witness(log, copy.folder, spec.folder)
+        bot = Interview(copy, witness)
         try:
             began = time.perf_counter()
             bot.start()
@@ -49,13 +72,20 @@ def check(spec: BotSpec, clock: Clock, log: BotLog, advance: Callable[[], None])
                 if practice.fault and practice.most_bank_used >= clock.bank:
                     break  # each further drill could take a whole bank too
         except BotFailed as error:
-            problems.insert(0, str(error))
+            problems.insert(0, witness.as_written(str(error)))
+        finally:
+            bot.close()
     faults = [f"{p.name}: it {p.fault}." for p in practices if p.fault]
     if witness.faults and not faults:
         faults = [f"It failed as a game ended: {witness.faults[0].splitlines()[-1]}"]
     seconds = [taken for practice in practices for taken in practice.seconds]
     bank_used = max((practice.most_bank_used for practice in practices), default=0.0)
-    advice = []
+    advice = [
+        f"The method {method} is never called; is it meant to be {hook}?"
+        for method, hook in (misspelt_hooks(spec.main) if spec.main and practices else ())
+    ]
+    if spec.main == spec.source and "FileNotFoundError" in "".join(problems + witness.faults):
+        advice.append("A .py file is uploaded without its data files; use its folder instead.")
     if bank_used > _SAFE_SHARE_OF_BANK * clock.bank:
         advice.append(
             f"One game used {bank_used:.1f} s of its {clock.bank:g} s bank, and the arena's "
@@ -66,6 +96,7 @@ def check(spec: BotSpec, clock: Clock, log: BotLog, advance: Callable[[], None])
         "ok": not (faults or problems),
         "problems": faults + problems,
         "advice": advice,
+        "tracebacks": list(dict.fromkeys(witness.faults)),
         "situations": [
             {"name": p.name, "games": p.games, "met": p.met, "fault": p.fault} for p in practices
         ],

@@ -18,9 +18,9 @@ def new_bot(folder: Path, language: str) -> list[str]:
     """Write the files, and return their names. Nothing that is there already is touched."""
     if language not in TEST_COMMANDS:
         raise ArenaError(f"The languages are {', '.join(TEST_COMMANDS)}, not {language[:40]!r}.")
-    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,31}", folder.name):
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}", folder.name):
         raise ArenaError(
-            f"A bot's name is up to 32 letters, digits, - and _, not {folder.name[:40]!r}."
+            f"A bot's name is up to 40 letters, digits, - and _, not {folder.name[:40]!r}."
         )
     if folder.name.lower() in sample_names():
         raise Duplicate(f"{folder.name} is a sample bot's name; choose another.")

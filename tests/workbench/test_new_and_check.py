@@ -62,6 +62,7 @@ def test_new_refuses_and_touches_nothing(tmp_path, name, language, said):
     ("source", "said"),
     [
         ("x = (\n", "mine.py, line 1 has a syntax error"),
+        ("x = \0\n", "mine.py has a syntax error"),
         ("x = 1\n", "mine.py has no Bot class"),
         (
             BOT + BOT.replace("Mine", "Other"),
@@ -100,6 +101,21 @@ def test_check_finds_a_fault_at_the_end_of_a_game(tmp_path):
     hook = "\n    def observe(self, event):\n        assert event.kind != 'end'\n"
     checked = document(tmp_path, "check", write_bot(tmp_path, after=hook), code=1)
     assert checked["problems"] == ["It failed as a game ended: AssertionError"]
+
+
+def test_check_sees_only_the_files_that_an_upload_would_have(tmp_path):
+    (tmp_path / "weights.json").write_text("{}")
+    bot = write_bot(tmp_path, "open(__file__.replace('mine.py', 'weights.json')).close()")
+    checked = document(tmp_path, "check", bot, code=1)
+    assert "use its folder" in checked["advice"][0]
+    assert f'File "{tmp_path / bot}", line' in checked["tracebacks"][0]
+    assert document(tmp_path, "check", tmp_path)["ok"]
+
+
+def test_check_points_out_a_misspelt_hook(tmp_path):
+    methods = "".join(f"\n    def {name}(self, *_): pass\n" for name in ("knok", "helper"))
+    advice = document(tmp_path, "check", write_bot(tmp_path, after=methods))["advice"]
+    assert advice == ["The method knok is never called; is it meant to be knock?"]
 
 
 def test_check_names_what_an_upload_would_be_refused_for(tmp_path):

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from arena.cli.bot_log import TerminalLog
+from arena.cli.output import remark
 from arena.errors import ArenaError
 from arena.local.run import Entrants
 from arena.local.schedule import distinct
@@ -17,7 +18,12 @@ from arena.runner.spec import SAMPLES, BotSpec, prepared
 def named_bots(bots: Sequence[str]) -> Iterator[dict[str, BotSpec]]:
     with ExitStack() as stack:
         specs = [stack.enter_context(prepared(bot)) for bot in bots]
-        yield dict(zip(distinct([spec.name for spec in specs]), specs, strict=True))
+        names = distinct([spec.name for spec in specs])
+        for name, bot, spec in zip(names, bots, specs, strict=True):
+            namesakes = {given for given, o in zip(bots, specs, strict=True) if o.name == spec.name}
+            if len(namesakes) > 1:
+                remark(f"{name} is {bot}")
+        yield dict(zip(names, specs, strict=True))
 
 
 def entrants(bots: Mapping[str, BotSpec], logs: Path | None = None) -> Entrants:

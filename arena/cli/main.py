@@ -26,6 +26,7 @@ app = typer.Typer(
     help="Gin Arena: submit a bot, run ladder tournaments and download match replays.",
     no_args_is_help=True,
     add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )

@@ -13,7 +13,7 @@ app = typer.Typer()
 
 @app.command()
 def play(
-    bots: Annotated[list[str], typer.Argument(metavar="BOT BOT [BOT…]", help=options.BOT_HELP)],
+    bots: Annotated[list[str], typer.Argument(metavar="BOT", help=options.BOT_HELP)],
     games: options.Games = 100,
     rules: options.RulesSource = "standard",
     rule: options.RuleChanges = None,
@@ -32,7 +32,7 @@ def play(
     ] = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Play bots against each other on this machine."""
+    """Play two or more bots against each other on this machine."""
     import secrets
     import sys
     from contextlib import ExitStack, closing, redirect_stdout

@@ -39,7 +39,8 @@ def view(
 
     from arena.cli import output
     from arena.errors import ArenaError, NotFound
-    from arena.replays.files import find_replay, read_replays, writing
+    from arena.files import replacing
+    from arena.replays.files import find_replay, read_replays
     from arena.viewer import MOST_GAMES, offline_page
 
     games = read_replays(file) if game is None else iter([find_replay(file, game)])
@@ -52,8 +53,8 @@ def view(
         raise ArenaError(f"Browsers will not show {out} as a page; end its name with .html.")
     if out.resolve() == file.resolve():
         raise ArenaError(f"The page would replace the replays in {file}; choose another --out.")
-    with writing(out) as write:
-        write(offline_page(replays))
+    with replacing(out) as page:
+        page.write(offline_page(replays).encode())
 
     if truncated:
         output.remark(f"The page holds the first {MOST_GAMES} games; --game picks any other.")

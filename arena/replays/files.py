@@ -24,6 +24,11 @@ def as_line(replay: Replay) -> str:
 @contextmanager
 def writing(path: Path) -> Iterator[Callable[[str], object]]:
     """Yield a function that writes one line. The file appears only once it is whole."""
+    if path.is_file():
+        try:
+            next(read_replays(path), None)
+        except ArenaError:
+            raise ArenaError(f"{path} is not a replay file, so it will not be replaced.") from None
     with replacing(path) as file, ExitStack() as stack:
         target: IO[bytes] | gzip.GzipFile = file
         if _is_compressed(path):

@@ -45,6 +45,8 @@ def locate(text: str) -> tuple[Path, dict[str, str]]:
         if _is_sample(sample) and sample.stem == text.lower():
             return sample, parameters
     if not Path(text).expanduser().exists():
+        if Path(f"{text}.py").is_file():
+            raise NotFound(f"There is no {text}; did you mean {text}.py?")
         samples = ", ".join(sample_names())
         raise NotFound(f"{text} is neither a file, a folder nor a sample bot ({samples}).")
     return Path(text).expanduser().resolve(), parameters

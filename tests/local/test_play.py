@@ -63,6 +63,20 @@ def test_bad_input_gets_one_sentence_and_leaves_nothing(tmp_path, arguments, com
     assert list(tmp_path.iterdir()) == []
 
 
+def test_replays_are_written_over_replays_and_over_nothing_else(tmp_path):
+    (tmp_path / "mine.py").write_text("precious")
+    play = "play", "simple", "random", "--games", 1, "--out"
+    assert "not a replay file" in refusal(run(tmp_path, *play, "mine.py"))
+    assert (tmp_path / "mine.py").read_text() == "precious"
+    assert "did you mean mine.py?" in refusal(run(tmp_path, "play", "mine", "simple"))
+    assert [run_json(tmp_path, *play, "a.jsonl")["games"] for _ in range(2)] == [1, 1]
+
+
+def test_two_settings_of_one_bot_are_told_apart(tmp_path):
+    said = run(tmp_path, "play", "heuristic:danger=0", "heuristic", "--games", 1).stderr
+    assert said.splitlines() == ["heuristic is heuristic:danger=0", "heuristic-2 is heuristic"]
+
+
 def test_a_relative_python_path_does_not_follow_a_bot_into_its_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", ".")  # beside `simple` is a bot called random.py
     assert run_json(tmp_path, "play", "simple", "simple", "--games", 1)["games"] == 1

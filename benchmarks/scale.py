@@ -10,22 +10,28 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import cycle
+from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
 
 from arena.competitions.pairing import PLACEMENT_GAMES
 from arena.hosting.settings import Settings
+from arena.service.access import Caller
+from arena.service.bots import bot_details
 from arena.service.games import page_of_games, replay
 from arena.service.ladders import DEFAULT_PACE
-from arena.service.results import records
+from arena.service.profiles import record
 from arena.service.retention import archive_old_games
 from arena.store import Store
 from arena.v1.arena_pb2 import CompetitionName, Decision, Entrance, GameFilter
 from arena.v1.storage_pb2 import Holder
-from benchmarks.hosted import crowd, hosted_arena
+from benchmarks.crowd import crowd
 from benchmarks.synthetic import LADDER, MATCH_GAMES, bot_name, fill
+from tests.hosted.running import Arena
+from tests.waiting import eventually
 
 BOTS = 200
 SIZES = (20_000, 200_000)
@@ -33,6 +39,7 @@ KEPT = Settings.model_fields["ladder_games_kept"].default
 PLACE = CompetitionName(name=LADDER)
 PARTS = ("scheduler", "api", "redis", "worker", "referee")
 MB = 1e6
+PATIENTLY = {"seconds": 180, "every": 0.5}
 
 
 def main() -> None:
@@ -41,7 +48,7 @@ def main() -> None:
         "--whole", action="store_true", help="write every game to a file, and not a fortieth"
     )
     share = 1 if parser.parse_args().whole else 40
-    with hosted_arena() as arena:
+    with TemporaryDirectory() as folder, Arena(Path(folder)) as arena:
         store = arena.store()
         empty = store.redis.info("memory")["used_memory"]
         for games in SIZES:
@@ -56,7 +63,7 @@ def main() -> None:
         playing(arena, store)
 
 
-def storage(arena: Any, store: Store, empty: int) -> None:
+def storage(arena: Arena, store: Store, empty: int) -> None:
     totals, used = store.tallies.totals(LADDER), store.redis.info("memory")["used_memory"] - empty
     kept = totals.games - totals.archived
     print(
@@ -68,7 +75,7 @@ def storage(arena: Any, store: Store, empty: int) -> None:
         print(f"  archive: {totals.archived:,} games, {size / totals.archived:.0f} bytes a game")
 
 
-def reading(arena: Any, store: Store, games: int) -> None:
+def reading(arena: Arena, store: Store, games: int) -> None:
     def refit() -> None:
         store.competitions.forget_results(LADDER)
         arena.results(LADDER)
@@ -101,7 +108,7 @@ def timed(label: str, action: Callable[[], object], times: int = 30) -> None:
     print(f"    {median(taken):6.1f} {max(taken):6.1f}  {label}", flush=True)
 
 
-def downloading(arena: Any, to_file: int) -> None:
+def downloading(arena: Arena, to_file: int) -> None:
     began, api, reader = time.monotonic(), arena.part("api"), arena.connection()
     with peak_memory(api) as served, peak_memory(psutil.Process()) as read:
         stream = reader.stream(reader.public.Download, GameFilter(competition=PLACE))
@@ -143,7 +150,7 @@ def peak_memory(process: psutil.Process) -> Iterator[list[float]]:
         done.set()
 
 
-def playing(arena: Any, store: Store) -> None:
+def playing(arena: Arena, store: Store) -> None:
     def set_pace(pace: int) -> None:
         arena.admin.call(arena.admin.admin.SetPace, Decision(competition=PLACE, pace=pace))
 
@@ -152,13 +159,17 @@ def playing(arena: Any, store: Store) -> None:
         time.sleep(10)
     tokens = [store.people.issue_token(Holder(bot=bot_name(place))) for place in range(BOTS)]
     with crowd(arena.url, tokens):
-        wait_for(lambda: len(arena.online()) == BOTS)
+        eventually(lambda: len(arena.online()) == BOTS, **PATIENTLY)
         set_pace(DEFAULT_PACE)
-        wait_for(lambda: store.tallies.totals(LADDER).games == SIZES[-1] + MATCH_GAMES)
+        eventually(
+            lambda: store.tallies.totals(LADDER).games == SIZES[-1] + MATCH_GAMES, **PATIENTLY
+        )
         with costs(arena, store, f"{BOTS} connected, between matches"):
             time.sleep(10)
         set_pace(1_000_000_000)
-        wait_for(lambda: store.tallies.totals(LADDER).games > SIZES[-1] + 8 * MATCH_GAMES)
+        eventually(
+            lambda: store.tallies.totals(LADDER).games > SIZES[-1] + 8 * MATCH_GAMES, **PATIENTLY
+        )
         with costs(arena, store, f"{BOTS} connected, flat out"):
             time.sleep(20)
         timed("ms for standings while flat out, median and slowest", lambda: arena.results(LADDER))
@@ -170,7 +181,7 @@ def playing(arena: Any, store: Store) -> None:
 
 
 @contextmanager
-def costs(arena: Any, store: Store, label: str) -> Iterator[None]:
+def costs(arena: Arena, store: Store, label: str) -> Iterator[None]:
     parts = [arena.part(kind) for kind in PARTS]
     began, games = time.monotonic(), store.tallies.totals(LADDER).games
     for part in parts:
@@ -181,7 +192,7 @@ def costs(arena: Any, store: Store, label: str) -> Iterator[None]:
     print(f"{label:30}", *cells, f" {rate:.0f} games a second", flush=True)
 
 
-def newcomer(arena: Any, store: Store) -> None:
+def newcomer(arena: Arena, store: Store) -> None:
     def standings() -> dict[str, Any]:
         return {row.bot: row for row in arena.results(LADDER).standings}
 
@@ -192,27 +203,20 @@ def newcomer(arena: Any, store: Store) -> None:
     began = time.monotonic()
     arena.connect("simple", arena.submit_remote("newcomer", arena.add_member("A student")))
     arena.admin.call(arena.admin.public.Join, Entrance(competition=PLACE, bot="newcomer"))
-    wait_for(is_placed)
+    eventually(is_placed, **PATIENTLY)
     seconds = time.monotonic() - began
     print(f"  a newcomer's interval is within ±50 Elo after {seconds:.0f} s (target 60)")
-    wait_for(lambda: standings()["newcomer"].games >= PLACEMENT_GAMES)
-    rows, met = standings(), records(store, "newcomer", [LADDER])
+    eventually(lambda: standings()["newcomer"].games >= PLACEMENT_GAMES, **PATIENTLY)
+    rows = standings()
+    met = record(store, bot_details(store, Caller(), "newcomer")).by_opponent
     games = sum(tally.games for tally in met.values())
-    theirs = sum(rows[bot].rating * tally.games for (_, bot), tally in met.items()) / games
+    theirs = sum(rows[bot].rating * tally.games for bot, tally in met.items()) / games
     own = rows["newcomer"]
     print(
         f"  after {time.monotonic() - began:.0f} s it has {own.games} games, and is "
         f"{own.rating - theirs:+.0f} ± {(own.high - own.low) / 2:.0f} Elo from its {len(met)} "
         "opponents, who are all copies of it"
     )
-
-
-def wait_for(condition: Callable[[], bool], seconds: float = 180) -> None:
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() > deadline:
-            raise SystemExit(f"Gave up waiting after {seconds} s.")
-        time.sleep(0.5)
 
 
 if __name__ == "__main__":

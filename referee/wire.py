@@ -55,11 +55,11 @@ def decode_rules(message: game_pb2.Rules) -> Rules:
 
 
 def encode_clock(clock: Clock) -> game_pb2.Clock:
-    return game_pb2.Clock(move_seconds=clock.move_time, bank_seconds=clock.bank)
+    return game_pb2.Clock(move_time=clock.move_time, bank=clock.bank)
 
 
 def decode_clock(message: game_pb2.Clock) -> Clock:
-    return Clock(message.move_seconds, message.bank_seconds)
+    return Clock(message.move_time, message.bank)
 
 
 def decode_events(messages: Sequence[pb.Event], showdowns: bool = True) -> list[Event]:

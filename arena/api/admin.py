@@ -30,6 +30,10 @@ class AdminService(Calls):
         return members.appoint(self.store, caller, asked.name, asked.admin)
 
     @unary
+    def SetRosterId(self, caller: Caller, asked: Member) -> Member:
+        return members.set_roster_id(self.store, caller, asked.name, asked.roster_id)
+
+    @unary
     def SetPolicy(self, caller: Caller, change: pb.PolicyChange) -> Policy:
         return members.set_policy(self.store, caller, change)
 

@@ -7,7 +7,7 @@ from google.protobuf.empty_pb2 import Empty
 
 from arena.api.calls import Calls, Context, in_thread, next_chunk, streamed, unary
 from arena.runner.archive import LARGEST_ARCHIVE
-from arena.service import bots, competitions, games, members, results, status, uploads
+from arena.service import bots, competitions, exports, games, members, results, status, uploads
 from arena.service.access import Caller
 from arena.v1 import arena_pb2 as pb
 from arena.v1.things_pb2 import Entry, Results, Version
@@ -66,7 +66,7 @@ class ArenaService(Calls):
 
     @unary
     def ExportStandings(self, caller: Caller, asked: pb.CompetitionName) -> pb.Text:
-        return pb.Text(text=results.standings_csv(self.store, caller, asked.name, asked.kind))
+        return pb.Text(text=exports.standings_csv(self.store, caller, asked.name, asked.kind))
 
     @unary
     def Join(self, caller: Caller, asked: pb.Entrance) -> Entry:

@@ -33,8 +33,9 @@ def login(
 
     from arena.address import Address
     from arena.cli import output
-    from arena.client.connection import Connection, as_document
+    from arena.client.connection import Connection
     from arena.client.login import save_login
+    from arena.documents import as_document
     from arena.v1.arena_pb2 import Name
 
     invite = invite or typer.prompt("Paste your invite", err=True)
@@ -80,8 +81,9 @@ def _change(bot: str, member: str, revoking: bool, as_json: bool) -> None:
     from dataclasses import replace
 
     from arena.cli import output
-    from arena.client.connection import Connection, as_document
+    from arena.client.connection import Connection
     from arena.client.login import save_login, saved_login
+    from arena.documents import as_document
     from arena.v1.arena_pb2 import TokenChange
 
     with Connection() as arena:

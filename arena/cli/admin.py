@@ -11,7 +11,6 @@ app = typer.Typer(help="Members, rulings and backups.", no_args_is_help=True)
 app.add_typer(admin_members.app, name="member")
 
 _File = Annotated[Path, typer.Argument(metavar="FILE")]
-_Reason = Annotated[str, typer.Option("--reason", help="For the public record.")]
 
 
 @app.command()
@@ -27,7 +26,8 @@ def policy(
 ) -> None:
     """Show or change who may join and who may look."""
     from arena.cli import output
-    from arena.client.connection import Connection, as_document
+    from arena.client.connection import Connection
+    from arena.documents import as_document
     from arena.v1.arena_pb2 import PolicyChange
 
     change = PolicyChange(open_registration=open_registration, members_only=members_only)
@@ -43,12 +43,13 @@ def policy(
 @app.command()
 def void(
     match: Annotated[int, typer.Argument(min=1, max=2**31, help="A game's id up to its dash.")],
-    reason: _Reason,
+    reason: options.Reason,
     as_json: options.AsJson = False,
 ) -> None:
     """Strike a match from the standings and the downloads."""
     from arena.cli import output
-    from arena.client.connection import Connection, as_document
+    from arena.client.connection import Connection
+    from arena.documents import as_document
     from arena.v1.arena_pb2 import Decision
 
     with Connection() as arena:
@@ -59,7 +60,7 @@ def void(
 @app.command()
 def disqualify(
     bot: options.BotName,
-    reason: _Reason,
+    reason: options.Reason,
     competition: Annotated[
         str, typer.Option(metavar="NAME", help="From this one only, even if it has ended.")
     ] = "",
@@ -67,7 +68,8 @@ def disqualify(
 ) -> None:
     """Ban a bot, and strike its games from every competition that has not ended."""
     from arena.cli import output
-    from arena.client.connection import Connection, as_document
+    from arena.client.connection import Connection
+    from arena.documents import as_document
     from arena.v1.arena_pb2 import CompetitionName, Decision
 
     decision = Decision(bot=bot, competition=CompetitionName(name=competition), reason=reason)
@@ -80,7 +82,8 @@ def disqualify(
 def rebuild(name: options.CompetitionName, as_json: options.AsJson = False) -> None:
     """Work a competition's ratings out again from its stored games."""
     from arena.cli import output
-    from arena.client.connection import Connection, as_document
+    from arena.client.connection import Connection
+    from arena.documents import as_document
     from arena.v1.arena_pb2 import CompetitionName
 
     with Connection() as arena:
@@ -95,7 +98,8 @@ def retry(as_json: options.AsJson = False) -> None:
     from google.protobuf.empty_pb2 import Empty
 
     from arena.cli import output
-    from arena.client.connection import Connection, as_document
+    from arena.client.connection import Connection
+    from arena.documents import as_document
 
     with Connection() as arena:
         done = arena.call(arena.admin.Retry, Empty())
@@ -131,7 +135,7 @@ def backup(path: _File, as_json: options.AsJson = False) -> None:
 
     with Connection() as arena, replacing(path, private=True) as file:
         size = sum(file.write(chunk.data) for chunk in arena.stream(arena.admin.Backup, Empty()))
-    sentence = f"Wrote {size / 1e6:.1f} MB to {path}. It holds uploads and keys: keep it private."
+    sentence = f"Wrote {size:,} bytes to {path}. It holds uploads and keys: keep it private."
     output.report({"file": str(path), "bytes": size}, as_json, sentence)
 
 
@@ -139,7 +143,8 @@ def backup(path: _File, as_json: options.AsJson = False) -> None:
 def restore(path: _File, as_json: options.AsJson = False) -> None:
     """Load a backup into a new, empty arena."""
     from arena.cli import output
-    from arena.client.connection import Connection, as_document
+    from arena.client.connection import Connection
+    from arena.documents import as_document
     from arena.errors import ArenaError
     from arena.v1.arena_pb2 import Chunk
 

@@ -43,24 +43,27 @@ def import_roster(
 
     from arena.cli import output
     from arena.competitions.export import to_csv
-    from arena.competitions.roster import read_roster
+    from arena.competitions.roster import RosterEntry, newcomers, read_roster
     from arena.errors import ArenaError
     from arena.files import replacing
     from arena.runner.bot_files import read_file
     from arena.v1.things_pb2 import Member
 
     if out and out.exists():
-        raise ArenaError(f"{out} exists, and may hold invites that cannot be shown again.")
+        raise ArenaError(
+            f"{out} exists, and may hold invites that cannot be shown again; name a new file."
+        )
     listed = read_roster(read_file(roster))
-    known = {(member["name"].casefold(), member["roster_id"]) for member in _members()}
-    new = [entry for entry in listed if (entry.name.casefold(), entry.roster_id) not in known]
+    new = newcomers(listed, [RosterEntry(m["name"], m["roster_id"]) for m in _members()])
     # The file is opened first, since the invites are shown only once.
     with replacing(out, private=True) if out else nullcontext() as file:
         added = _add([Member(name=entry.name, roster_id=entry.roster_id) for entry in new])
         invites = to_csv(added, ["name", "roster_id", "invite"])
         if file:
             file.write(invites.encode("utf-8-sig"))
-    output.remark(f"Added {len(added)} members; {len(listed) - len(added)} were there already.")
+    output.remark(f"Members added: {len(added)}. There already: {len(listed) - len(added)}.")
+    if not any(entry.roster_id for entry in listed):
+        output.remark("No ids were found; for grades to carry them, head their column 'id'.")
     output.report({"members": added}, as_json, f"Their invites are in {out}." if out else invites)
 
 
@@ -82,7 +85,8 @@ def appoint(
 ) -> None:
     """Make a member an admin."""
     from arena.cli import output
-    from arena.client.connection import Connection, as_document
+    from arena.client.connection import Connection
+    from arena.documents import as_document
     from arena.v1.things_pb2 import Member
 
     with Connection() as arena:
@@ -91,8 +95,26 @@ def appoint(
     output.report(as_document(member), as_json, f"{member.name} is {role}.")
 
 
+@app.command()
+def set_id(
+    name: _Name,
+    roster_id: Annotated[str, typer.Argument(metavar="ID")],
+    as_json: options.AsJson = False,
+) -> None:
+    """Correct a member's id in your class list."""
+    from arena.cli import output
+    from arena.client.connection import Connection
+    from arena.documents import as_document
+    from arena.v1.things_pb2 import Member
+
+    with Connection() as arena:
+        member = arena.call(arena.admin.SetRosterId, Member(name=name, roster_id=roster_id))
+    output.report(as_document(member), as_json, f"{member.name} has the id {member.roster_id}.")
+
+
 def _add(members: "list[Member]") -> list[dict[str, str]]:
-    from arena.client.connection import Connection, as_document
+    from arena.client.connection import Connection
+    from arena.documents import as_document
     from arena.v1.arena_pb2 import Members
 
     with Connection() as arena:
@@ -103,7 +125,8 @@ def _add(members: "list[Member]") -> list[dict[str, str]]:
 def _members() -> list[dict[str, str]]:
     from google.protobuf.empty_pb2 import Empty
 
-    from arena.client.connection import Connection, as_document
+    from arena.client.connection import Connection
+    from arena.documents import as_document
 
     with Connection() as arena:
         return list(map(as_document, arena.call(arena.admin.ListMembers, Empty()).members))

@@ -16,7 +16,7 @@ app = typer.Typer()
 def submit(
     name: Annotated[str, typer.Argument(metavar="NAME", help="The bot's name in the arena.")],
     bot: Annotated[
-        str, typer.Argument(metavar="[BOT]", help="A .py file, a folder or a zip, to upload.")
+        str, typer.Argument(metavar="BOT", help="A .py file, a folder or a zip, to upload.")
     ] = "",
     remote: Annotated[bool, typer.Option("--remote", help="It will run on your machine.")] = False,
     ladder: Annotated[str, typer.Option(metavar="NAME", help="Also join this ladder.")] = "",
@@ -25,13 +25,16 @@ def submit(
 ) -> None:
     """Add a bot to the arena, or upload a new version of one."""
     from arena.cli import output
-    from arena.client.connection import Connection, as_document
+    from arena.client.connection import Connection
     from arena.client.following import await_trial
     from arena.client.upload import upload
+    from arena.documents import as_document
     from arena.v1.arena_pb2 import CompetitionName, Entrance, Name
 
     if remote == bool(bot):
-        raise ArenaError("Give either a bot to upload or --remote, for one that you will run.")
+        raise ArenaError(
+            "After its name, give a bot to upload or else --remote: arena submit mine mine.py"
+        )
     place = CompetitionName(name=ladder, kind="ladder")
     with Connection() as arena:
         if ladder:
@@ -112,14 +115,15 @@ def connect(
 
 @app.command("bots")
 def list_bots(
-    name: Annotated[str, typer.Argument(metavar="[BOT_NAME]", help="Show this one in full.")] = "",
+    name: Annotated[str, typer.Argument(metavar="BOT_NAME", help="Show this one in full.")] = "",
     as_json: options.AsJson = False,
 ) -> None:
     """List the arena's bots, or one bot's versions and competitions."""
     from google.protobuf.empty_pb2 import Empty
 
     from arena.cli import output
-    from arena.client.connection import Connection, as_document
+    from arena.client.connection import Connection
+    from arena.documents import as_document
     from arena.v1.arena_pb2 import Name
 
     def show_all(found: output.Document) -> None:

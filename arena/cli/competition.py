@@ -8,8 +8,9 @@ from google.protobuf.empty_pb2 import Empty
 from arena.cli import output
 from arena.cli.output import Document, say
 from arena.cli.results import show_results
-from arena.client.connection import Connection, as_document
+from arena.client.connection import Connection
 from arena.client.following import follow_tournament
+from arena.documents import as_document
 from arena.files import replacing
 from arena.local.rules_file import read_rules
 from arena.v1.arena_pb2 import CompetitionName, Decision, Entrance
@@ -89,9 +90,11 @@ def show(document: Document) -> None:
     competition = document["competition"]
     say("{name}: a {kind}, {state}; ".format_map(competition) + _rules(competition))
     if competition["state"] == "open":
-        entered = ", ".join(e["bot"] for e in document["unranked"] if e["state"] == "active")
+        entries = [e for e in document["unranked"] if e["version"] and not e["opponent_only"]]
+        entered = ", ".join(f"{e['bot']} v{e['version']}" for e in entries)
         say(f"Versions are pinned at {competition['deadline']}.")
-        say(f"Entered: {'every eligible bot' if competition['everyone'] else entered}")
+        say(f"{'Every eligible bot is entered; so far' if competition['everyone'] else 'Entered'}:")
+        say(f"  {entered or 'no one'}")
     else:
         say()
         show_results(document)

@@ -16,7 +16,7 @@ _FASTEST = 1_000_000_000
 def create(
     name: options.CompetitionName,
     bots: Annotated[
-        list[str] | None, typer.Argument(metavar="[BOT_NAME…]", help="Beside the house bots.")
+        list[str] | None, typer.Argument(metavar="BOT_NAME", help="Beside the house bots.")
     ] = None,
     games: Annotated[int, typer.Option(min=1, max=1000, help="Games in each match.")] = 20,
     pace: Annotated[int, typer.Option(min=1, max=_FASTEST, help="Games an hour.")] = 1800,
@@ -31,7 +31,8 @@ def create(
 ) -> None:
     """Make a ladder, which members can then join."""
     from arena.cli import competition, output
-    from arena.client.connection import Connection, as_document
+    from arena.client.connection import Connection
+    from arena.documents import as_document
     from arena.v1.arena_pb2 import Creation
 
     draft = competition.drafted(Kind.LADDER, name, rules, rule, move_time, bank)
@@ -90,7 +91,8 @@ def pace(
 ) -> None:
     """Change how fast a ladder plays."""
     from arena.cli import output
-    from arena.client.connection import Connection, as_document
+    from arena.client.connection import Connection
+    from arena.documents import as_document
     from arena.v1.arena_pb2 import CompetitionName, Decision
 
     decision = Decision(competition=CompetitionName(name=name), pace=games)

@@ -29,16 +29,18 @@ def show_results(document: Document) -> None:
     )
     if any(row["too_close_to_next"] for row in rows):
         say("≈ too close to the next bot to call")
-    if 2 < len(rows) <= _WIDEST_CROSS_TABLE:
+    bots = [row["bot"] for row in rows]
+    opponents = document.get("competition", {}).get("against") or bots
+    if len({*bots, *opponents}) > 2 and len(opponents) <= _WIDEST_CROSS_TABLE:
         say()
-        _show_cross_table([row["bot"] for row in rows], document["pairs"])
+        _show_cross_table(bots, opponents, document["pairs"])
 
 
-def _show_cross_table(bots: list[str], pairs: list[Document]) -> None:
+def _show_cross_table(bots: list[str], opponents: list[str], pairs: list[Document]) -> None:
     cells = {(p["bot"], p["opponent"]): f"{p['wins']}–{p['losses']}" for p in pairs}
     table(
-        ["Won–lost", *(f">{bot}" for bot in bots)],
-        ([bot, *(cells.get((bot, other), "·") for other in bots)] for bot in bots),
+        ["Won–lost", *(f">{other}" for other in opponents)],
+        ([bot, *(cells.get((bot, other), "·") for other in opponents)] for bot in bots),
     )
 
 

@@ -16,7 +16,8 @@ def status(as_json: options.AsJson = False) -> None:
     from google.protobuf.empty_pb2 import Empty
 
     from arena.cli import output
-    from arena.client.connection import Connection, as_document
+    from arena.client.connection import Connection
+    from arena.documents import as_document
 
     with Connection() as arena:
         output.report(as_document(arena.call(arena.public.GetStatus, Empty())), as_json, _show)
@@ -28,7 +29,7 @@ def _show(found: dict[str, Any]) -> None:
     say("\n".join(found["problems"]) or "All is well.")
     used, limit = found["store_bytes"] / 1e6, found["store_limit_bytes"] / 1e6
     share = f" of {limit:,.0f} MB ({used / limit:.0%})" if limit else ""
-    say(f"Store: {used:,.1f} MB{share}, {found['games_played']:,.0f} games played")
+    say(f"Store: {used:,.1f} MB{share}, {found['games_played']:,} games played")
     say(
         f"Remote bots online: {found['bots_online']}. Uploads on trial: {found['pending_uploads']}."
     )

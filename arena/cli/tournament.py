@@ -21,7 +21,7 @@ Wait = Annotated[bool, typer.Option("--wait", help="Wait for the end, and show t
 def create(
     name: options.CompetitionName,
     bots: Annotated[
-        list[str] | None, typer.Argument(metavar="[BOT_NAME…]", help="By default, every bot.")
+        list[str] | None, typer.Argument(metavar="BOT_NAME", help="By default, every bot.")
     ] = None,
     games: options.Games = 100,
     rules: options.RulesSource = "standard",
@@ -50,7 +50,8 @@ def create(
 ) -> None:
     """Make a tournament. Without a deadline it begins at once."""
     from arena.cli import competition, output
-    from arena.client.connection import Connection, as_document
+    from arena.client.connection import Connection
+    from arena.documents import as_document
     from arena.v1.arena_pb2 import Creation
 
     if top and not from_ladder:
@@ -70,6 +71,10 @@ def create(
             return output.report(competition.wait_for(arena, name), as_json, competition.show)
     estimate = created.estimate
     due = created.competition.deadline.ToJsonString()
+    if not estimate.matches:
+        return output.report(
+            as_document(created), as_json, f"{name} has no pairing yet; its deadline is {due}."
+        )
     opening = "would have" if dry_run else f"begins at {due}; so far" if deadline else "has begun:"
     return output.report(
         as_document(created),
@@ -130,7 +135,8 @@ def extend(
 ) -> None:
     """Move the deadline later, on the record."""
     from arena.cli import output
-    from arena.client.connection import Connection, as_document
+    from arena.client.connection import Connection
+    from arena.documents import as_document
     from arena.v1.arena_pb2 import CompetitionName, Decision
 
     decision = Decision(competition=CompetitionName(name=name), reason=reason)

@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import IO, Any, Self, TypeVar
+from typing import IO, Self, TypeVar
 
 import grpc
-from google.protobuf.json_format import MessageToDict
-from google.protobuf.message import Message
 
 from arena.address import Address
 from arena.client.login import current_login
@@ -92,15 +90,12 @@ class Connection:
             return ArenaError("The request is over the limit of 1 MB.")
         if code is grpc.StatusCode.UNKNOWN:
             return ArenaError(f"The arena at {target} failed at that; its log says why.")
-        advice = "is it running, and is ARENA_URL or your login right?"
-        if any(sign in details.lower() for sign in ("ssl", "tls", "handshak")):
-            advice = "its certificate is not trusted, or it does not speak TLS."
+        advice = "is it running, and does `arena login` or ARENA_URL name it?"
+        if any(sign in details.lower() for sign in ("ssl", "tls", "handshak", "certificate")):
+            advice = (
+                "it does not speak TLS, or its certificate is not trusted for that name (for a "
+                "private authority, set GRPC_DEFAULT_SSL_ROOTS_FILE_PATH)."
+            )
         elif not self.endpoint.tls and "refused" not in details and "resol" not in details:
-            advice = "if it is running, it may need TLS, so use `arena login` with your invite."
+            advice = "it may need TLS, so log in with your invite, or its start page's address."
         return Unavailable(f"Cannot reach an arena at {target}: {advice}")
-
-
-def as_document(message: Message) -> dict[str, Any]:
-    return MessageToDict(
-        message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
-    )

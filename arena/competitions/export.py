@@ -18,6 +18,7 @@ _NOT_READ_AS_TEXT = re.compile(
     """,
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
+_LOSSLESS = re.compile("[1-9][0-9]{0,10}")  # a longer number is shown as 1.2E+11
 
 
 def to_csv(rows: Sequence[Mapping[str, object]], columns: Sequence[str]) -> str:
@@ -29,11 +30,17 @@ def to_csv(rows: Sequence[Mapping[str, object]], columns: Sequence[str]) -> str:
     output = io.StringIO()
     writer = csv.writer(output)
     writer.writerow(_cell(column) for column in columns)
-    writer.writerows([_cell(row[column]) for column in columns] for row in rows)
+    writer.writerows([_cell(row[column], column) for column in columns] for row in rows)
     return output.getvalue()
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, str) and _NOT_READ_AS_TEXT.fullmatch(value):
-        return f"'{value}"
-    return value
+def unguarded(cell: str) -> str:
+    """A cell without the apostrophe that `to_csv` gave it. A name like 't Hooft keeps its own."""
+    return cell[1:] if cell == _cell(cell[1:]) else cell
+
+
+def _cell(value: object, column: str = "") -> object:
+    if not isinstance(value, str) or not _NOT_READ_AS_TEXT.fullmatch(value):
+        return value
+    # A gradebook matches on the id, so it stays bare where it reads the same as a number.
+    return value if column == "roster_id" and _LOSSLESS.fullmatch(value) else f"'{value}"

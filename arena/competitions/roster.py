@@ -4,9 +4,10 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from arena.competitions.export import unguarded
 from arena.errors import ArenaError, OverLimit
 
 MAX_BYTES = 1_000_000
@@ -15,6 +16,8 @@ HEADER_WITHIN_LINES = 50
 
 # Compared without case, spaces or punctuation. Where a roster has several, the earliest here wins.
 _NAME_HEADINGS = ("name", "fullname", "studentname")
+_FIRST_NAME_HEADINGS = ("firstname", "givenname", "forename", "name")
+_LAST_NAME_HEADINGS = ("lastname", "surname", "familyname")
 _ID_HEADINGS = (
     "rosterid",
     "studentid",
@@ -40,10 +43,10 @@ class RosterEntry:
 
 
 def read_roster(data: bytes) -> list[RosterEntry]:
-    """Everyone in a UTF-8 CSV file with a `name` column and perhaps an id column, in its order."""
+    """Everyone in a UTF-8 CSV file with names and perhaps an id column, in its order."""
     lines = _lines(data)
     header_line, delimiter, headings = _find_header(lines)
-    name_column = _column(headings, _NAME_HEADINGS, header_line)
+    name_columns = _name_columns(headings, header_line)
     id_column = _column(headings, _ID_HEADINGS, header_line)
 
     entries: list[RosterEntry] = []
@@ -57,10 +60,9 @@ def read_roster(data: bytes) -> list[RosterEntry]:
             raise _fault(
                 line, f"has more cells than the header: put quotes around text with {delimiter!r}"
             )
-        name, roster_id = (
-            cells[column] if column is not None and column < len(cells) else ""
-            for column in (name_column, id_column)
-        )
+        cells += [""] * len(headings)
+        name = unguarded(" ".join(cells[column] for column in name_columns).strip())
+        roster_id = "" if id_column is None else unguarded(cells[id_column])
         if not any(character.isalnum() for character in name):
             raise _fault(line, "has no name")
         for kind, value in (("name", name), ("id", roster_id)):
@@ -73,6 +75,29 @@ def read_roster(data: bytes) -> list[RosterEntry]:
     if not entries:
         raise _fault(header_line, "is a header with no one below it")
     return entries
+
+
+def newcomers(listed: Sequence[RosterEntry], members: Sequence[RosterEntry]) -> list[RosterEntry]:
+    """Those who are not members yet. A name and an id that disagree are for a person to settle."""
+    by_name = {member.name.casefold(): member for member in members}
+    by_id = {member.roster_id: member for member in members if member.roster_id}
+    new = []
+    for entry in listed:
+        if known := by_name.get(entry.name.casefold()):
+            if entry.roster_id not in ("", known.roster_id):
+                raise ArenaError(
+                    f"The roster gives {entry.name} the id {entry.roster_id!r}, but that member "
+                    f"has {known.roster_id!r}. Correct the roster, or use `arena admin member "
+                    "set-id`; two people need names that differ."
+                )
+        elif known := by_id.get(entry.roster_id):
+            raise ArenaError(
+                f"The roster gives the id {entry.roster_id!r} to {entry.name}, but it is "
+                f"{known.name}'s. If they are one person, use that name in the roster."
+            )
+        else:
+            new.append(entry)
+    return new
 
 
 def _lines(data: bytes) -> list[str]:
@@ -91,7 +116,7 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines[:HEADER_WITHIN_LINES], start=1):
         for delimiter in sorted(",;\t", key=line.count, reverse=True):
             headings = [_heading(cell) for cell in _split(line, delimiter)]
-            if not set(headings).isdisjoint(_NAME_HEADINGS):
+            if _name_columns(headings, number):
                 return number, delimiter, headings
     raise ArenaError(
         "The roster has no 'name' column: line 1 should be a header such as 'name,id'."
@@ -106,7 +131,17 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 
 def _heading(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell.casefold())
+    return re.sub(r"[\W_]", "", cell.casefold().replace("#", "no"))
+
+
+def _name_columns(headings: list[str], header_line: int) -> list[int]:
+    """A first and a last name where the roster has both, or else its one name."""
+    first = _column(headings, _FIRST_NAME_HEADINGS, header_line)
+    last = _column(headings, _LAST_NAME_HEADINGS, header_line)
+    if first is not None and last is not None:
+        return [first, last]
+    whole = _column(headings, _NAME_HEADINGS, header_line)
+    return [] if whole is None else [whole]
 
 
 def _column(headings: list[str], wanted: tuple[str, ...], header_line: int) -> int | None:

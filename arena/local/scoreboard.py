@@ -55,6 +55,8 @@ class Scoreboard:
                     "losses": row.losses,
                     "draws": row.draws,
                     "forfeits": row.forfeits,
+                    "walkovers": row.walkovers,
+                    "share": round(row.share, 5),
                     "rating": round(row.rating, 1),
                     "low": round(row.low, 1),
                     "high": round(row.high, 1),

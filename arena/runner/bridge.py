@@ -104,7 +104,7 @@ class BridgedBot(Keeper):
                 self.start()
                 return Sitting.REPLACED
             if frame.starts:
-                move_time = frame.starts[0].clock.move_seconds
+                move_time = frame.starts[0].clock.move_time
             if requests := frame.requests[:]:
                 now = time.monotonic()
                 for request in requests:

@@ -43,7 +43,7 @@ def _start(start: pb.GameStart) -> str:
         "seat": start.seat,
         "seed": game_seed(start.commitment, start.nonce, start.seat),
         "rules": wire.decode_rules(start.rules).as_dict(),
-        "clock": {"move_time": clock.move_seconds, "bank": min(clock.bank_seconds, _NO_CLOCK)},
+        "clock": {"move_time": clock.move_time, "bank": min(clock.bank, _NO_CLOCK)},
     }
     return _compact(line) + "\n"
 

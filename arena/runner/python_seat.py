@@ -39,8 +39,8 @@ class PythonSeat:
         for frame in stream.frames():
             for start in frame.starts:
                 if rules is None:  # a match has one set of terms
-                    rules, move_time = wire.decode_rules(start.rules), start.clock.move_seconds
-                    self.longest_decision = move_time + start.clock.bank_seconds
+                    rules, move_time = wire.decode_rules(start.rules), start.clock.move_time
+                    self.longest_decision = move_time + start.clock.bank
                     self._hear_clock(self.longest_decision)
                 seed = game_seed(start.commitment, start.nonce, start.seat)
                 games[start.table] = SeatedBot(self._maker, rules, start.seat, seed)

@@ -147,7 +147,7 @@ class SeatStream:
     def _shuffle(self, frame: pb.RefereeFrame) -> None:
         reply = pb.BotFrame()
         for start in frame.starts:
-            self._patience = max(_LEAST_PATIENCE, start.clock.bank_seconds)
+            self._patience = max(_LEAST_PATIENCE, start.clock.bank)
             if not start.nonce:
                 if known := self._games.get(start.table):
                     start.nonce = known.nonce

@@ -92,8 +92,10 @@ def take_out_of_play(store: Store, name: str) -> None:
 
 
 def new_bot(store: Store, owner: Member | None, name: str, kind: BotKind) -> Bot:
-    if store.bots.get(checked_name(name, "bot")):
-        raise Duplicate(f"There is a bot called {name} already.")
+    if taken := store.bots.get(checked_name(name, "bot")):
+        own = owner is not None and taken.owner == owner.name and taken.kind == BotKind.REMOTE
+        advice = f"; `arena token rotate --bot {name}` gives it a new token" if own else ""
+        raise Duplicate(f"There is a bot called {name} already{advice}.")
     limited = owner is not None and not owner.admin
     bot = Bot(name=name, owner=owner.name if owner else "", kind=kind)
     if limited and sum(other.owner == bot.owner for other in store.bots.all()) >= BOTS_PER_MEMBER:

@@ -21,7 +21,8 @@ from referee.gin.rules import BadRules, Rules
 def find_competition(store: Store, name: str, kind: str = "") -> Competition:
     competition = store.competitions.get(name)
     if competition is None or kind not in ("", competition.kind):
-        raise NotFound(f"There is no {kind[:20] or 'competition'} called {quoted(name)}.")
+        other = f"; that is a {competition.kind}" if competition else ""
+        raise NotFound(f"There is no {kind[:20] or 'competition'} called {quoted(name)}{other}.")
     return competition
 
 

@@ -1,4 +1,4 @@
-"""Whole files for admins: backups, and the sources of a competition's bots."""
+"""Whole files: standings, and for admins, backups and the sources of a competition's bots."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -11,11 +11,29 @@ from arena.errors import ArenaError
 from arena.service.access import Caller
 from arena.service.bots import find_bot
 from arena.service.competitions import find_competition
+from arena.service.results import results
 from arena.store import Store, backup
-from arena.v1.things_pb2 import Version
-from arena.words import BotKind, State
+from arena.v1.things_pb2 import Entry, Standing
+from arena.words import BotKind, Kind, State
 
-_SOURCE_COLUMNS = ("file", "bot", "version", "owner", "roster_id", "submitted_at", "sha256")
+_PUBLIC_COLUMNS = ["rank", "bot", "version", "games", "wins", "losses", "draws", "forfeits"]
+_PUBLIC_COLUMNS += ["walkovers", "share", "rating", "low", "high", "state", "note"]
+_PRIVATE_COLUMNS = ["owner", "roster_id", "submitted_at"]
+_SOURCE_COLUMNS = ["file", "bot", "version", *_PRIVATE_COLUMNS, "sha256"]
+
+
+def standings_csv(store: Store, caller: Caller, name: str, kind: str = "") -> str:
+    """A tournament's entrants with no standing get a row too, so that a grader misses no one."""
+    found = results(store, name, kind)
+    is_final = found.competition.kind == Kind.TOURNAMENT
+    unranked = [entry for entry in found.unranked if is_final and not entry.opponent_only]
+    entrants: list[Standing | Entry] = [*found.standings, *unranked]
+    rows = [
+        {column: getattr(entrant, column, None) for column in _PUBLIC_COLUMNS}
+        | (_provenance(store, entrant.bot, entrant.version) if caller.is_admin else {})
+        for entrant in entrants
+    ]
+    return to_csv(rows, _PUBLIC_COLUMNS + _PRIVATE_COLUMNS * caller.is_admin)
 
 
 def back_up(store: Store, caller: Caller) -> Iterator[bytes]:
@@ -48,22 +66,22 @@ def sources(store: Store, caller: Caller, name: str) -> Iterator[bytes]:
             for entry in entries:
                 version = store.bots.versions(entry.bot).get(entry.version)
                 if version and (source := store.bots.source(entry.bot, entry.version)):
-                    rows.append(row := _source_row(store, version))
-                    zipped.writestr(row["file"], source)
+                    zipped.writestr(zip_name := f"{entry.bot}-v{entry.version}.zip", source)
+                    rows.append(
+                        {"file": zip_name, "bot": entry.bot, "version": entry.version}
+                        | _provenance(store, entry.bot, entry.version)
+                        | {"sha256": version.fingerprint}
+                    )
             zipped.writestr("sources.csv", to_csv(rows, _SOURCE_COLUMNS).encode("utf-8-sig"))
         file.seek(0)
         yield from iter(partial(file.read, 1 << 18), b"")
 
 
-def _source_row(store: Store, version: Version) -> dict[str, str]:
-    owner = store.people.members.get(find_bot(store, version.bot).owner)
-    assert owner
+def _provenance(store: Store, bot: str, number: int) -> dict[str, object]:
+    owner = store.people.members.get(find_bot(store, bot).owner)
+    version = store.bots.versions(bot).get(number)
     return {
-        "file": f"{version.bot}-v{version.number}.zip",
-        "bot": version.bot,
-        "version": str(version.number),
-        "owner": owner.name,
-        "roster_id": owner.roster_id,
-        "submitted_at": f"{version.submitted_at.ToDatetime():%Y-%m-%dT%H:%M:%SZ}",
-        "sha256": version.fingerprint,
+        "owner": owner.name if owner else "",
+        "roster_id": owner.roster_id if owner else "",
+        "submitted_at": version and f"{version.submitted_at.ToDatetime():%Y-%m-%dT%H:%M:%SZ}",
     }

@@ -67,6 +67,14 @@ def appoint(store: Store, caller: Caller, name: str, admin: bool) -> Member:
     return member
 
 
+def set_roster_id(store: Store, caller: Caller, name: str, roster_id: str) -> Member:
+    caller.as_admin()
+    return store.people.members.change(
+        _find_member(store, name).name,
+        lambda member: setattr(member, "roster_id", _checked_id(roster_id)),
+    )
+
+
 def set_policy(store: Store, caller: Caller, change: PolicyChange) -> Policy:
     caller.as_admin()
     policy = store.people.policy()
@@ -126,12 +134,16 @@ def _add(store: Store, address: Address, given: Sequence[Member]) -> list[Creden
 
 
 def _new_member(given: Member) -> Member:
-    if len(given.roster_id) > LONGEST_MEMBER_NAME:
-        raise ArenaError(f"A roster id has at most {LONGEST_MEMBER_NAME} characters.")
     name = checked_member_name(given.name)
-    member = Member(name=name, roster_id=given.roster_id, admin=given.admin)
+    member = Member(name=name, roster_id=_checked_id(given.roster_id), admin=given.admin)
     member.created_at.GetCurrentTime()
     return member
+
+
+def _checked_id(roster_id: str) -> str:
+    if len(roster_id) > LONGEST_MEMBER_NAME:
+        raise ArenaError(f"A roster id has at most {LONGEST_MEMBER_NAME} characters.")
+    return roster_id.strip()
 
 
 def _find_member(store: Store, name: str) -> Member:

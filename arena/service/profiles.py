@@ -8,8 +8,9 @@ from arena.replays.format import expand
 from arena.replays.stats import Style, style_by_bot
 from arena.service.bots import find_bot
 from arena.service.games import page_of_games
-from arena.service.results import ranking, records
+from arena.service.results import ranking
 from arena.store import Store
+from arena.store.bots import bot_of, version_of
 from arena.v1.arena_pb2 import BotDetails, GameFilter
 from arena.v1.things_pb2 import Competition, Standing
 
@@ -25,10 +26,11 @@ class Record:
 def record(store: Store, details: BotDetails) -> Record:
     by_opponent: dict[str, Tally] = defaultdict(Tally)
     by_version: dict[int, Tally] = defaultdict(Tally)
-    places = [entry.competition for entry in details.entries]
-    for (version, opponent), tally in records(store, details.bot.name, places).items():
-        by_opponent[opponent] += tally
-        by_version[version] += tally
+    for entry in details.entries:
+        _, tallies = store.tallies.read(entry.competition, [details.bot.name])
+        for (own, opponent), tally in tallies.items():
+            by_opponent[bot_of(opponent)] += tally
+            by_version[version_of(own)] += tally
     return Record(dict(sorted(by_opponent.items())), dict(by_version))
 
 

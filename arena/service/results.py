@@ -1,17 +1,14 @@
-"""Standings, worked out from the tallies, and their export."""
+"""Standings, worked out from the tallies."""
 
 import time
 
-from arena.competitions.export import to_csv
 from arena.competitions.standings import standings
 from arena.competitions.tally import Results as Tallies
-from arena.competitions.tally import Tally
-from arena.service.access import Caller
-from arena.service.bots import find_bot
 from arena.service.competitions import find_competition, ordinary_members
+from arena.service.field import field_of
 from arena.service.status import awaited_trials, hold_ups
 from arena.store import Store
-from arena.store.bots import player_id
+from arena.store.bots import bot_of, player_id
 from arena.v1.storage_pb2 import SavedResults
 from arena.v1.things_pb2 import Competition, Entry, History, Pair, Results, Standing
 from arena.words import EntryState, Kind, State
@@ -21,8 +18,6 @@ CROSS_TABLE_SIZE = 24
 # Fitting more versions than this takes long enough that readers get the scheduler's latest fit.
 _QUICK_FIELD = 40
 _STALE_SECONDS = 30
-_PUBLIC_COLUMNS = ["rank", "bot", "version", "games", "wins", "losses", "draws", "forfeits"]
-_PUBLIC_COLUMNS += ["walkovers", "share", "rating", "low", "high", "state"]
 
 
 def results(store: Store, name: str, kind: str = "") -> Results:
@@ -35,8 +30,14 @@ def results(store: Store, name: str, kind: str = "") -> Results:
         found.seconds = round((ended - competition.started_at.ToNanoseconds()) / 1e9, 3)
     if competition.kind == Kind.TOURNAMENT and competition.state == State.RUNNING:
         found.waiting.extend(hold_ups(store, competition.name))
-    elif competition.state == State.OPEN and competition.deadline.seconds < time.time():
-        found.waiting.extend(awaited_trials(store, competition))
+    elif competition.state == State.OPEN:
+        deadline = competition.deadline.ToNanoseconds()
+        out = [entry for entry in found.unranked if entry.state != EntryState.ACTIVE]
+        field = field_of(store, competition, found.unranked, deadline)
+        found.ClearField("unranked")
+        found.unranked.extend(field + out)
+        if deadline < time.time_ns():
+            found.waiting.extend(awaited_trials(store, competition))
     return found
 
 
@@ -61,32 +62,6 @@ def rating_history(store: Store, ladder: str, bots: list[str]) -> dict[str, Hist
     return {bot: history for bot in bots if (history := table.get(bot))}
 
 
-def records(store: Store, name: str, competitions: list[str]) -> dict[tuple[int, str], Tally]:
-    """A bot's games in these competitions, by its version and its opponent's name."""
-    bot = find_bot(store, name).name
-    found: dict[tuple[int, str], Tally] = {}
-    for competition in competitions:
-        for (own, opponent), tally in store.tallies.read(competition, [bot])[1].items():
-            key = int(own.split("@")[1]), _bot_of(opponent)
-            found[key] = found.get(key, Tally()) + tally
-    return found
-
-
-def standings_csv(store: Store, caller: Caller, name: str, kind: str = "") -> str:
-    rows = []
-    for standing in ranking(store, find_competition(store, name, kind)).standings:
-        row = {column: getattr(standing, column) for column in _PUBLIC_COLUMNS}
-        if caller.is_admin:
-            owner = store.people.members.get(find_bot(store, standing.bot).owner)
-            version = store.bots.versions(standing.bot).get(standing.version)
-            row["owner"], row["roster_id"] = (owner.name, owner.roster_id) if owner else ("", "")
-            submitted = version.submitted_at.ToDatetime() if version else None
-            row["submitted_at"] = f"{submitted:%Y-%m-%dT%H:%M:%SZ}" if submitted else ""
-        rows.append(row)
-    private = ["owner", "roster_id", "submitted_at"] if caller.is_admin else []
-    return to_csv(rows, _PUBLIC_COLUMNS + private)
-
-
 def _work_out(store: Store, competition: Competition) -> SavedResults:
     # Read first: if anything changes while we work, what we save is known to be out of date.
     revision = store.tallies.totals(competition.name).revision
@@ -97,7 +72,7 @@ def _work_out(store: Store, competition: Competition) -> SavedResults:
     players = {player_id(e.bot, e.version) for e in counted} | {own for own, _ in tallies}
     members = ordinary_members(store)
     owners = {bot.name: bot.owner for bot in store.bots.get_many(e.bot for e in counted)}
-    owner_of = {p: owner for p in players if (owner := owners[_bot_of(p)]) in members}
+    owner_of = {p: owner for p in players if (owner := owners[bot_of(p)]) in members}
     rows = standings(
         sorted(players),
         tallies,
@@ -124,7 +99,9 @@ def _work_out(store: Store, competition: Competition) -> SavedResults:
                 note=entry.note,
             )
         )
-    found.pairs.extend(_pairs([row.player for row in rows[:CROSS_TABLE_SIZE]], tallies))
+    fixed = [player_id(e.bot, e.version) for e in counted if e.bot in competition.against]
+    leaders = [row.player for row in (rows if fixed else rows[:CROSS_TABLE_SIZE])]
+    found.pairs.extend(_pairs(leaders, fixed or leaders, tallies))
     found.unranked.extend(e for e in entries if player_id(e.bot, e.version) not in ranked)
     return SavedResults(results=found, revision=revision, saved_at=time.time())
 
@@ -134,20 +111,16 @@ def _has_row(competition: Competition, entry: Entry) -> bool:
     return not left_ladder and not entry.opponent_only
 
 
-def _pairs(players: list[str], tallies: Tallies) -> list[Pair]:
+def _pairs(players: list[str], opponents: list[str], tallies: Tallies) -> list[Pair]:
     return [
         Pair(
-            bot=_bot_of(own),
-            opponent=_bot_of(other),
+            bot=bot_of(own),
+            opponent=bot_of(other),
             wins=tally.wins + tally.walkover_wins,
             losses=tally.losses + tally.walkover_losses,
             draws=tally.draws,
         )
         for own in players
-        for other in players
+        for other in opponents
         if (tally := tallies.get((own, other)))
     ]
-
-
-def _bot_of(player: str) -> str:
-    return player.partition("@")[0]

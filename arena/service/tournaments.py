@@ -1,4 +1,4 @@
-"""Making a tournament, and beginning it: who is in, and at which version."""
+"""Making a tournament, moving its deadline, and beginning it."""
 
 import time
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from arena.errors import ArenaError, OverLimit
 from arena.service import competitions
 from arena.service.access import Caller
 from arena.service.competitions import find_competition, new_entry
+from arena.service.field import field_of
 from arena.service.limits import MATCHES_PER_TOURNAMENT
 from arena.service.results import ranking
 from arena.service.scene import Scene
@@ -19,8 +20,8 @@ from arena.store import Store
 from arena.store.connection import Redis
 from arena.store.table import atomically
 from arena.v1.arena_pb2 import Created, Creation, Estimate
-from arena.v1.things_pb2 import Bot, Competition, Entry, Player, Version
-from arena.words import BotKind, EntryState, Kind, State, VersionState
+from arena.v1.things_pb2 import Bot, Competition, Entry, Player
+from arena.words import BotKind, Kind, State
 
 DEFAULT_GAMES = 100
 DEFAULT_WALKOVER_SECONDS = 600.0
@@ -47,12 +48,13 @@ def create(store: Store, caller: Caller, creation: Creation) -> Created:
         bots += _top_of_ladder(store, tournament, creation, bots)
     entries = [new_entry(tournament, bot.name) for bot in bots]
 
-    field = _field(store, tournament, entries, time.time_ns())
+    field = field_of(store, tournament, entries, time.time_ns())
     pairs = _pairs(tournament, field)
     if len(pairs) > MATCHES_PER_TOURNAMENT:
         raise OverLimit(f"A tournament has at most {MATCHES_PER_TOURNAMENT} matches.")
     if not tournament.HasField("deadline"):
-        if unready := next((entry for entry in field if not entry.version), None):
+        named = {bot.name for bot in bots + opponents}
+        if unready := next((e for e in field if e.bot in named and not e.version), None):
             raise ArenaError(f"{unready.bot} has no version that has passed its trial.")
         if not pairs:
             raise ArenaError("A tournament needs at least two bots.")
@@ -98,7 +100,7 @@ def begin_if_due(store: Store, name: str) -> Competition:
             return tournament
         if has_deadline and awaited_trials(store, tournament):
             return tournament
-        field = _field(store, tournament, entries.all(), cutoff)
+        field = field_of(store, tournament, entries.all(), cutoff)
         pairs = _pairs(tournament, field)
         if len(pairs) > MATCHES_PER_TOURNAMENT:
             tournament.note, pairs = f"It grew past {MATCHES_PER_TOURNAMENT} matches.", []
@@ -116,55 +118,6 @@ def begin_if_due(store: Store, name: str) -> Competition:
         return tournament
 
     return atomically(store.redis, write, store.competitions.name, entries.name)
-
-
-def _field(
-    store: Store, tournament: Competition, given: Sequence[Entry], cutoff: int
-) -> list[Entry]:
-    """The entries that play, pinned as of `cutoff`; version 0 for a bot that had none ready."""
-    field = {e.bot: new_entry(tournament, e.bot) for e in given if e.state == EntryState.ACTIVE}
-    if tournament.everyone:
-        decided = {entry.bot for entry in given} | set(tournament.against)
-        chosen = store.bots.get_many(field)
-        with_house = not (
-            tournament.uploads_only or tournament.one_per_member or tournament.against
-        )
-        candidates = [
-            (_chosen_at(version, cutoff), bot.name, bot)
-            for bot in store.bots.all()
-            if bot.name not in decided
-            and (with_house or bot.kind != BotKind.HOUSE)
-            and not competitions.ineligibility(tournament, bot)
-            and (version := _pinned(store, bot.name, cutoff))
-        ]
-        # Latest first: that is a member's entry, unless they joined with another.
-        for _, name, bot in sorted(candidates, key=lambda found: found[:2], reverse=True):
-            if not competitions.rivals(store, tournament, bot, chosen):
-                chosen.append(bot)
-                field[name] = new_entry(tournament, name)
-    out = {entry.bot for entry in given if entry.state != EntryState.ACTIVE}
-    for bot in store.bots.get_many(tournament.against):
-        if (name := bot.name) not in field and name not in out and not bot.disqualified:
-            field[name] = new_entry(tournament, name)
-            field[name].opponent_only = True
-    for entry in field.values():
-        if version := _pinned(store, entry.bot, cutoff):
-            entry.version = version.number
-        else:
-            entry.state, entry.note = EntryState.ABSENT, "no version was ready at the deadline"
-    return sorted(field.values(), key=lambda entry: entry.bot)
-
-
-def _pinned(store: Store, bot: str, cutoff: int) -> Version | None:
-    versions = store.bots.versions(bot).all()
-    ready = [v for v in versions if v.state == VersionState.READY and _chosen_at(v, cutoff)]
-    return max(ready, key=lambda version: _chosen_at(version, cutoff), default=None)
-
-
-def _chosen_at(version: Version, cutoff: int) -> int:
-    """When its owner last chose it before the cutoff; 0 for never."""
-    times = (version.submitted_at.ToNanoseconds(), version.resumed_at.ToNanoseconds())
-    return max(at if at <= cutoff else 0 for at in times)
 
 
 def _pairs(tournament: Competition, field: Sequence[Entry]) -> list[tuple[Player, Player]]:

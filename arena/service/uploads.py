@@ -25,7 +25,8 @@ def check_upload(store: Store, caller: Caller, name: str) -> Bot:
     bot = store.bots.get(name) or new_bot(store, member, name, BotKind.UPLOAD)
     if not caller.owns(bot) or bot.kind != BotKind.UPLOAD:
         raise Duplicate(
-            f"There is a {bot.kind} bot called {bot.name} already; choose another name."
+            f"There is a bot called {bot.name} already, which is not an upload of yours; "
+            "choose another name."
         )
     if bot.disqualified:
         raise ArenaError(f"{bot.name} has been disqualified.")

@@ -12,6 +12,14 @@ def player_id(name: str, version: int) -> str:
     return f"{name}@{version}"
 
 
+def bot_of(player: str) -> str:
+    return player.partition("@")[0]
+
+
+def version_of(player: str) -> int:
+    return int(player.partition("@")[2])
+
+
 class Bots(Table[Bot]):
     def __init__(self, redis: Redis) -> None:
         super().__init__(redis, keys.BOTS, Bot)

@@ -696,8 +696,9 @@ class Status(_message.Message):
     PARKED_MATCHES_FIELD_NUMBER: _builtins.int
     bots_online: _builtins.int
     pending_uploads: _builtins.int
-    games_played: _builtins.float
+    games_played: _builtins.int
     store_bytes: _builtins.float
+    """Not uint64, which JSON would carry as text."""
     store_limit_bytes: _builtins.float
     """Redis's maxmemory, or else the memory of its machine."""
     parked_matches: _builtins.int
@@ -720,7 +721,7 @@ class Status(_message.Message):
         waiting: _abc.Iterable[Global___Waiting] | None = ...,
         bots_online: _builtins.int = ...,
         pending_uploads: _builtins.int = ...,
-        games_played: _builtins.float = ...,
+        games_played: _builtins.int = ...,
         store_bytes: _builtins.float = ...,
         store_limit_bytes: _builtins.float = ...,
         parked_matches: _builtins.int = ...,

@@ -744,6 +744,11 @@ class AdminStub:
                 request_serializer=arena_dot_v1_dot_things__pb2.Member.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_things__pb2.Member.FromString,
                 _registered_method=True)
+        self.SetRosterId = channel.unary_unary(
+                '/arena.v1.Admin/SetRosterId',
+                request_serializer=arena_dot_v1_dot_things__pb2.Member.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_things__pb2.Member.FromString,
+                _registered_method=True)
         self.SetPolicy = channel.unary_unary(
                 '/arena.v1.Admin/SetPolicy',
                 request_serializer=arena_dot_v1_dot_arena__pb2.PolicyChange.SerializeToString,
@@ -826,6 +831,13 @@ class AdminServicer:
 
     def Appoint(self, request, context):
         """Set a member's `admin`.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetRosterId(self, request, context):
+        """Set a member's `roster_id`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -930,6 +942,11 @@ def add_AdminServicer_to_server(servicer, server):
             ),
             'Appoint': grpc.unary_unary_rpc_method_handler(
                     servicer.Appoint,
+                    request_deserializer=arena_dot_v1_dot_things__pb2.Member.FromString,
+                    response_serializer=arena_dot_v1_dot_things__pb2.Member.SerializeToString,
+            ),
+            'SetRosterId': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetRosterId,
                     request_deserializer=arena_dot_v1_dot_things__pb2.Member.FromString,
                     response_serializer=arena_dot_v1_dot_things__pb2.Member.SerializeToString,
             ),
@@ -1074,6 +1091,33 @@ class Admin:
             request,
             target,
             '/arena.v1.Admin/Appoint',
+            arena_dot_v1_dot_things__pb2.Member.SerializeToString,
+            arena_dot_v1_dot_things__pb2.Member.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetRosterId(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.Admin/SetRosterId',
             arena_dot_v1_dot_things__pb2.Member.SerializeToString,
             arena_dot_v1_dot_things__pb2.Member.FromString,
             options,

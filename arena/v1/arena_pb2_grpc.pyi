@@ -247,6 +247,8 @@ class AdminStub:
     """Every member."""
     Appoint: _grpc.UnaryUnaryMultiCallable[_things_pb2.Member, _things_pb2.Member]
     """Set a member's `admin`."""
+    SetRosterId: _grpc.UnaryUnaryMultiCallable[_things_pb2.Member, _things_pb2.Member]
+    """Set a member's `roster_id`."""
     SetPolicy: _grpc.UnaryUnaryMultiCallable[_arena_pb2.PolicyChange, _things_pb2.Policy]
     """Change the switches that are given."""
     Create: _grpc.UnaryUnaryMultiCallable[_arena_pb2.Creation, _arena_pb2.Created]
@@ -283,6 +285,8 @@ class AdminAsyncStub(AdminStub):
     """Every member."""
     Appoint: _aio.UnaryUnaryMultiCallable[_things_pb2.Member, _things_pb2.Member]  # type: ignore[assignment]
     """Set a member's `admin`."""
+    SetRosterId: _aio.UnaryUnaryMultiCallable[_things_pb2.Member, _things_pb2.Member]  # type: ignore[assignment]
+    """Set a member's `roster_id`."""
     SetPolicy: _aio.UnaryUnaryMultiCallable[_arena_pb2.PolicyChange, _things_pb2.Policy]  # type: ignore[assignment]
     """Change the switches that are given."""
     Create: _aio.UnaryUnaryMultiCallable[_arena_pb2.Creation, _arena_pb2.Created]  # type: ignore[assignment]
@@ -334,6 +338,14 @@ class AdminServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_things_pb2.Member, _abc.Awaitable[_things_pb2.Member]]:
         """Set a member's `admin`."""
+
+    @_abc_1.abstractmethod
+    def SetRosterId(
+        self,
+        request: _things_pb2.Member,
+        context: _ServicerContext,
+    ) -> _typing.Union[_things_pb2.Member, _abc.Awaitable[_things_pb2.Member]]:
+        """Set a member's `roster_id`."""
 
     @_abc_1.abstractmethod
     def SetPolicy(

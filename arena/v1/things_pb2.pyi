@@ -506,11 +506,15 @@ class Results(_message.Message):
     def standings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Standing]: ...
     @_builtins.property
     def pairs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pair]:
-        """Both ways round, for the first 24 bots of the standings."""
+        """Both ways round, for the first 24 bots of the standings. Under `against`, every entrant's
+        record against each of those.
+        """
 
     @_builtins.property
     def unranked(self) -> _containers.RepeatedCompositeFieldContainer[Global___Entry]:
-        """Those who have no row: before the start, disqualified, or with no version yet."""
+        """Those who have no row: disqualified, with no version, or only opponents. Before a deadline,
+        all who would play if it were now.
+        """
 
     @_builtins.property
     def rulings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Ruling]: ...

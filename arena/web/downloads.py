@@ -9,7 +9,7 @@ from fastapi.responses import StreamingResponse
 from arena.errors import NotFound
 from arena.replays.files import as_line
 from arena.replays.format import expand, hosted_facts
-from arena.service import competitions, games, results
+from arena.service import competitions, exports, games
 from arena.v1.arena_pb2 import Downloaded
 from arena.web import wheel
 from arena.web.queries import WantedGames
@@ -27,7 +27,7 @@ def _transfer(visit: Visit) -> Iterator[None]:
 @router.get("/standings/{name}.csv")
 def standings(visit: Visit, name: str) -> Response:
     name = competitions.find_competition(visit.store, name).name
-    text = results.standings_csv(visit.store, visit.caller, name)
+    text = exports.standings_csv(visit.store, visit.caller, name)
     return Response(text.encode("utf-8-sig"), media_type="text/csv", headers=_as(f"{name}.csv"))
 
 

@@ -119,13 +119,15 @@ def tournament(visit: Visit, name: str) -> HTMLResponse:
 
 def _competition(visit: Visit, name: str, kind: Kind) -> HTMLResponse:
     found = results.results(visit.store, name, kind)
-    leaders = [row.bot for row in found.standings[:_CROSS_TABLE_SIZE]]
+    fixed = found.competition.against[:]
+    leaders = [row.bot for row in found.standings[: None if fixed else _CROSS_TABLE_SIZE]]
     return render(
         visit.request,
         "competition",
         results=found,
         scale=charts.interval_scale(found.standings),
         leaders=leaders,
+        opponents=fixed[:_CROSS_TABLE_SIZE] or leaders,
         pairs={(pair.bot, pair.opponent): pair for pair in found.pairs},
         chart=charts.history_chart(results.rating_history(visit.store, name, leaders[:_FEW])),
         games=games.page_of_games(

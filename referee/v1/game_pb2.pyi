@@ -147,26 +147,26 @@ Global___Rules: _TypeAlias = Rules  # noqa: Y015
 
 @_typing.final
 class Clock(_message.Message):
-    """Each decision has move_seconds free. The rest comes from the seat's bank for that game, and an
+    """Each decision has move_time seconds free. The rest comes from the seat's bank for that game, and an
     empty bank forfeits it. Time runs from the request, also while the seat is not connected.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    MOVE_SECONDS_FIELD_NUMBER: _builtins.int
-    BANK_SECONDS_FIELD_NUMBER: _builtins.int
-    move_seconds: _builtins.float
-    bank_seconds: _builtins.float
+    MOVE_TIME_FIELD_NUMBER: _builtins.int
+    BANK_FIELD_NUMBER: _builtins.int
+    move_time: _builtins.float
+    bank: _builtins.float
     """Infinity means that there is no clock."""
     def __init__(
         self,
         *,
-        move_seconds: _builtins.float = ...,
-        bank_seconds: _builtins.float = ...,
+        move_time: _builtins.float = ...,
+        bank: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank_seconds", b"bank_seconds", "move_seconds", b"move_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "move_time", b"move_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

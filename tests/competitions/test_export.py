@@ -39,5 +39,12 @@ def test_numbers_stay_numbers_and_only_the_named_columns_are_written():
     assert to_csv(rows, ["wins", "bot", "low", "owner"]) == "wins,bot,low,owner\r\n7,a,-12.5,\r\n"
 
 
+def test_an_id_stays_bare_where_a_spreadsheet_would_show_it_unchanged():
+    ids = ["1815", "99999999999", "0012", "100000000000", "1e5"]
+    rows = to_csv([{"bot": "1815", "roster_id": given} for given in ids], ["bot", "roster_id"])
+    expected = ["1815", "99999999999", "'0012", "'100000000000", "'1e5"]
+    assert rows.split()[1:] == [f"'1815,{cell}" for cell in expected]
+
+
 def test_a_heading_is_text_too():
     assert to_csv([], ["bot", "007"]) == "bot,'007\r\n"

@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from arena.competitions.roster import RosterEntry, read_roster
+from arena.competitions.roster import RosterEntry, newcomers, read_roster
 from arena.errors import ArenaError
 
 CLEAN = "name,id\nAda King,007\nJosé Núñez,12\n"
@@ -26,6 +26,9 @@ CLEAN = "name,id\nAda King,007\nJosé Núñez,12\n"
         "sep=;\n" + CLEAN.replace(",", ";"),
         'Student ID,Notes,NAME\n007,"late,\n""twice""",Ada King\n12,,"José Núñez"\n',
         "ID,Full Name,Student No.\n1,Ada King,007\n2,José Núñez,12\n",
+        "First name,Last name,ID number\nAda,King,007\nJosé,Núñez,12\n",
+        "Surname,Name,Student #\nKing,Ada,007\nNúñez,José,12\n",
+        "name,roster_id,invite\nAda King,'007,x\nJosé Núñez,12,y\n",
         "name;id;marks, out of 10, so far, if any\nAda King;007;9,5\nJosé Núñez;12\n",
     ],
 )
@@ -43,7 +46,7 @@ def test_ids_are_optional(data):
     ("data", "message"),
     [
         (b"", "no 'name' column"),
-        (b"first name,last name\nAda,King\n", "no 'name' column"),
+        (b"first name,id\nAda,7\n", "no 'name' column"),
         (b"x" * 200_000, "no 'name' column"),
         (b"name,id\n", "Line 1 .* no one below"),
         (b"name,Name\na,b\n", "Line 1 .* more than one 'name'"),
@@ -64,6 +67,26 @@ def test_ids_are_optional(data):
 def test_a_bad_roster_is_refused_with_its_line_and_cause(data, message):
     with pytest.raises(ArenaError, match=message):
         read_roster(data)
+
+
+MEMBERS = [RosterEntry("Ada", "007"), RosterEntry("Li")]
+
+
+def test_members_are_known_by_name_with_or_without_their_ids():
+    listed = [RosterEntry("ADA", "007"), RosterEntry("Ada"), RosterEntry("Li"), RosterEntry("Yan")]
+    assert newcomers(listed, MEMBERS) == [RosterEntry("Yan")]
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        (RosterEntry("Ada", "7"), "gives Ada the id '7', but that member has '007'"),
+        (RosterEntry("Ada King", "007"), "'007' to Ada King, but it is Ada's"),
+    ],
+)
+def test_a_name_and_an_id_that_disagree_are_named(entry, message):
+    with pytest.raises(ArenaError, match=message):
+        newcomers([entry], MEMBERS)
 
 
 def test_five_thousand_rows_are_the_limit():

@@ -26,6 +26,12 @@ def in_seconds(seconds):
     return Timestamp(seconds=int(time.time() + seconds) + 1)
 
 
+def reach_deadline(arena, name):
+    """Move it to now, so that no test has to race it."""
+    arena.store().competitions.change(name, lambda found: found.deadline.GetCurrentTime())
+    eventually(lambda: arena.results(name).competition.state != "open")
+
+
 def downloaded(arena, name):
     arena.json("replay", "download", "--tournament", name, "--out", f"{name}.jsonl")
     return list(verify_file(arena.folder / f"{name}.jsonl"))
@@ -105,13 +111,15 @@ def test_withdrawing_and_cancelling(arena):
 def test_a_deadline_pins_versions_and_extensions_are_on_the_record(arena):
     token = arena.submit_remote("pinned")
     assert declare(arena, token, "first") == 1
-    arena.create("tournament", "final", "pinned", "simple", deadline=in_seconds(3), **SHORT)
+    arena.create("tournament", "final", "pinned", "simple", deadline=in_seconds(600), **SHORT)
     later = pb.Decision(competition=pb.CompetitionName(name="final"), reason="Snow")
-    later.deadline.CopyFrom(in_seconds(5))
+    later.deadline.CopyFrom(in_seconds(900))
     arena.admin.call(arena.admin.admin.Extend, later)
     assert declare(arena, token, "second") == 2
-    eventually(lambda: arena.results("final").competition.state == "running")
-    assert time.time() >= later.deadline.seconds
+    before = arena.results("final")
+    assert before.competition.deadline == later.deadline
+    assert [(entry.bot, entry.version) for entry in before.unranked][:1] == [("pinned", 2)]
+    reach_deadline(arena, "final")
     with pytest.raises(ArenaError, match="deadline stands"):
         arena.admin.call(arena.admin.admin.Extend, later)
     late = arena.connect("simple", token)
@@ -128,10 +136,14 @@ def test_one_per_member_takes_the_chosen_bot_or_else_the_latest(arena):
         arena.submit_remote(name, owner)
     with pytest.raises(ArenaError, match="both Cat's"):
         arena.create("tournament", "one", "cat1", "cat2", one_per_member=True)
-    arena.create("tournament", "one", one_per_member=True, deadline=in_seconds(2), **SHORT)
+    arena.create("tournament", "one", one_per_member=True, deadline=in_seconds(600), **SHORT)
     chooser = arena.connection(cat)
     chooser.call(chooser.public.Join, pb.Entrance(competition={"name": "one"}, bot="cat1"))
-    entered = set(eventually(lambda: rows_of(arena.results("one"))))
+    foreseen = {entry.bot for entry in arena.results("one").unranked}
+    assert "cat1 v1, dan2 v1" in arena.run("tournament", "show", "one").stdout
+    reach_deadline(arena, "one")
+    entered = set(rows_of(arena.results("one")))
+    assert entered == foreseen
     assert entered & {"cat1", "cat2", "dan1", "dan2", "simple"} == {"cat1", "dan2"}
     assert "has passed" in refusal(arena.run("tournament", "join", "one", "cat2", token=cat))
 
@@ -140,7 +152,7 @@ def test_a_disqualification_before_the_deadline_stands(arena):
     eli = arena.add_member("Eli")
     for name in ("eli1", "eli2"):
         arena.submit_remote(name, eli)
-    terms = {"one_per_member": True, "against": ["simple", "random"], "deadline": in_seconds(3)}
+    terms = {"one_per_member": True, "against": ["simple", "random"], "deadline": in_seconds(600)}
     arena.create("tournament", "strict", **terms, **SHORT)
     place, owner = pb.CompetitionName(name="strict"), arena.connection(eli)
     for bot in ("eli1", "random"):
@@ -149,7 +161,7 @@ def test_a_disqualification_before_the_deadline_stands(arena):
     owner.call(owner.public.Join, pb.Entrance(competition=place, bot="eli2"))
     with pytest.raises(ArenaError, match="disqualified from strict"):
         owner.call(owner.public.Join, pb.Entrance(competition=place, bot="eli1"))
-    eventually(lambda: arena.results("strict").standings)
+    reach_deadline(arena, "strict")
     out = {entry.bot for entry in arena.results("strict").unranked if entry.state == "disqualified"}
     assert out == {"eli1", "random"}
 
@@ -160,6 +172,8 @@ def test_a_graded_final_against_fixed_bots_exports_for_a_spreadsheet(arena):
     arguments = "1e5", "random", "--against", "simple,heuristic", "--games", 4, "--wait"
     found = arena.json("tournament", "create", "graded", *arguments)
     assert found["games"] == 16 and [row["bot"] for row in found["standings"]][1:] == ["random"]
+    played = {(p["bot"], p["opponent"]): p["wins"] + p["losses"] for p in found["pairs"]}
+    assert played == {(a, b): 4 for a in ("1e5", "random") for b in ("simple", "heuristic")}
 
     def exported(token):
         arena.json("tournament", "show", "graded", "--csv", "grades.csv", token=token)

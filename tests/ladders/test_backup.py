@@ -11,7 +11,7 @@ from arena.store import items, keys
 from arena.store.connection import FORMAT
 from arena.v1.arena_pb2 import Chunk, CompetitionName
 from arena.v1.storage_pb2 import Item, Row
-from benchmarks.hosted import crowd
+from benchmarks.crowd import crowd
 from benchmarks.synthetic import LADDER, fill
 from tests import command
 from tests.hosted.running import Arena

@@ -4,9 +4,12 @@ from itertools import combinations
 import pytest
 
 from arena.competitions.pairing import PLACEMENT_GAMES
-from arena.service.results import rating_history, records
+from arena.service.access import Caller
+from arena.service.bots import bot_details
+from arena.service.profiles import record
+from arena.service.results import rating_history
 from arena.v1.arena_pb2 import Name
-from benchmarks.hosted import crowd
+from benchmarks.crowd import crowd
 from tests.command import refusal
 from tests.hosted.running import Arena, kill
 from tests.ladders.steps import (
@@ -144,8 +147,7 @@ def test_versions_are_rated_apart_and_go_first_once_a_day(arena, tmp_path):
     back = row(arena, "versions", "adas")
     assert (back.wins, back.losses) == (first.wins, first.losses)
     assert not store.live.marked(f"placed:versions:{b'Ada'.hex()}"), "it had been placed already"
-    tallies = records(store, "adas", ["versions"])
-    assert sum(t.games for (version, _), t in tallies.items() if version == 2) == second.games
+    assert record(store, bot_details(store, Caller(), "adas")).by_version[2].games == second.games
     history = rating_history(store, "versions", ["adas"])["adas"]
     assert {(1, first.games), (2, second.games)} <= {(p.version, p.games) for p in history.points}
 

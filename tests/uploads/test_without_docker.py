@@ -84,6 +84,11 @@ def test_a_deadline_pins_the_last_timely_upload_that_passes_and_exports_it(arena
     arena.json("submit", "bobs", SAMPLES / "javascript", token=bob)
     arena.json("submit", "adas", python_file(tmp_path, "print('early')"), token=ada)
 
+    broken = python_file(tmp_path, "raise ValueError")
+    assert arena.run(
+        "submit", "cys", broken, token=arena.add_member("cy", roster_id="3")
+    ).returncode
+
     def submit(action):
         return arena.json("submit", "adas", python_file(tmp_path, action), "--no-wait", token=ada)
 
@@ -106,6 +111,15 @@ def test_a_deadline_pins_the_last_timely_upload_that_passes_and_exports_it(arena
     standings = arena.finished("final").standings
     assert {row.bot: row.version for row in standings} == {"adas": 2, "bobs": 1}
     eventually(lambda: arena.json("bots", "adas")["bot"]["version"] == 4)
+
+    arena.json("tournament", "show", "final", "--csv", tmp_path / "grades.csv")
+    *_, last = csv.DictReader((tmp_path / "grades.csv").read_text("utf-8-sig").splitlines())
+    assert [last[key] for key in ("bot", "roster_id", "state", "wins")] == [
+        "cys",
+        "3",
+        "absent",
+        "",
+    ]
 
     out = tmp_path / "sources.zip"
     refusal(arena.run("admin", "export-sources", "final", "--out", out, token=ada))

@@ -1,4 +1,4 @@
-"""A real `arena serve` for benchmarks, and crowds of remote bots to connect to it."""
+"""Crowds of remote bots, for less memory than a process each."""
 
 import os
 import subprocess
@@ -7,11 +7,9 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from queue import Empty, LifoQueue
-from tempfile import TemporaryDirectory
-from typing import Any, cast
+from typing import cast
 
 from arena.address import Address
 from arena.cli.bot_log import TerminalLog
@@ -27,17 +25,9 @@ ROOT = Path(__file__).parents[1]
 
 
 @contextmanager
-def hosted_arena(*flags: str, **settings: object) -> Iterator[Any]:
-    """A tests.hosted.running.Arena, which has no annotations, in a throw-away folder."""
-    running = import_module("tests.hosted.running")
-    with TemporaryDirectory() as folder, running.Arena(Path(folder), *flags, **settings) as arena:
-        yield arena
-
-
-@contextmanager
 def crowd(url: str, tokens: Sequence[str]) -> Iterator[None]:
     """Connect a copy of `simple` for each token. Each has its own connection to the lobby."""
-    command = [sys.executable, "-m", "benchmarks.hosted", url]
+    command = [sys.executable, "-m", "benchmarks.crowd", url]
     with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, text=True) as process:
         print(*tokens, file=process.stdin, flush=True)
         yield

@@ -1,5 +1,7 @@
+import subprocess
 import tarfile
 from functools import partial
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -36,6 +38,14 @@ def test_the_samples_play_each_other_in_three_languages(arena):
     }
     assert [game.ending for game in play(entrants, 1)] == [ENDING_TARGET] * 3
     assert not log.faults
+
+
+def test_an_eaai_player_is_adapted_and_plays_in_a_container(arena, tmp_path):
+    sources = (Path(__file__).parents[1] / "adapters/stand_in").rglob("*.java")
+    subprocess.run(["javac", "--release", "11", "-d", tmp_path / "classes", *sources], check=True)
+    (tmp_path / "bot.toml").write_text('eaai = "Strict"\nclasspath = ["classes"]')
+    [game], log = against_simple(arena.sandbox(), pack(tmp_path))
+    assert (game.ending, log.faults) == (ENDING_TARGET, "")
 
 
 def test_a_bot_plays_with_what_its_build_made(sandbox):

@@ -8,10 +8,11 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Sequence
-from math import hypot, sqrt
+from math import ceil, hypot, sqrt
 from pathlib import Path
-from statistics import fmean, stdev, variance
+from statistics import fmean, variance
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from arena.cli.entrants import entrants, named_bots
 from arena.competitions.sequential import Bounds, PairScores, Verdict, score_of
@@ -24,8 +25,14 @@ from referee.gin.rules import Rules
 from referee.v1.game_pb2 import GameRecord
 
 LOOKAHEAD = str(Path(__file__).parent / "bots" / "lookahead.py")
-SHORT_RUN = 25  # pairs
+SHORT_RUN = 10  # pairs
+SHORT_RUNS = 100
 ONE_LINE_CHANGE = ("knock_at = 10", "knock_at = 5")
+
+
+class Measured(NamedTuple):
+    pairs: Sequence[Sequence[GameRecord]]
+    scores: Sequence[float]
 
 
 def play(bots: Sequence[str], games: int, seed: str, mirrored: bool) -> list[GameRecord]:
@@ -46,25 +53,23 @@ def summary(scores: Sequence[float]) -> PairScores:
     return counted
 
 
-def measure(
-    label: str, bots: Sequence[str], games: int, plain_games: int, seed: str
-) -> list[float]:
-    """Returns the pairs' adjusted scores."""
+def measure(label: str, bots: Sequence[str], games: int, plain_games: int, seed: str) -> Measured:
     began = time.perf_counter()
-    records = play(bots, games, f"{seed}/mirrored", mirrored=True)
+    records = play(bots, games, f"{seed}/{label}/mirrored", mirrored=True)
     playing = time.perf_counter() - began
     pairs = list(zip(records[::2], records[1::2], strict=True))
     began, cpu = time.perf_counter(), time.process_time()
     scores = adjusted(pairs)
     adjusting, cpu = time.perf_counter() - began, time.process_time() - cpu
-    plain = [plain_score([game]) for game in play(bots, plain_games, f"{seed}/plain", False)]
+    others = play(bots, plain_games, f"{seed}/{label}/plain", mirrored=False)
+    plain = [plain_score([game]) for game in others]
     ours, long_run = summary(scores), summary(plain)
     per_game = variance(plain + [plain_score([game]) for game in records])
 
     print(f"\n{label}")
     print("  games that plain counting needs for the same error, for each one of")
-    print(f"    mirroring alone: {per_game / 2 / variance(map(plain_score, pairs)):.2f}")
-    print(f"    compare:         {per_game / 2 / variance(scores):.2f}")
+    print(f"    mirroring alone: {gain(per_game, list(map(plain_score, pairs)))}")
+    print(f"    compare:         {gain(per_game, scores)}")
     print(f"  compare, {games} games: {ours.mean:.4f} ± {ours.stderr:.4f}")
     print(f"  plain, {plain_games} other games: {long_run.mean:.4f} ± {long_run.stderr:.4f}")
     apart = abs(ours.mean - long_run.mean) / hypot(ours.stderr, long_run.stderr)
@@ -73,15 +78,30 @@ def measure(
         f"  adjusting takes {1000 * cpu / games:.1f} ms of CPU a game, "
         f"and {adjusting / playing:.0%} of the time that playing takes"
     )
-    # The pairs have unrelated deals, so each stretch with an adjuster of its own is a whole run.
-    starts = range(0, len(pairs) - SHORT_RUN + 1, SHORT_RUN)
-    runs = [summary(adjusted(pairs[start : start + SHORT_RUN])) for start in starts]
-    stated, real = sqrt(fmean(run.stderr**2 for run in runs)), stdev(run.mean for run in runs)
+    return Measured(pairs, scores)
+
+
+def gain(per_game: float, scores: Sequence[float]) -> str:
+    """With the standard error that comes from the scores' variance."""
+    mean = fmean(scores)
+    squares = summary([(score - mean) ** 2 for score in scores])
+    ratio = per_game / 2 / variance(scores)
+    return f"{ratio:.2f} ± {ratio * squares.stderr / squares.mean:.2f}"
+
+
+def check_error_bars(matches: Sequence[Measured]) -> None:
+    """Pairs have unrelated deals, so each stretch with an adjuster of its own is a whole run."""
+    stated, real = [], []
+    for pairs, _ in matches:
+        starts = range(0, len(pairs) - SHORT_RUN + 1, SHORT_RUN)[: ceil(SHORT_RUNS / len(matches))]
+        runs = [summary(adjusted(pairs[start : start + SHORT_RUN])) for start in starts]
+        stated += [run.stderr**2 for run in runs]
+        real.append(variance(run.mean for run in runs))
+    spread = sqrt(fmean(real))
     print(
-        f"  {len(runs)} runs of {2 * SHORT_RUN} games: stated stderr {stated:.4f}, "
-        f"real spread {real:.4f} ± {real / sqrt(2 * len(runs) - 2):.4f}"
+        f"\n{len(stated)} runs of {2 * SHORT_RUN} games: stated stderr {sqrt(fmean(stated)):.4f}, "
+        f"real spread {spread:.4f} ± {spread / sqrt(2 * (len(stated) - len(matches))):.4f}"
     )
-    return scores
 
 
 def simulate_verdicts(scores: Sequence[float], runs: int) -> None:
@@ -106,7 +126,7 @@ def simulate_verdicts(scores: Sequence[float], runs: int) -> None:
             )
 
 
-def time_a_change(folder: Path, games: int, seed: str) -> None:
+def time_a_change(folder: Path, seed: str) -> None:
     def arena(*words: str) -> str:
         command = [sys.executable, "-m", "arena", *words]
         return subprocess.run(
@@ -120,35 +140,34 @@ def time_a_change(folder: Path, games: int, seed: str) -> None:
     source.write_text(source.read_text("utf-8").replace(*ONE_LINE_CHANGE), "utf-8")
     quick = json.loads(arena("compare", "after", "before", "--json", "--seed", seed))
     seconds = time.perf_counter() - began
-    longer = ["--games", str(games), "--seed", f"{seed}/worth"]
-    worth = json.loads(arena("compare", "after", "before", "--json", *longer))
     print(f"\nfrom `arena new` to a verdict on knocking at 5: {seconds:.1f} s")
     print("  {verdict}, after {games} games".format_map(quick))
-    print("  its worth, over {games} games: {elo} Elo ({low} to {high})".format_map(worth))
-    plain = worth["score"] * (1 - worth["score"]) / worth["games"]
-    print(
-        f"  games that plain counting needs for each of those: {plain / worth['stderr'] ** 2:.2f}"
-    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=1500, help="mirrored games for each pair")
-    parser.add_argument("--plain-games", type=int, default=3000)
+    parser.add_argument("--games", type=int, default=1000, help="mirrored games for each pair")
+    parser.add_argument("--plain-games", type=int, default=2000)
     parser.add_argument("--pair", nargs=2, metavar="BOT", help="measure only these two bots")
     parser.add_argument("--seed", default="benchmark")
     settings = parser.parse_args()
     sizes = settings.games, settings.plain_games, settings.seed
     if settings.pair:
-        measure(" against ".join(settings.pair), settings.pair, *sizes)
+        check_error_bars([measure(" against ".join(settings.pair), settings.pair, *sizes)])
         return
     with TemporaryDirectory() as scratch:
         new_bot(starter := Path(scratch, "starter"), "python")
-        measure("heuristic against simple", ["heuristic", "simple"], *sizes)
-        unseen = [LOOKAHEAD, f"{starter}:knock_at=5"]
-        scores = measure("lookahead against a new bot, neither used in fitting", unseen, *sizes)
-        simulate_verdicts(scores, runs=1000)
-        time_a_change(Path(scratch), settings.games, settings.seed)
+        changed = f"{starter}:knock_at=5"
+        fitted = measure("heuristic against simple", ["heuristic", "simple"], *sizes)
+        unlike = measure(
+            "lookahead against a new bot, neither fitted on", [LOOKAHEAD, changed], *sizes
+        )
+        alike = measure(
+            "a new bot knocking at 5 against itself at 10", [changed, str(starter)], *sizes
+        )
+        check_error_bars([fitted, unlike, alike])
+        simulate_verdicts(unlike.scores, runs=1000)
+        time_a_change(Path(scratch), settings.seed)
 
 
 if __name__ == "__main__":

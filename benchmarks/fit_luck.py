@@ -1,84 +1,96 @@
 """Fits the value function behind the luck adjustment, and writes arena/replays/luck.json.
 
-It plays the bots in FIELD against each other in this process. The network learns the result of a
-hand from the position after each deal and draw; the formula learns the winner from the score.
+It plays short matches in this process, mostly between bots whose styles are drawn by lot. The
+network learns the result of a hand from the position before each draw; the formula learns the
+winner from the score.
 """
 
 import argparse
 import json
 import random
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, product
+from itertools import chain, pairwise, product
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.competitions.one_thread import np
 from arena.replays import luck
-from arena.replays.chances import Chance, Habits, chances
+from arena.replays.chances import DEALT, DRAWN, Moment, Positions, columns, moments
+from arena.replays.habits import Habits
 from arena.replays.luck import BAND_STARTS, Model, result_odds, win_chance
-from arena.replays.luck_features import Floats, Masks, columns, features
-from arena.replays.playback import Decision
+from arena.replays.luck_features import features
+from arena.replays.masks import Floats, Masks
 from arena.runner.spec import locate
 from arena.sdk import Bot, Rules, View
 from arena.sdk.engine import Game, decide
 from arena.sdk.loading import load
 
-FIELD = (
-    "simple",
-    "simple",
-    "heuristic",
-    "heuristic",
-    "heuristic:knock_until=0",
-    "heuristic:knock_until=0,near_meld=3.5",
-    "heuristic:knock_until=18,near_meld=1,danger=0",
-    str(Path(__file__).parent / "bots" / "gin_only.py"),
-)
-HIDDEN = (96, 48)
+BOTS = Path(__file__).parent / "bots"
+REGULARS = ("simple", "simple", "heuristic", "heuristic", str(BOTS / "gin_only.py"))
+GAMES = 12  # in a match
+HIDDEN = (96, 32)
 BATCH = 512
-CHUNK = 10_000
-LAMBDA = 0.8
+CHUNK = 4000
+LAMBDA = 0.3
 
 
-def played(game: Game, bots: Sequence[Bot]) -> Iterator[Decision]:
+class Examples(NamedTuple):
+    """A row for each draw, in order of play, with the points that the hand brought its seat."""
+
+    inputs: Floats
+    seat: Masks
+    points: Masks
+    draws_left: Masks
+    """In its hand."""
+
+
+def played(game: Game, bots: Sequence[Bot]) -> Iterator[int]:
     while not game.result:
-        hand = game.hand
-        move, melds = decide(bots[hand.turn], View.of(hand))
-        yield Decision(len(game.hands) - 1, len(hand.moves), hand.turn, move, melds)
+        move, melds = decide(bots[game.hand.turn], View.of(game.hand))
+        yield move
         game.play(move, melds)
 
 
-def gather(games: int, chooser: random.Random) -> tuple[Masks, Masks, Masks]:
-    """Every chance, its hand's points for its seat, and rows of (score, other score, won)."""
-    makers = [load(*locate(bot)) for bot in FIELD]
-    known: list[Habits] = [Counter() for _ in FIELD]
-    tables, results, races = [], [], []
-    for number in range(games):
-        rules = Rules(oklahoma=number % 16 == 0)  # to meet the lower knock limits
-        game = Game(rules, lambda _: chooser.sample(range(52), 52))
-        pair = chooser.choices(range(len(FIELD)), k=2)
-        bots = [makers[index].new_bot(chooser.getrandbits(48)) for index in pair]
-        # `compare` soon knows its bots' habits; `replay show` has one game to go by.
-        habits: list[Habits] = [known[index] if number % 7 else Counter() for index in pair]
-        events = list(chances(game, played(game, bots), habits))
+def play_match(number: int) -> tuple[Examples, list[tuple[int, int, bool]]]:
+    """Also gives (score, other score, won) at each deal, if the bots are equals."""
+    lot = random.Random(number)
+    rules = Rules(oklahoma=number % 16 == 0)  # to meet the lower knock limits
+    varied = [f"{BOTS}/varied.py:style={2 * number + seat}" for seat in (0, 1)]
+    names = [lot.choice(REGULARS) if lot.random() < 0.3 else name for name in varied]
+    equals = number % 8 == 1
+    makers = [load(*locate(names[0 if equals else seat])) for seat in (0, 1)]
+    watched: list[list[Moment]] = []
+    draws, results, races = [], [], []
+    for _ in range(GAMES):
+        game = Game(rules, lambda _: lot.sample(range(52), 52))
+        bots = [maker.new_bot(lot.getrandbits(48)) for maker in makers]
+        watched.append(seen := list(moments(game, played(game, bots))))
         assert game.result
-        tables.append(np.array(events, dtype=np.int64))
-        for event in events:
-            hand = game.hands[event.hand_number]
-            assert hand.showdown
-            points = hand.showdown.points // hand.multiplier
-            results.append(points if hand.showdown.winner == event.seat else -points)
-            if event.is_deal and FIELD[pair[0]] == FIELD[pair[1]] and not rules.oklahoma:
-                races.append((event.score, event.other_score, game.result.winner == event.seat))
-    return np.concatenate(tables), np.array(results), np.array(races)
+        for moment in seen:
+            if moment.move == DRAWN:
+                hand = game.hands[moment.hand_number]
+                assert hand.showdown
+                points = hand.showdown.points // hand.multiplier
+                won = hand.showdown.winner == moment.seat
+                draws.append(moment)
+                draws_left = moment.stock.bit_count() - 1 - len(hand.stock)
+                results.append((moment.seat, points if won else -points, draws_left))
+            elif moment.move == DEALT and equals:
+                races.append((moment.score, moment.other_score, game.result.winner == moment.seat))
+
+    # `compare` soon knows its bots' habits; `replay show` has one game to go by.
+    known = GAMES if lot.random() < 0.8 else lot.randrange(3)
+    habits = Habits(), Habits()
+    for seat, bot in enumerate(habits):
+        bot.learn(chain(*watched[:known]), seat)
+    inputs = features(habits, Positions.of(columns(draws))).T
+    return Examples(np.ascontiguousarray(inputs), *np.array(results).T), races
 
 
-def features_of(table: Masks) -> Floats:
-    """A row for each chance, with the card that came."""
-    parts = []
-    for start in range(0, len(table), CHUNK):
-        at = columns(table[start : start + CHUNK])
-        parts.append(features(at, np.arange(len(at["card"])), at["card"]).T)
-    return np.ascontiguousarray(np.concatenate(parts))
+def gather(numbers: range) -> tuple[Examples, Masks]:
+    examples, races = zip(*map(play_match, numbers), strict=True)
+    fields = map(np.concatenate, zip(*examples, strict=True))
+    return Examples._make(fields), np.array(list(chain(*races)))
 
 
 def fit_race(races: Masks) -> Model:
@@ -95,14 +107,12 @@ def fit_race(races: Masks) -> Model:
     return min((Model([], slope / 100, slack) for slope, slack in grid), key=squared_error)
 
 
-def fit_network(table: Masks, points: Masks, epochs: int) -> list[Floats]:
+def fit_network(examples: Examples, epochs: int) -> list[Floats]:
     """Adam on the cross-entropy, with a rate that falls to nothing."""
     generator = np.random.default_rng(0)
-    inputs = features_of(table)
-    sample = inputs[:100_000]
+    sample, points = examples.inputs[::20], examples.points
     centre, spread = sample.mean(axis=0), sample.std(axis=0) + 0.01
-    for start in range(0, len(inputs), CHUNK):
-        inputs[start : start + CHUNK] = (inputs[start : start + CHUNK] - centre) / spread
+    inputs = (examples.inputs - centre) / spread
     layers = [
         generator.normal(0, before**-0.5, (after, before + 1)).astype(np.float32)
         for before, after in pairwise((len(centre), *HIDDEN, len(BAND_STARTS)))
@@ -111,7 +121,7 @@ def fit_network(table: Masks, points: Masks, epochs: int) -> list[Floats]:
     results = np.eye(len(BAND_STARTS), dtype=np.float32)[band_of(points)]
     steps = len(points) // BATCH
     for epoch in range(epochs):
-        targets = smoothed(results, layers, inputs, table) if epoch else results
+        targets = smoothed(results, layers, inputs, examples) if epoch else results
         for step in range(epoch * steps, (epoch + 1) * steps):
             batch = generator.integers(len(points), size=BATCH)
             slopes = gradients(layers, inputs[batch].T, targets[batch].T)
@@ -125,16 +135,15 @@ def fit_network(table: Masks, points: Masks, epochs: int) -> list[Floats]:
     return layers
 
 
-def smoothed(results: Floats, layers: list[Floats], inputs: Floats, table: Masks) -> Floats:
+def smoothed(results: Floats, layers: list[Floats], inputs: Floats, examples: Examples) -> Floats:
     """TD(λ) targets: the network's view of a hand's later positions is less noisy than its end."""
-    is_deal, seat = (table[:, Chance._fields.index(name)] for name in ("is_deal", "seat"))
+    parts = np.array_split(inputs, len(inputs) // CHUNK + 1)
+    odds = np.concatenate([result_odds(layers, part.T).T for part in parts])
     targets = results.copy()
-    rows = np.flatnonzero(np.append(is_deal[1:], 1))  # the last of each hand
-    while len(rows := rows[is_deal[rows] == 0]):
-        odds = result_odds(layers, inputs[rows].T).T
-        later = LAMBDA * targets[rows] + (1 - LAMBDA) * odds
-        same_seat = seat[rows] == seat[rows - 1]
-        rows = rows - 1
+    for draws_left in range(1, examples.draws_left.max() + 1):
+        rows = np.flatnonzero(examples.draws_left == draws_left)
+        later = LAMBDA * targets[rows + 1] + (1 - LAMBDA) * odds[rows + 1]
+        same_seat = examples.seat[rows] == examples.seat[rows + 1]
         targets[rows] = np.where(same_seat[:, None], later, later[:, ::-1])
     return targets
 
@@ -156,29 +165,29 @@ def band_of(points: Masks) -> Masks:
     return np.searchsorted(BAND_STARTS[1:], points, side="right")
 
 
-def fit(table: Masks, points: Masks, races: Masks, epochs: int, out: Path) -> None:
-    kept = len(points) * 19 // 20
-    layers, race = fit_network(table[:kept], points[:kept], epochs), fit_race(races)
-    rounded = [[[float(f"{w:.4g}") for w in row] for row in layer] for layer in layers]
+def fit(matches: int, epochs: int, out: Path) -> None:
+    examples, races = gather(range(matches))
+    layers, race = fit_network(examples, epochs), fit_race(races)
+    rounded = [[[round(float(f"{w:.4g}"), 7) for w in row] for row in layer] for layer in layers]
     fitted = {"slope": race.slope, "slack": race.slack, "layers": rounded}
     out.write_text(json.dumps(fitted, separators=(",", ":")) + "\n")
 
-    bands = band_of(points[kept:])
-    odds = result_odds(layers, features_of(table[kept:]).T)
+    held_out, _ = gather(range(matches, matches + 50))
+    bands, odds = band_of(held_out.points), result_odds(layers, held_out.inputs.T)
     loss = -np.log(odds[bands, np.arange(len(bands))]).mean()
     blind = -np.log((np.bincount(bands) / len(bands))[bands]).mean()
-    print(f"positions: {len(points)}")
-    print(f"log loss on the games held out: {loss:.3f}, against {blind:.3f} without the cards")
+    print(f"positions: {len(examples.points)}")
+    print(f"log loss in other matches: {loss:.3f}, against {blind:.3f} without the cards")
     print(f"race formula: slope {race.slope}, slack {race.slack}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=24_000)
+    parser.add_argument("--matches", type=int, default=2000)
     parser.add_argument("--epochs", type=int, default=12)
     parser.add_argument("--out", type=Path, default=Path(luck.__file__).with_suffix(".json"))
     settings = parser.parse_args()
-    fit(*gather(settings.games, random.Random(0)), settings.epochs, settings.out)
+    fit(settings.matches, settings.epochs, settings.out)
 
 
 if __name__ == "__main__":

@@ -1,106 +1,117 @@
-"""The moments of a game at which chance had a say: each deal, and each draw from the stock."""
+"""The moments of a game: each deal and draw from the stock, and each choice that a bot made."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from arena.replays.playback import Decision
-from referee.gin.cards import ALL_CARDS, VALUES, cards_in
+import numpy as np
+
+from arena.replays.masks import Masks, fitting, loose_cards
+from referee.gin.cards import ALL_CARDS
 from referee.gin.game import Game
-from referee.gin.hand import Hand
-from referee.gin.melding import best_melds, least_deadwood
-from referee.gin.moves import KNOCK, PASS, STOCK
+from referee.gin.moves import TAKE
 from referee.gin.scores import Sheet
 
-Habits: TypeAlias = Counter[str]
-"""What a bot has been seen to do. It tells the value function what to expect of the bot."""
+DEALT, DRAWN = -1, -2  # chance's moves
 
-_OPENING_TURNS = 4  # enough discards to judge a bot by
+Columns: TypeAlias = Mapping[str, Masks]
 
 
-class Chance(NamedTuple):
-    """`seat` got `card`. At the deal that is the upcard, which the non-dealer is offered first.
+class Moment(NamedTuple):
+    """`seat` has ten cards, and has just got `card` or is offered it. Sets of cards are masks.
 
-    Sets of cards are masks. All but `card` was settled before the draw.
+    With DRAWN, all but `card` was settled before the draw, so `stock` still holds it.
     """
 
+    move: int
     hand_number: int
     seat: int
-    is_deal: bool
     card: int
     held: int
     other: int
     stock: int
+    shown: int
+    """The cards that either seat has taken from the pile."""
     knock_limit: int
     multiplier: int
     score: int
     other_score: int
-    haste: int
-    """From -10 for a bot that waits for gin to 10 for one that knocks whenever it may."""
-    other_haste: int
-    greed: int
-    """Up to 10, for a bot that always throws its highest unmelded card."""
-    other_greed: int
 
 
-def chances(game: Game, moves: Iterable[Decision], habits: Sequence[Habits]) -> Iterator[Chance]:
-    """Watch `moves` being played into a new `game`, adding to each seat's `habits` on the way."""
-    hand, heard, moves = None, 0, iter(moves)
+def moments(game: Game, moves: Iterable[int], swapped: bool = False) -> Iterator[Moment]:
+    """Watch `moves` being played into a new `game`. If `swapped`, the seats exchange numbers."""
+
+    def now(move: int) -> Moment:
+        seat = hand.turn
+        cards = card, hand.cards[seat] & ~card, hand.cards[1 - seat], stock, shown
+        stakes = hand.knock_limit, hand.multiplier, points[seat], points[1 - seat]
+        return Moment(move, hands - 1, seat ^ swapped, *cards, *stakes)
+
+    hand, moves = game.hand, iter(moves)
+    hands = 0
     while True:
-        decision = next(moves, None)
-        if game.hand is not hand:
-            hand = game.hand
-            yield _chance(game, habits, is_deal=True)
-        elif len(hand.moves) > heard and hand.moves[-1] == STOCK:
-            yield _chance(game, habits, is_deal=False)
-        if decision is None:
+        move = next(moves, None)
+        if len(game.hands) > hands:
+            hand, hands, points = game.hand, len(game.hands), _deciding_sheet(game.sheets).points
+            card, shown = 1 << hand.upcard, 0
+            stock = ALL_CARDS ^ sum(hand.cards) ^ card
+            yield now(DEALT)
+        elif len(hand.stock) < stock.bit_count():
+            card = 1 << hand.deck[-len(hand.stock) - 1]
+            yield now(DRAWN)
+            stock ^= card
+        elif not hand.legal_discards:
+            card = 1 << hand.upcard
+        if move is None:
             return
-        heard = len(hand.moves)
-        if decision.move < PASS:
-            _note_discard(hand, decision.move, habits[hand.turn])
-
-
-def _chance(game: Game, habits: Sequence[Habits], is_deal: bool) -> Chance:
-    hand = game.hand
-    seat = hand.turn
-    card = 1 << hand.deck[-len(hand.stock) - 1]
-    held, other = hand.cards[seat] & ~card, hand.cards[1 - seat]
-    points = _deciding_sheet(game.sheets).points
-    own, others = habits[seat], habits[1 - seat]
-    return Chance(
-        len(game.hands) - 1,
-        seat,
-        is_deal,
-        card,
-        held,
-        other,
-        ALL_CARDS ^ held ^ other ^ sum([1 << thrown for thrown in hand.pile]),
-        hand.knock_limit,
-        hand.multiplier,
-        points[seat],
-        points[1 - seat],
-        _leaning(own["knocked"], own["waited"]),
-        _leaning(others["knocked"], others["waited"]),
-        _leaning(own["threw highest"], own["kept highest"]),
-        _leaning(others["threw highest"], others["kept highest"]),
-    )
-
-
-def _note_discard(hand: Hand, move: int, habits: Habits) -> None:
-    held, card = hand.cards[hand.turn], move % KNOCK
-    if hand.legal_knocks:
-        if least_deadwood(held & ~(1 << card)):
-            habits["knocked" if move >= KNOCK else "waited"] += 1
-    elif hand.turns_played < _OPENING_TURNS:
-        loose = cards_in(held ^ sum(best_melds(held)))
-        kept_higher = any(other.value > VALUES[card] for other in loose)
-        habits["kept highest" if kept_higher else "threw highest"] += 1
-
-
-def _leaning(yes: int, no: int) -> int:
-    return round(10 * (yes - no) / (yes + no + 1))
+        yield now(move)
+        if move == TAKE:
+            shown |= card
 
 
 def _deciding_sheet(sheets: Sequence[Sheet]) -> Sheet:
     """In Hollywood, the middle one by lead: whoever wins it usually wins two."""
     return sorted(sheets, key=lambda sheet: sheet.points[0] - sheet.points[1])[len(sheets) // 2]
+
+
+def columns(seen: Sequence[Moment] | Masks) -> Columns:
+    """The moments' fields by name, each as an array."""
+    return dict(zip(Moment._fields, np.array(seen, dtype=np.int64).T, strict=True))
+
+
+class Positions(NamedTuple):
+    """Many moments, real or imagined, as arrays. `loose` is the unmelded part of `held`."""
+
+    seat: Masks
+    card: Masks
+    held: Masks
+    other: Masks
+    stock: Masks
+    shown: Masks
+    knock_limit: Masks
+    loose: Masks
+    other_loose: Masks
+
+    @classmethod
+    def of(cls, at: Columns) -> "Positions":
+        known = {**at, "loose": loose_cards(at["held"]), "other_loose": loose_cards(at["other"])}
+        return cls(*[known[name] for name in cls._fields])
+
+    def only(self, rows: Masks) -> "Positions":
+        return Positions(*[field[rows] for field in self])
+
+    def turned(self) -> "Positions":
+        """As the other seat has them."""
+        return self._replace(
+            seat=1 - self.seat,
+            held=self.other,
+            other=self.held,
+            loose=self.other_loose,
+            other_loose=self.loose,
+        )
+
+    def with_card(self) -> "Positions":
+        """With `card` as the eleventh in the hand."""
+        held, loose = self.held | self.card, self.loose | self.card
+        melding = np.flatnonzero(self.card & fitting(self.held))
+        loose[melding] = loose_cards(held[melding])
+        return self._replace(held=held, loose=loose, stock=self.stock & ~self.card)

@@ -1,6 +1,6 @@
 """The replay of one game, and how it is made from the referee's record. Pairs are by seat."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -108,10 +108,9 @@ def expand(match: MatchFacts, record: GameRecord) -> Replay:
     sheets = [[0, 0]] * match.rules.sheets
     if ending is not Ending.WALKOVER:
         game = new_game(match.rules, record.secret, record.nonces)
-        for recorded in record.hands:
-            hand, moves, melds = game.hand, recorded.moves, recorded.melds[:]
-            while len(hand.moves) < len(moves):
-                game.play(moves[len(hand.moves)], melds)
+        for _ in recorded_moves(record, game):
+            pass
+        for hand, recorded in zip(game.hands, record.hands, strict=False):
             hands.append(describe_hand(hand))
             hands[-1]["times"] = recorded.times[:]
         sheets = [list(sheet.points) for sheet in game.sheets]
@@ -139,6 +138,15 @@ def expand(match: MatchFacts, record: GameRecord) -> Replay:
 
 def new_game(rules: Rules, secret: bytes, nonces: Sequence[bytes]) -> Game:
     return Game(rules, partial(shuffled_deck, secret, (nonces[0], nonces[1])))
+
+
+def recorded_moves(record: GameRecord, game: Game) -> Iterator[int]:
+    """Play the record into a new `game`, pausing before each move that a bot chose."""
+    for recorded in record.hands:
+        made, moves, melds = game.hand.moves, recorded.moves, recorded.melds[:]
+        while len(made) < len(moves):
+            yield (move := moves[len(made)])
+            game.play(move, melds)
 
 
 def describe_hand(hand: Hand) -> ReplayHand:

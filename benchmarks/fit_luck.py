@@ -1,4 +1,4 @@
-"""Fits the value function behind the luck adjustment, and writes arena/replays/luck.json.
+"""Fits the value function behind the luck adjustment, and writes arena/luck/model.json.
 
 It plays short matches in this process, mostly between bots whose styles are drawn by lot. The
 network learns the result of a hand from the position before each draw; the formula learns the
@@ -13,13 +13,13 @@ from itertools import chain, pairwise, product
 from pathlib import Path
 from typing import NamedTuple
 
+from arena import luck
 from arena.competitions.one_thread import np
-from arena.replays import luck
-from arena.replays.chances import DEALT, DRAWN, Moment, Positions, columns, moments
-from arena.replays.habits import Habits
-from arena.replays.luck import BAND_STARTS, Model, result_odds, win_chance
-from arena.replays.luck_features import features
-from arena.replays.masks import Floats, Masks
+from arena.luck.features import features
+from arena.luck.habits import Habits
+from arena.luck.masks import Floats, Masks
+from arena.luck.moments import DEALT, DRAWN, Moment, Positions, columns, moments
+from arena.luck.weighing import BAND_STARTS, Model, result_odds, win_chance
 from arena.runner.spec import locate
 from arena.sdk import Bot, Rules, View
 from arena.sdk.engine import Game, decide
@@ -185,7 +185,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--matches", type=int, default=2000)
     parser.add_argument("--epochs", type=int, default=12)
-    parser.add_argument("--out", type=Path, default=Path(luck.__file__).with_suffix(".json"))
+    parser.add_argument("--out", type=Path, default=Path(luck.__file__).with_name("model.json"))
     settings = parser.parse_args()
     fit(settings.matches, settings.epochs, settings.out)
 

@@ -47,13 +47,13 @@ def play_rate(folder: Path) -> float:
     return float(found["hands"] / found["seconds"])
 
 
-def hosted_rate(folder: Path, tables: int) -> float:
+def hosted_rate(folder: Path, tables: int, games: int = GAMES) -> float:
     with Arena(folder) as arena:
         for name in ("first", "second"):
             arena.connect("simple", arena.submit_remote(name), "--tables", tables)
         eventually(lambda: len(arena.online()) == 2)
         found = arena.json(
-            "tournament", "create", "t", "first", "second", "--games", GAMES, "--wait"
+            "tournament", "create", "t", "first", "second", "--games", games, "--wait"
         )
     return float(found["hands"] / found["seconds"])
 
@@ -129,9 +129,11 @@ def main() -> None:
     with ExitStack() as stack:
         for _ in range(ROUNDS):
             folder = Path(stack.enter_context(TemporaryDirectory()))
-            rounds.append((openspiel_rate(), play_rate(folder), hosted_rate(folder, 1024)))
+            # On both sides of it, because a shared machine's speed drifts.
+            before, play, after = openspiel_rate(), play_rate(folder), openspiel_rate()
+            rounds.append(((before + after) / 2, play, hosted_rate(folder, 1024)))
             print("hands/s: OpenSpiel {:.0f}, arena play {:.0f}, hosted {:.0f}".format(*rounds[-1]))
-        ranked = hosted_rate(folder / "ranked", 16)
+        ranked = hosted_rate(folder / "ranked", 16, GAMES // 8)
         show_costs(folder / "costs")
         show_slow_bots(folder)
     print(f"arena play: {median(play / base for base, play, _ in rounds):.2f}× OpenSpiel")

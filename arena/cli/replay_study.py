@@ -32,8 +32,8 @@ def show(
 ) -> None:
     """Tell one game move by move, and how lucky each side was; by default the first."""
     from arena.cli import output
+    from arena.luck.weighing import luck_by_hand
     from arena.replays.files import find_replay
-    from arena.replays.luck import luck_by_hand
     from arena.replays.text import narrate
 
     replay = find_replay(file, game)

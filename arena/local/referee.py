@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
@@ -9,6 +10,11 @@ from contextlib import contextmanager
 
 from arena.runner.endpoint import Endpoint
 from referee.server import running_referee
+
+if sys.platform == "win32":
+    from asyncio import run
+else:
+    from uvloop import run  # a message costs about a third less
 
 
 @contextmanager
@@ -26,7 +32,7 @@ def local_referee() -> Iterator[tuple[Endpoint, str]]:
         except Exception as error:
             port.set_exception(error)
 
-    thread = threading.Thread(target=asyncio.run, args=(serve(),), daemon=True)
+    thread = threading.Thread(target=run, args=(serve(),), daemon=True)
     thread.start()
     try:
         yield Endpoint(f"127.0.0.1:{port.result()}"), key

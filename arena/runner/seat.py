@@ -96,7 +96,11 @@ class SeatStream:
                 try:
                     for frame in call:
                         reached = True
-                        self._digest(frame)
+                        self._note_starts(frame)
+                        # While this list is held, protobuf need not make them again for the reader.
+                        requests = frame.requests[:]
+                        self._note_requests(requests)
+                        self._check_ends(frame)
                         yield frame
                     return
                 except grpc.RpcError as error:
@@ -120,23 +124,27 @@ class SeatStream:
             self._outgoing.put(pb.BotFrame(ticket=self._invitation.ticket, tables=self._tables))
             return RefereeStub(self._channel).Play(iter(self._outgoing.get, None))
 
-    def _digest(self, frame: pb.RefereeFrame) -> None:
-        games = self._games
+    def _note_starts(self, frame: pb.RefereeFrame) -> None:
         if frame.starts:
             self._shuffle(frame)
         if frame.welcome:
             self._resume(frame)
         for start in frame.starts:
-            games[start.table] = _Heard(start.commitment, start.seat, start.nonce)
-        for request in frame.requests[:]:
+            self._games[start.table] = _Heard(start.commitment, start.seat, start.nonce)
+
+    def _note_requests(self, requests: list[pb.Request]) -> None:
+        games = self._games
+        for request in requests:
             heard = games[request.table]
             if heard.retold:
                 del request.events[: heard.events]
                 heard.retold = False
             heard.request_id = request.id
             heard.events += len(request.events)
+
+    def _check_ends(self, frame: pb.RefereeFrame) -> None:
         for end in frame.ends:
-            heard = games.pop(end.table)
+            heard = self._games.pop(end.table)
             if heard.retold:
                 del end.events[: heard.events]
             mine = end.nonces[heard.seat : heard.seat + 1]

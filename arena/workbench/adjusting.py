@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 # Before the modules that use numpy, which must load with one thread.
 from arena.competitions.one_thread import np
-from arena.replays.chances import Moment, moments
+from arena.luck.habits import Habits
+from arena.luck.moments import Moment, moments
+from arena.luck.weighing import weigh
 from arena.replays.format import new_game, recorded_moves
-from arena.replays.habits import Habits
-from arena.replays.luck import weigh
 from referee.gin.rules import Rules
 from referee.v1.game_pb2 import GameRecord
 

@@ -5,11 +5,11 @@ from statistics import fmean, stdev, variance
 import numpy as np
 import pytest
 
-from arena.replays.chances import DEALT, DRAWN, Positions, columns, moments
-from arena.replays.foresight import knock_points
-from arena.replays.habits import Habits, discard_odds, take_odds
-from arena.replays.luck import weigh
-from arena.replays.masks import loose_cards
+from arena.luck.foresight import knock_points
+from arena.luck.habits import Habits, discard_odds, take_odds
+from arena.luck.masks import loose_cards
+from arena.luck.moments import DEALT, DRAWN, Positions, columns, moments
+from arena.luck.weighing import weigh
 from arena.runner.spec import locate
 from arena.sdk import Rules
 from arena.sdk.engine import KNOCK, PASS, STOCK, TAKE, Game, least_deadwood, value

@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 from arena.errors import ArenaError
+from arena.luck.weighing import luck_by_hand
 from arena.replays.files import read_replays
 from arena.replays.format import MatchFacts, expand
-from arena.replays.luck import luck_by_hand
 from arena.replays.stats import style_by_bot
 from arena.runner.spec import locate
 from arena.sdk import Rules, View

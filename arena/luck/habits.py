@@ -10,8 +10,7 @@ import numpy as np
 from numpy import bitwise_count as count
 from numpy.typing import NDArray
 
-from arena.replays.chances import Moment, Positions, columns
-from arena.replays.masks import (
+from arena.luck.masks import (
     UP_TO,
     Floats,
     Masks,
@@ -22,6 +21,7 @@ from arena.replays.masks import (
     top_value,
     value,
 )
+from arena.luck.moments import Moment, Positions, columns
 from referee.gin.cards import DECK, VALUES
 from referee.gin.moves import KNOCK, PASS, TAKE
 

@@ -11,9 +11,9 @@ import numpy as np
 from numpy import bitwise_count as count
 from numpy.typing import NDArray
 
-from arena.replays.chances import Positions
-from arena.replays.habits import Habits
-from arena.replays.masks import UP_TO, Floats, extending, fitting, highest, near, top_value, value
+from arena.luck.habits import Habits
+from arena.luck.masks import UP_TO, Floats, extending, fitting, highest, near, top_value, value
+from arena.luck.moments import Positions
 
 
 def features(habits: Sequence[Habits], at: Positions) -> Floats:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.replays.chances import Positions
-from arena.replays.habits import Habits, discard_odds, knock_odds, take_odds
-from arena.replays.masks import Floats, Masks, extending, value
+from arena.luck.habits import Habits, discard_odds, knock_odds, take_odds
+from arena.luck.masks import Floats, Masks, extending, value
+from arena.luck.moments import Positions
 from referee.gin.hand import DEAD_STOCK
 from referee.gin.rules import Rules
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from arena.replays.masks import Masks, fitting, loose_cards
+from arena.luck.masks import Masks, fitting, loose_cards
 from referee.gin.cards import ALL_CARDS
 from referee.gin.game import Game
 from referee.gin.moves import TAKE

@@ -19,12 +19,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.replays.chances import DEALT, DRAWN, Columns, Moment, Positions, columns, moments
-from arena.replays.foresight import Lines, foresee, knock_points
+from arena.luck.features import features
+from arena.luck.foresight import Lines, foresee, knock_points
+from arena.luck.habits import Habits
+from arena.luck.masks import Floats, Masks, each_card, fitting
+from arena.luck.moments import DEALT, DRAWN, Columns, Moment, Positions, columns, moments
 from arena.replays.format import Replay
-from arena.replays.habits import Habits
-from arena.replays.luck_features import features
-from arena.replays.masks import Floats, Masks, each_card, fitting
 from arena.replays.playback import decisions, redeal
 from referee.gin.cards import ALL_CARDS
 from referee.gin.hand import DEAD_STOCK
@@ -167,6 +167,6 @@ def win_chance(needed: Masks, other_needs: Masks, drift: Floats | float, model: 
 
 @cache
 def fitted_model() -> Model:
-    fitted = json.loads(files("arena.replays").joinpath("luck.json").read_bytes())
+    fitted = json.loads(files("arena.luck").joinpath("model.json").read_bytes())
     layers = [np.array(layer, dtype=np.float32) for layer in fitted["layers"]]
     return Model(layers, fitted["slope"], fitted["slack"])

@@ -5,7 +5,7 @@ have a fixed width, so one struct call writes them, and nearly every event's byt
 """
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache
 from struct import Struct
 
 from referee import wire
@@ -131,7 +131,7 @@ def _nested(field: int, message: bytes) -> bytes:
     return _heading(field, len(message)) + message
 
 
-@lru_cache(maxsize=1024)
+@cache
 def _heading(field: int, length: int) -> bytes:
     heading = [field * 8 + 2]
     while length > 127:

@@ -19,7 +19,7 @@ GREETING_SECONDS = 10
 # While a bot owes answers, its next frame waits a little for them. Without that, frames split at
 # every change of turn, until each holds a single decision.
 SHORTEST_HOLD = 0.004
-HOLD_PER_ANSWER = 0.00004
+HOLD_PER_ANSWER = 0.0001
 
 _PlayContext = grpc.aio.ServicerContext[pb.BotFrame, bytes]
 _RunContext = grpc.aio.ServicerContext[pb.Order, pb.Report]

@@ -21,7 +21,7 @@ from referee.clock import Clock
 from referee.gin.deal import commitment
 from referee.gin.rules import Rules
 from referee.v1 import referee_pb2 as pb
-from referee.v1.referee_pb2_grpc import RefereeStub
+from referee.v1.referee_pb2_grpc import RefereeServicer, RefereeStub, add_RefereeServicer_to_server
 from sample_bots.simple import Simple
 from tests.relay import Relay
 
@@ -130,11 +130,22 @@ def test_a_bot_notices_nothing_when_its_connection_keeps_breaking(referee):
     assert heard == calm_heard
 
 
-@pytest.mark.parametrize(("secret", "nonce"), [(b"other", b"n" * 16), (b"true", b"x" * 16)])
-def test_a_seat_notices_a_deal_that_breaks_the_commitment(secret, nonce):
-    warnings = []
-    with closing(SeatStream(Invitation(Endpoint("127.0.0.1:1"), ""), 1, warnings.append)) as seat:
-        start = pb.GameStart(table=1, commitment=commitment(b"true"), nonce=b"n" * 16)
-        end = pb.GameEnd(table=1, ending=1, secret=secret, nonces=[nonce, b""])
-        seat._digest(pb.RefereeFrame(starts=[start], ends=[end]))
-    assert "did not deal" in warnings[0]
+@pytest.mark.parametrize(
+    ("secret", "nonce", "complaints"),
+    [(b"other", b"n" * 16, 1), (b"true", b"x" * 16, 1), (b"true", b"n" * 16, 0)],
+)
+def test_a_seat_notices_a_deal_that_breaks_the_commitment(secret, nonce, complaints):
+    class Dishonest(RefereeServicer):
+        def Play(self, frames, context):
+            start = pb.GameStart(table=1, commitment=commitment(b"true"), nonce=b"n" * 16)
+            end = pb.GameEnd(table=1, ending=1, secret=secret, nonces=[nonce, b""])
+            yield pb.RefereeFrame(starts=[start], ends=[end])
+
+    warnings, server = [], grpc.server(ThreadPoolExecutor(1))
+    add_RefereeServicer_to_server(Dishonest(), server)
+    address = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
+    server.start()
+    frames = list(SeatStream(Invitation(Endpoint(address), ""), 1, warnings.append).frames())
+    server.stop(None).wait()
+    assert len(frames) == 1
+    assert ["did not deal" in warning for warning in warnings] == [True] * complaints

@@ -11,7 +11,8 @@ from tests.sandbox.uploads import Log, against_simple, python_bot, script_bot
 
 HASTY = Clock(bank=2.0)
 HOG = "hoard = [b'x' * (8 << 20) for _ in range(100)]"
-NODE_HOG = "exec node -e 'const a = []; for (let i = 0; i < 9e6; i++) a.push([i, {i}, `${i}`])'"
+# With a heap near the container's limit, Node can collect garbage until its clock runs out.
+NODE_HOG = "exec node --max-old-space-size=16 -e 'for (const a = [];;) a.push([a.length, {a}])'"
 
 
 def test_a_bot_that_exhausts_memory_forfeits_and_starts_afresh(arena):

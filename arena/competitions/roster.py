@@ -131,7 +131,7 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 
 def _heading(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell.casefold().replace("#", "no"))
+    return re.sub(r"[\W_]", "", re.sub(r"student ?#", "studentno", cell.casefold()))
 
 
 def _name_columns(headings: list[str], header_line: int) -> list[int]:

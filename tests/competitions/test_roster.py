@@ -28,6 +28,8 @@ CLEAN = "name,id\nAda King,007\nJosé Núñez,12\n"
         "ID,Full Name,Student No.\n1,Ada King,007\n2,José Núñez,12\n",
         "First name,Last name,ID number\nAda,King,007\nJosé,Núñez,12\n",
         "Surname,Name,Student #\nKing,Ada,007\nNúñez,José,12\n",
+        CLEAN.replace("id", "ID #"),
+        CLEAN.replace("name,id", "# Name,Student ID #"),
         "name,roster_id,invite\nAda King,'007,x\nJosé Núñez,12,y\n",
         "name;id;marks, out of 10, so far, if any\nAda King;007;9,5\nJosé Núñez;12\n",
     ],

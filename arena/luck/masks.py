@@ -5,6 +5,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from referee.gin.cards import ALL_CARDS
+
 Masks: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float32]
 
@@ -12,7 +14,6 @@ _SUIT = 0x1FFF
 _SHIFTS = (0, 13, 26, 39)
 _ACES = sum(1 << shift for shift in _SHIFTS)
 _MIDDLES = 0x0FFE * _ACES  # neither aces nor kings
-_CARDS = (1 << 52) - 1
 
 UP_TO = np.array([((1 << top) - 1) * _ACES for top in (*range(10), 13)])  # cards, by value
 
@@ -74,7 +75,7 @@ def extending(melded: Masks) -> Masks:
 
 def loose_cards(hands: Masks) -> Masks:
     """The cards that an arrangement with the least deadwood leaves out."""
-    return _arrange(hands, _set_ranks(hands)) & _CARDS
+    return _arrange(hands, _set_ranks(hands)) & ALL_CARDS
 
 
 def _arrange(hands: Masks, set_ranks: Masks) -> Masks:

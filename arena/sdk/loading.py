@@ -57,7 +57,8 @@ def load(path: Path, parameters: Mapping[str, str] | None = None) -> BotMaker:
     except BrokenBot as error:
         raise BrokenBot(f"{path.name} {error}") from None
     except SyntaxError as error:
-        where = Path(error.filename or path).name + (f", line {error.lineno}" * bool(error.lineno))
+        name = Path(error.filename or path).name
+        where = f"{name}, line {error.lineno}" if error.lineno else name
         raise BrokenBot(f"{where} has a syntax error: {error.msg}.") from None
     except ModuleNotFoundError as error:
         raise BrokenBot(f"{path.name} imports {error.name}, which is not installed.") from None

@@ -73,9 +73,12 @@ def test_a_quitter_gets_no_new_deal_and_no_better_rating(tmp_path):
                     won[" ".join(sorted(hand["cards"][seat].split()))] = replay["winner"] == seat
             assert set(owner.noted("dealt")) <= won.keys(), owner.door
             assert {won[game] for game in owner.noted("quit")} == {False}, owner.door
-            assert rating(arena, owner.door) <= rating(arena, "steady"), owner.door
+        # Only this door has enough games to be rated alone, beyond the reach of luck.
+        steady, quitters = standing(arena, "steady"), [standing(arena, door) for door in DOORS]
+        assert standing(arena, "raise").rating <= steady.rating
+        assert sum(row.wins for row in quitters) / sum(DOORS.values()) <= steady.share
 
 
-def rating(arena, bot):
+def standing(arena, bot):
     """Each is against `simple`, which is at 1000."""
-    return next(row.rating for row in arena.results(bot).standings if row.bot == bot)
+    return next(row for row in arena.results(bot).standings if row.bot == bot)

@@ -69,7 +69,7 @@ def test_the_replays_verify():
 
 def test_the_bots_play_and_repeat_their_recorded_games(tmp_path):
     bots = f"{FROZEN}/bots/everything.py:caution=2", FROZEN / "bots/plain"
-    found = run_json(tmp_path, "play", *bots, "--games", 4, "--logs", "logs")
+    found = run_json(tmp_path, "play", *bots, "--games", 4, "--seed", 1, "--logs", "logs")
     assert found["games"] == 4 and not any(row["forfeits"] for row in found["standings"])
     assert [log.read_text() for log in (tmp_path / "logs").iterdir()] == ["", ""]
     rerun = run_json(tmp_path, "replay", "rerun", REPLAYS, FROZEN / "bots/everything.py")

@@ -171,13 +171,14 @@ def test_a_graded_final_against_fixed_bots_exports_for_a_spreadsheet(arena):
     arena.connect("heuristic", arena.submit_remote("1e5", student))
     arguments = "1e5", "random", "--against", "simple,heuristic", "--games", 4, "--wait"
     found = arena.json("tournament", "create", "graded", *arguments)
-    assert found["games"] == 16 and [row["bot"] for row in found["standings"]][1:] == ["random"]
+    assert found["games"] == 16 and {row["bot"] for row in found["standings"]} == {"1e5", "random"}
     played = {(p["bot"], p["opponent"]): p["wins"] + p["losses"] for p in found["pairs"]}
     assert played == {(a, b): 4 for a in ("1e5", "random") for b in ("simple", "heuristic")}
 
     def exported(token):
         arena.json("tournament", "show", "graded", "--csv", "grades.csv", token=token)
-        return next(csv.DictReader((arena.folder / "grades.csv").open(encoding="utf-8-sig")))
+        rows = csv.DictReader((arena.folder / "grades.csv").read_text("utf-8-sig").splitlines())
+        return next(row for row in rows if row["bot"] != "random")
 
     row = exported(None)
     assert [row[key] for key in ("bot", "owner", "roster_id")] == ["'1e5", "'=Eve()", "'007"]

@@ -23,6 +23,7 @@ from tests.ladders.steps import (
     join,
     ladder,
     let_the_scheduler_run,
+    replays,
     row,
 )
 from tests.waiting import eventually
@@ -154,12 +155,13 @@ def test_versions_are_rated_apart_and_go_first_once_a_day(arena, tmp_path):
 
 def test_an_offline_or_slow_bot_holds_up_no_one(arena, tmp_path):
     arena.submit_remote("offline")
-    process = connect(arena, tmp_path, arena.submit_remote("slow"), first="time.sleep(5)")
+    process = connect(arena, tmp_path, arena.submit_remote("slow"), first="time.sleep(600)")
     ladder(arena, "patient", "offline", "slow", *FIELD[:4])
     eventually(lambda: "Playing" in process.log.read_text())
     rounds = arena.results("patient").competition.round
     eventually(lambda: arena.results("patient").competition.round >= rounds + 3)
-    assert games_of(arena, "patient", "slow") == games_of(arena, "patient", "offline") == 0
+    assert games_of(arena, "patient", "slow") < 4, "it is still in its first match"
+    assert games_of(arena, "patient", "offline") == 0
     assert sum(games_of(arena, "patient", bot) >= 12 for bot in FIELD[:4]) >= 3
     assert row(arena, "patient", "offline").state == "active"
     process.terminate()
@@ -172,9 +174,18 @@ def test_a_bot_that_keeps_forfeiting_is_benched_and_comes_back(arena, tmp_path):
     token = arena.submit_remote("flaky", cyd)
     process = connect(arena, tmp_path, token, first="raise KeyError('private words')")
     ladder(arena, "strict", "flaky", *FIELD[:3])
+
+    def games_and_forfeits():
+        found = row(arena, "strict", "flaky")
+        return found.games, found.forfeits
+
+    def crashes():
+        """Not every game: a quick knock can end one before the bot's first discard."""
+        return sum(game["ending"] == "crash" for game in replays(arena, "strict", bot="flaky"))
+
     eventually(lambda: row(arena, "strict", "flaky").state == "benched")
     let_the_scheduler_run(arena)
-    assert row(arena, "strict", "flaky").forfeits == 3 * 4
+    assert games_and_forfeits() == (3 * 4, crashes())
     shown = " ".join(arena.run("ladder", "show", "strict", token=cyd).stdout.split())
     assert "flaky is benched: It failed in 3 matches running" in shown
     assert "private words" not in shown
@@ -183,7 +194,7 @@ def test_a_bot_that_keeps_forfeiting_is_benched_and_comes_back(arena, tmp_path):
 
     join(arena, "strict", "flaky")
     eventually(lambda: row(arena, "strict", "flaky").state == "benched")
-    assert row(arena, "strict", "flaky").forfeits == 6 * 4
+    assert games_and_forfeits() == (6 * 4, crashes())
 
     kill(process)
     connect(arena, tmp_path, token)

@@ -20,7 +20,8 @@ def games_in(path):
 
 
 def test_a_round_robin_reports_and_verifies(tmp_path):
-    found = run_json(tmp_path, "play", "simple", "random", "simple", "--games", 6, "--out", "a.gz")
+    flags = "--games", 6, "--seed", 1, "--out", "a.gz"
+    found = run_json(tmp_path, "play", "simple", "random", "simple", *flags)
     rows = {row["bot"]: row for row in found["standings"]}
     games = games_in(tmp_path / "a.gz")
     assert found["games"] == len(games) == 18 and found["seconds"] > 0

@@ -6,7 +6,7 @@ from tests.workbench.commands import arena, document, refusal, write_bot
 
 
 def test_identical_bots_show_no_difference(tmp_path):
-    found = document(tmp_path, "compare", "heuristic", "heuristic")
+    found = document(tmp_path, "compare", "simple", "simple", "--seed", 1)
     assert (found["verdict"], found["score"], found["stderr"]) == ("no difference", 0.5, 0)
     assert found["elo"] == found["low"] == found["high"] == 0
 
@@ -28,7 +28,7 @@ def test_it_stops_when_it_knows_and_keeps_just_the_games_that_it_counted(tmp_pat
 
 
 def test_a_bot_that_crashes_is_worse_and_is_told_why(tmp_path):
-    done = arena(tmp_path, "compare", write_bot(tmp_path, "{}[0]"), "simple")
+    done = arena(tmp_path, "compare", write_bot(tmp_path, "{}[0]"), "simple", "--seed", 1)
     assert "mine.py is worse than simple" in done.stdout
     assert "Forfeits" in done.stdout
     assert "it raised KeyError" in done.stderr

@@ -36,7 +36,8 @@ def at_a_terminal(folder, *words):
 
 def test_a_breakpoint_stops_with_no_clock_and_quitting_ends_the_run(tmp_path):
     bot = write_bot(tmp_path, "breakpoint()")
-    with at_a_terminal(tmp_path, "play", "simple", bot, "--debug") as (process, exchange):
+    words = "play", "simple", bot, "--debug", "--seed", "1"
+    with at_a_terminal(tmp_path, *words) as (process, exchange):
         assert "mine.py(9)discard()" in exchange("", "(Pdb) ")
         assert "(11, inf)" in exchange("p len(view.hand), view.time_left\n", "inf)")
         exchange("c\n", "discard()")
@@ -46,7 +47,7 @@ def test_a_breakpoint_stops_with_no_clock_and_quitting_ends_the_run(tmp_path):
 
 def test_a_crash_opens_the_debugger_where_it_happened(tmp_path):
     bot = write_bot(tmp_path, "clue = 6 * 7; {}[0]")
-    words = "play", bot, "simple", "--debug", "--games", "2"
+    words = "play", bot, "simple", "--debug", "--games", "2", "--seed", "1"
     with at_a_terminal(tmp_path, *words) as (process, exchange):
         assert "KeyError" in exchange("", "(Pdb) ")
         exchange("p clue\n", "42")

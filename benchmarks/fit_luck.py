@@ -13,8 +13,9 @@ from itertools import chain, pairwise, product
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from arena import luck
-from arena.competitions.one_thread import np
 from arena.luck.features import features
 from arena.luck.habits import Habits
 from arena.luck.masks import Floats, Masks

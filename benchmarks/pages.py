@@ -20,6 +20,7 @@ PAGES = (
     "/sign-in",
     f"/ladders/{LADDER}",
     "/tournaments/final",
+    "/tournaments/coming",
     f"/bots/{BOT}",
     f"/games?competition={LADDER}",
     f"/games?bot={BOT}&opponent={OTHER}&result=loss",
@@ -40,6 +41,7 @@ def main() -> None:
     with TemporaryDirectory() as folder, Arena(Path(folder), ladder_games_kept=GAMES) as arena:
         fill(arena.store(), BOTS, GAMES)
         arena.create("tournament", "final", *map(bot_name, range(BOTS)), against=["simple"])
+        arena.json("tournament", "create", "coming", "--one-per-member", "--deadline", "1d")
         headers = {"Authorization": f"Bearer {arena.token}"}
         with httpx.Client(base_url=arena.web, headers=headers, trust_env=False) as site:
             print(f"ms: first, then the median and the slowest of {TRIES} more")

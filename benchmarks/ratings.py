@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
-from arena.competitions.one_thread import np
+import numpy as np
+
 from arena.competitions.pairing import (
     PLACEMENT_GAMES,
     ladder_round,

@@ -5,8 +5,9 @@ A player stronger by `d` wins with probability `1 / (1 + exp(-d))`.
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from arena.competitions.elo import ELO_PER_LOGIT, PRIOR_ELO
-from arena.competitions.one_thread import np
 
 Floats = np.typing.NDArray[np.float64]
 Indices = np.typing.NDArray[np.intp]

@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from arena.competitions.bradley_terry import Floats, Indices, Pairs, groups, solve
 from arena.competitions.elo import CENTRE, ELO_PER_LOGIT, Z_95, precision
-from arena.competitions.one_thread import np
 from arena.competitions.tally import Results
 
 

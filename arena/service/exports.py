@@ -30,7 +30,7 @@ def standings_csv(store: Store, caller: Caller, name: str, kind: str = "") -> st
     entrants: list[Standing | Entry] = [*found.standings, *unranked]
     rows = [
         {column: getattr(entrant, column, None) for column in _PUBLIC_COLUMNS}
-        | (_provenance(store, entrant.bot, entrant.version) if caller.is_admin else {})
+        | (_provenance(store, entrant) if caller.is_admin else {})
         for entrant in entrants
     ]
     return to_csv(rows, _PUBLIC_COLUMNS + _PRIVATE_COLUMNS * caller.is_admin)
@@ -64,24 +64,21 @@ def sources(store: Store, caller: Caller, name: str) -> Iterator[bytes]:
     with TemporaryFile() as file:
         with ZipFile(file, "w") as zipped:
             for entry in entries:
-                version = store.bots.versions(entry.bot).get(entry.version)
-                if version and (source := store.bots.source(entry.bot, entry.version)):
+                if source := store.bots.source(entry.bot, entry.version):
                     zipped.writestr(zip_name := f"{entry.bot}-v{entry.version}.zip", source)
-                    rows.append(
-                        {"file": zip_name, "bot": entry.bot, "version": entry.version}
-                        | _provenance(store, entry.bot, entry.version)
-                        | {"sha256": version.fingerprint}
-                    )
+                    row = {"file": zip_name, "bot": entry.bot, "version": entry.version}
+                    rows.append(row | _provenance(store, entry))
             zipped.writestr("sources.csv", to_csv(rows, _SOURCE_COLUMNS).encode("utf-8-sig"))
         file.seek(0)
         yield from iter(partial(file.read, 1 << 18), b"")
 
 
-def _provenance(store: Store, bot: str, number: int) -> dict[str, object]:
-    owner = store.people.members.get(find_bot(store, bot).owner)
-    version = store.bots.versions(bot).get(number)
+def _provenance(store: Store, entrant: Standing | Entry) -> dict[str, object]:
+    owner = store.people.members.get(find_bot(store, entrant.bot).owner)
+    version = store.bots.versions(entrant.bot).get(entrant.version)
     return {
         "owner": owner.name if owner else "",
         "roster_id": owner.roster_id if owner else "",
         "submitted_at": version and f"{version.submitted_at.ToDatetime():%Y-%m-%dT%H:%M:%SZ}",
+        "sha256": version and version.fingerprint,
     }

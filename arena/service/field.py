@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from arena.service.competitions import ineligibility, new_entry, rivals
+from arena.service.competitions import ineligibility, new_entry, ordinary_members
 from arena.store import Store
 from arena.v1.things_pb2 import Bot, Competition, Entry, Version
 from arena.words import BotKind, EntryState, VersionState
@@ -12,28 +12,34 @@ def field_of(
     store: Store, tournament: Competition, given: Sequence[Entry], cutoff: int
 ) -> list[Entry]:
     """The entrants, pinned as of `cutoff`. One with no version ready is absent, at version 0."""
-    bots = store.bots.get_many(entry.bot for entry in given if entry.state == EntryState.ACTIVE)
-    if tournament.everyone:
-        decided = {entry.bot for entry in given} | set(tournament.against)
-        bots = _with_everyone(store, tournament, bots, decided, cutoff)
-    field = {bot.name: new_entry(tournament, bot.name) for bot in bots}
+    joined = store.bots.get_many(entry.bot for entry in given if entry.state == EntryState.ACTIVE)
+    others = _undecided(store, tournament, given, cutoff) if tournament.everyone else []
+    opponents = store.bots.get_many(tournament.against)
+    versions = store.bots.versions_of([bot.name for bot in joined + others + opponents])
+    choices = {name: _last_choice(found, cutoff) for name, found in versions.items()}
+    if tournament.one_per_member:
+        others.sort(key=lambda bot: (choices[bot.name], bot.name), reverse=True)
+        others = _first_of_each(others, ordinary_members(store), {bot.owner for bot in joined})
+    field = {bot.name: new_entry(tournament, bot.name) for bot in joined + others}
     out = {entry.bot for entry in given if entry.state != EntryState.ACTIVE}
-    for bot in store.bots.get_many(tournament.against):
+    for bot in opponents:
         if (name := bot.name) not in field and name not in out and not bot.disqualified:
             field[name] = new_entry(tournament, name)
             field[name].opponent_only = True
     for entry in field.values():
-        _, entry.version = _last_choice(store, entry.bot, cutoff)
+        _, entry.version = choices[entry.bot]
         if not entry.version:
             entry.state, entry.note = EntryState.ABSENT, "no version has passed its trial in time"
     return sorted(field.values(), key=lambda entry: entry.bot)
 
 
-def _with_everyone(
-    store: Store, tournament: Competition, joined: list[Bot], decided: set[str], cutoff: int
+def _undecided(
+    store: Store, tournament: Competition, given: Sequence[Entry], cutoff: int
 ) -> list[Bot]:
+    """The eligible bots that no one has entered or taken out."""
+    decided = {entry.bot for entry in given} | set(tournament.against)
     with_house = not (tournament.uploads_only or tournament.one_per_member or tournament.against)
-    candidates = [
+    return [
         bot
         for bot in store.bots.all()
         if bot.name not in decided
@@ -41,20 +47,21 @@ def _with_everyone(
         and bot.created_at.ToNanoseconds() <= cutoff
         and not ineligibility(tournament, bot)
     ]
-    if not tournament.one_per_member:
-        return joined + candidates
-    # Latest first: that is a member's entry, unless they joined with another.
-    candidates.sort(key=lambda bot: (_last_choice(store, bot.name, cutoff), bot.name), reverse=True)
-    chosen = list(joined)
-    for bot in candidates:
-        if not rivals(store, tournament, bot, chosen):
+
+
+def _first_of_each(bots: list[Bot], members: set[str], entered: set[str]) -> list[Bot]:
+    """One bot for each of `members` who has not entered, and every bot of anyone else."""
+    chosen, owners = [], set(entered)
+    for bot in bots:
+        if bot.owner not in members or bot.owner not in owners:
             chosen.append(bot)
+            owners.add(bot.owner)
     return chosen
 
 
-def _last_choice(store: Store, bot: str, cutoff: int) -> tuple[int, int]:
-    """When its owner last chose a version that is ready, and which; zeros for never."""
-    ready = [v for v in store.bots.versions(bot).all() if v.state == VersionState.READY]
+def _last_choice(versions: list[Version], cutoff: int) -> tuple[int, int]:
+    """When their owner last chose one that is ready, and which; zeros for never."""
+    ready = [version for version in versions if version.state == VersionState.READY]
     choices = [(at, version.number) for version in ready if (at := _chosen_at(version, cutoff))]
     return max(choices, default=(0, 0))
 

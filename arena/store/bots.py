@@ -20,6 +20,16 @@ def version_of(player: str) -> int:
     return int(player.partition("@")[2])
 
 
+def trial_mark(player: Player) -> str:
+    """Set while a worker is trying this upload."""
+    return f"trial:{player_id(player.name, player.version)}"
+
+
+def delay_mark(player: Player) -> str:
+    """Set for a while after a trial that the arena could not run."""
+    return f"delayed:{player_id(player.name, player.version)}"
+
+
 class Bots(Table[Bot]):
     def __init__(self, redis: Redis) -> None:
         super().__init__(redis, keys.BOTS, Bot)
@@ -28,6 +38,13 @@ class Bots(Table[Bot]):
 
     def versions(self, bot: str) -> Table[Version]:
         return Table(self._redis, keys.versions(bot), Version)
+
+    def versions_of(self, bots: list[str]) -> dict[str, list[Version]]:
+        with self._redis.pipeline() as read:
+            for bot in bots:
+                read.hvals(keys.versions(bot))
+            found = zip(bots, read.execute(), strict=True)
+        return {bot: list(map(Version.FromString, stored)) for bot, stored in found}
 
     def source(self, bot: str, version: int) -> bytes:
         return bytes(self._redis.hget(keys.SOURCES, player_id(bot, version)) or b"")

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 # Before the modules that use numpy, which must load with one thread.
-from arena.competitions.one_thread import np
+import numpy as np
+
 from arena.luck.habits import Habits
 from arena.luck.moments import Moment, moments
 from arena.luck.weighing import weigh

@@ -10,11 +10,10 @@ from celery import Celery
 
 from arena.service.scene import Scene
 from arena.store import Store
-from arena.store.bots import player_id
+from arena.store.bots import delay_mark, player_id, trial_mark
 from arena.v1.things_pb2 import Competition, Match
 from arena.words import BotKind, Kind, PartKind
 from arena.workers import broker
-from arena.workers.trial import delay_mark, trial_mark
 
 _PROMPT_SECONDS = 3.0  # after which a prompt that no worker acted on is sent again
 _STARVED_SECONDS = 5.0

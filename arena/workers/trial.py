@@ -11,7 +11,7 @@ from arena.runner.launch import launch
 from arena.runner.pipe import BotFailed
 from arena.runner.spec import prepared
 from arena.service import uploads
-from arena.store.bots import player_id
+from arena.store.bots import delay_mark, player_id, trial_mark
 from arena.store.patience import repeating
 from arena.v1.things_pb2 import Player
 from arena.workers.stored_log import StoredLog
@@ -27,14 +27,6 @@ _DELAY_SECONDS = 30
 _CPU_PATIENCE = 120
 
 log = logging.getLogger(__name__)
-
-
-def trial_mark(player: Player) -> str:
-    return f"trial:{player_id(player.name, player.version)}"
-
-
-def delay_mark(player: Player) -> str:
-    return f"delayed:{player_id(player.name, player.version)}"
 
 
 def try_upload(workshop: Workshop, player: Player) -> None:

@@ -1,8 +1,5 @@
 import math
-import os
 import random
-import subprocess
-import sys
 from itertools import permutations
 
 import choix
@@ -157,15 +154,3 @@ def test_equal_bots_are_told_apart_one_time_in_twenty():
 
 def test_placement_games_rate_a_newcomer_to_50_elo():
     assert max(place_newcomer(ladder(60, 6, seed)).half_width for seed in range(10)) < 50
-
-
-def test_a_fit_starts_no_threads_and_leaves_no_setting_for_bots_to_inherit():
-    code = (
-        "import os, psutil, arena.competitions.standings as s; s.standings('ab', {});"
-        "print(psutil.Process().num_threads(), 'OPENBLAS_NUM_THREADS' in os.environ)"
-    )
-    unset = {name: value for name, value in os.environ.items() if "NUM_THREADS" not in name}
-    assert subprocess.check_output([sys.executable, "-c", code], env=unset).split() == [
-        b"1",
-        b"False",
-    ]

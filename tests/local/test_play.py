@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 import subprocess
 import sys
 
@@ -95,3 +96,14 @@ import arena.local.run, arena.client.remote, arena.client.upload, arena.cli.comp
 assert not {"celery", "redis", "docker", "fastapi"} & set(sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_numpy_starts_no_threads_in_a_command():
+    code = """
+import atexit, psutil, arena.cli.main
+atexit.register(lambda: print(__import__("numpy") and psutil.Process().num_threads()))
+arena.cli.main.main()
+"""
+    unset = {name: value for name, value in os.environ.items() if "NUM_THREADS" not in name}
+    said = subprocess.check_output([sys.executable, "-c", code, "--version"], env=unset)
+    assert said.split()[-1] == b"1"

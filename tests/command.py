@@ -28,9 +28,9 @@ def run(folder: Path, *arguments, **settings):
     )
 
 
-def run_json(folder: Path, *arguments, **settings):
+def run_json(folder: Path, *arguments, code=0, **settings):
     done = run(folder, *arguments, "--json", **settings)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == code, done.stderr
     return json.loads(done.stdout)
 
 

@@ -17,9 +17,9 @@ _COPIED = ("arena", "referee", "sample_bots", "deploy")
 class Stack:
     """Use it in a `with`, which removes all that Compose made. Its ports are on loopback only."""
 
-    def __init__(self, folder: Path, base_image: str):
+    def __init__(self, folder: Path, base_image: str, engine):
         self.folder, self.name, self._base = folder, f"arena-test-{uuid4().hex[:8]}", base_image
-        self._label = f"gin-arena.test={self.name}"
+        self._engine, self._label = engine, f"gin-{self.name}"
         self._deploy = folder / "repository/deploy"
         has_plugin = not subprocess.run(
             ["docker", "compose", "version"], capture_output=True
@@ -49,31 +49,35 @@ class Stack:
         if failure:
             print(self.compose("logs", "--no-color", "--tail", "40"))
         self.compose("down", "--volumes", "--timeout", "5")
-        ours = ("--force", "--filter", f"label={self._label}")
-        _run("docker", "container", "prune", *ours)
-        _run("docker", "image", "prune", "--all", *ours)
+        ours = {"label": self._label}
+        for left in self._engine.containers.list(all=True, filters=ours):  # by a failed build
+            left.remove(force=True)
+        self._engine.images.prune(ours | {"dangling": False})
 
     def compose(self, *arguments):
         clean = command.environment(self.folder)
         clean = {name: value for name, value in clean.items() if not name.startswith("COMPOSE_")}
         return _run(*self._tool, *arguments, cwd=self._deploy, env=clean)
 
+    def containers(self, *labels):
+        ours = f"com.docker.compose.project={self.name}"
+        return self._engine.containers.list(filters={"label": [ours, *labels]})
+
+    def inside(self, service, *words):
+        """What a command prints in a service's container; `compose exec` takes far longer."""
+        [container] = self.containers(f"com.docker.compose.service={service}")
+        return container.exec_run(words, stderr=False).output.decode()
+
     def _stand_in(self):
         """For the public Python and Redis images. What is built on it inherits its label."""
         name = f"{self.name}-base"
-        data = ("install", "-d", "-o", "redis", "-g", "redis", "/data")
-        _run(
-            "docker",
-            "run",
-            "--name",
-            name,
-            "--label",
-            self._label,
-            "--network=none",
-            self._base,
-            *data,
+        own_data = ["install", "-d", "-o", "redis", "-g", "redis", "/data"]
+        container = self._engine.containers.run(
+            self._base, own_data, labels=[self._label], network_mode="none", detach=True
         )
-        _run("docker", "commit", name, name)
+        container.wait()
+        container.commit(name)
+        container.remove()
         return name
 
     def _copy_repository(self):

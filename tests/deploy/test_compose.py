@@ -33,7 +33,7 @@ def test_the_stack_plays_loses_a_worker_and_keeps_everything(tmp_path):
     with ExitStack() as cleanup:
         engine = cleanup.enter_context(closing(docker.from_env()))
         after_down = cleanup.enter_context(ExitStack())
-        stack = cleanup.enter_context(Stack(tmp_path, image))
+        stack = cleanup.enter_context(Stack(tmp_path, image, engine))
         invite = start(stack)
         assert "cat /data/admin.invite" in stack.compose("logs", "setup")
         arena_id = redis_cli(stack, "hget", keys.META, "id")
@@ -71,11 +71,11 @@ def test_the_stack_plays_loses_a_worker_and_keeps_everything(tmp_path):
             for row in results["standings"]
         } == dict.fromkeys(["far", *uploads], (3 * GAMES, 0))
         eventually(lambda: not sandboxes(engine, arena_id))
-        check_survivors(stack, engine)
+        check_survivors(stack)
 
         arena("replay", "download", "--out", "before.jsonl")
         stack.compose("down")
-        assert not containers(stack, engine)
+        assert not stack.containers()
         assert start(stack) == invite
         assert arena("tournament", "show", "cup")["standings"] == results["standings"]
         arena("replay", "download", "--out", "after.jsonl")
@@ -90,34 +90,27 @@ def start(stack):
     """Returns the admin's invite, once every part is up."""
     stack.compose("up", "--detach")
 
-    def invite():
-        with suppress(AssertionError):
-            return stack.compose("exec", "-T", "api", "cat", "/data/admin.invite")
-
     def all_are_up():
         with suppress(Unavailable), Connection(address) as admin:
             parts = admin.call(admin.public.GetStatus, Empty()).parts
             assert not [part.sandbox_problem for part in parts if part.sandbox_problem]
             return [part.kind for part in parts] == PARTS
 
-    address = Address.parse(eventually(invite))
+    address = Address.parse(
+        eventually(lambda: stack.inside("api", "cat", "/data/admin.invite"), every=1)
+    )
     assert address.target == f"127.0.0.1:{stack.port}"
     eventually(all_are_up, every=0.5)
     return address
 
 
-def containers(stack, engine):
-    ours = {"label": f"com.docker.compose.project={stack.name}"}
-    return engine.containers.list(filters=ours)
-
-
 def redis_cli(stack, *words):
-    password = stack.compose("exec", "-T", "redis", "cat", "/secrets/redis.conf").split()[1]
-    return stack.compose("exec", "-T", "redis", "redis-cli", "-a", password, *words).strip()
+    password = stack.inside("redis", "cat", "/secrets/redis.conf").split()[1]
+    return stack.inside("redis", "redis-cli", "-a", password, *words).strip()
 
 
 def check_redis(stack):
-    assert "NOAUTH" in stack.compose("exec", "-T", "redis", "redis-cli", "ping")
+    assert "NOAUTH" in stack.inside("redis", "redis-cli", "ping")
     wanted = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
     said = redis_cli(stack, "config", "get", *wanted).split()
     assert dict(zip(said[::2], said[1::2], strict=True)) == wanted
@@ -132,11 +125,11 @@ def check_site(stack, invite):
         assert site.getresponse().status == 200
 
 
-def check_survivors(stack, engine):
+def check_survivors(stack):
     def health():
-        return [container.health for container in containers(stack, engine)]
+        return [container.health for container in stack.containers()]
 
-    eventually(lambda: health() == ["healthy"] * 5, every=0.5)  # Redis, and one of each part
-    for container in containers(stack, engine):
+    eventually(lambda: health() == ["healthy"] * 5, every=2)  # Redis, and one of each part
+    for container in stack.containers():
         status = container.exec_run(["cat", "/proc/1/status"]).output.decode()
         assert "0" not in status.partition("Uid:")[2].split()[:4], container.name

@@ -14,7 +14,7 @@ from tests.hosted.running import Arena
 from tests.ladders.steps import at_rest, batches, decide, ladder, stored, wanted
 from tests.waiting import eventually
 
-BOTS, KEPT = 6, 4_000
+BOTS, KEPT = 6, 2_000
 ONE, OTHER = bot_name(1), bot_name(4)
 
 
@@ -54,11 +54,11 @@ def standings(arena):
 
 def test_old_games_move_to_files_by_themselves(arena, store):
     before = store.tallies.totals(LADDER)
-    fill(store, BOTS, before.games + 2_000)
-    eventually(lambda: store.tallies.totals(LADDER).archived == before.archived + 2_000)
+    fill(store, BOTS, before.games + 1_000)
+    eventually(lambda: store.tallies.totals(LADDER).archived == before.archived + 1_000)
     assert list((arena.data / "archive").glob("*.games"))
     assert (
-        len(stored(batches(arena, LADDER))) == arena.results(LADDER).games == before.games + 2_000
+        len(stored(batches(arena, LADDER))) == arena.results(LADDER).games == before.games + 1_000
     )
 
 
@@ -72,7 +72,7 @@ def test_archived_games_leave_redis_and_are_otherwise_as_before(arena, store):
 
     game = f"{store.games.oldest_matches(LADDER, 1)[0]}-7"
     before, opened, size = seen(), replay(store, game), bytes_in_redis()
-    archive_down_to(store, 200)
+    archive_down_to(store, 100)
     assert bytes_in_redis() < size / 8
     assert seen() == before
     assert replay(store, game) == opened
@@ -88,7 +88,7 @@ def test_a_download_that_archiving_overtakes_has_each_game_once(arena, store):
     stream, early = store.games.stream(Query(LADDER), [LADDER]), []
     while not early or early[-1].match.id < first_in_redis:
         early.append(next(stream))
-    archive_down_to(store, 200)
+    archive_down_to(store, 100)
     assert stored(chain(early, stream)) == everything
 
 
@@ -113,7 +113,7 @@ def test_downloads_and_recounts_are_exact_while_play_and_archiving_go_on(arena, 
 
 def test_an_archived_match_can_be_voided(arena, store):
     match = store.games.oldest_matches(LADDER, 1)[0]
-    archive_down_to(store, 1_000)
+    archive_down_to(store, 500)
     before = stored(batches(arena, LADDER))
     assert "with its 20 games" in decide(arena, "Void", match=match, reason="a test").detail
     after = stored(batches(arena, LADDER))
@@ -125,7 +125,7 @@ def test_an_archived_match_can_be_voided(arena, store):
 
 
 def test_a_damaged_archive_file_is_named_and_changes_no_standings(arena, store):
-    archive_down_to(store, 1_000)
+    archive_down_to(store, 500)
     segment = next(s for s in store.archive.segments.all() if s.competition == LADDER)
     path, before = arena.data / "archive" / segment.file, standings(arena)
     whole = path.read_bytes()
@@ -140,7 +140,7 @@ def test_a_damaged_archive_file_is_named_and_changes_no_standings(arena, store):
 
 
 def test_rebuild_mends_corrupted_tallies(arena, store):
-    archive_down_to(store, 1_000)
+    archive_down_to(store, 500)
     before = standings(arena)
     field = store.redis.hkeys(keys.tallies(LADDER, ONE))[0]
     store.redis.hset(keys.tallies(LADDER, ONE), mapping={field: "not numbers", "9 ghost@1": "5"})

@@ -2,17 +2,18 @@ import json
 
 import pytest
 
-from tests.workbench.commands import arena, document, refusal, write_bot
+from tests.command import refusal, run, run_json
+from tests.workbench.own_bot import write_bot
 
 
 def test_identical_bots_show_no_difference(tmp_path):
-    found = document(tmp_path, "compare", "simple", "simple", "--seed", 1)
+    found = run_json(tmp_path, "compare", "simple", "simple", "--seed", 1)
     assert (found["verdict"], found["score"], found["stderr"]) == ("no difference", 0.5, 0)
     assert found["elo"] == found["low"] == found["high"] == 0
 
 
 def test_it_stops_when_it_knows_and_keeps_just_the_games_that_it_counted(tmp_path):
-    found = document(tmp_path, "compare", "heuristic", "simple", "--seed", 1, "--out", "g.jsonl")
+    found = run_json(tmp_path, "compare", "heuristic", "simple", "--seed", 1, "--out", "g.jsonl")
     assert found["verdict"] == "better"
     assert 20 < found["games"] < 200
     assert 0 < found["low"] < found["elo"] < found["high"]
@@ -21,14 +22,14 @@ def test_it_stops_when_it_knows_and_keeps_just_the_games_that_it_counted(tmp_pat
     assert games[0]["secret"] == games[1]["secret"] != games[2]["secret"]
     assert games[0]["players"] == games[1]["players"][::-1]
 
-    again = document(
+    again = run_json(
         tmp_path, "compare", "heuristic", "simple", "--seed", 1, "--games", found["games"] - 1
     )
     assert (again["games"], again["score"]) == (found["games"], found["score"])
 
 
 def test_a_bot_that_crashes_is_worse_and_is_told_why(tmp_path):
-    done = arena(tmp_path, "compare", write_bot(tmp_path, "{}[0]"), "simple", "--seed", 1)
+    done = run(tmp_path, "compare", write_bot(tmp_path, "{}[0]"), "simple", "--seed", 1)
     assert "mine.py is worse than simple" in done.stdout
     assert "Forfeits" in done.stdout
     assert "it raised KeyError" in done.stderr
@@ -44,4 +45,4 @@ def test_a_bot_that_crashes_is_worse_and_is_told_why(tmp_path):
     ],
 )
 def test_bad_arguments_are_explained(tmp_path, words, said):
-    assert said in refusal(tmp_path, "compare", *words)
+    assert said in refusal(run(tmp_path, "compare", *words))

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.workbench.commands import ARENA, arena, refusal, write_bot
+from tests.command import ARENA, refusal, run
+from tests.workbench.own_bot import write_bot
 
 
 @contextmanager
@@ -59,7 +60,7 @@ def test_a_crash_opens_the_debugger_where_it_happened(tmp_path):
 def test_debugging_plays_the_same_games_and_keeps_json_clean(tmp_path):
     words = "play", write_bot(tmp_path, "print('thinking')"), "simple", "random", "--games", 1
     plain, debugged = (
-        json.loads(arena(tmp_path, *words, "--seed", 1, "--json", *more).stdout)
+        json.loads(run(tmp_path, *words, "--seed", 1, "--json", *more).stdout)
         for more in ([], ["--debug"])
     )
     assert (debugged["hands"], debugged["pairs"]) == (plain["hands"], plain["pairs"])
@@ -68,4 +69,4 @@ def test_debugging_plays_the_same_games_and_keeps_json_clean(tmp_path):
 def test_a_broken_bot_on_either_side_is_explained(tmp_path):
     (tmp_path / "empty.py").write_text("")
     for bots in (["empty.py", "simple"], [write_bot(tmp_path), "empty.py"]):
-        assert "empty.py has no Bot class" in refusal(tmp_path, "play", *bots, "--debug")
+        assert "empty.py has no Bot class" in refusal(run(tmp_path, "play", *bots, "--debug"))

@@ -10,7 +10,8 @@ import pytest
 from arena.errors import ArenaError
 from arena.workbench.imports import unavailable_imports
 from arena.workbench.new import new_bot
-from tests.workbench.commands import BOT, arena, document, write_bot
+from tests.command import run, run_json
+from tests.workbench.own_bot import BOT, write_bot
 
 MANUAL = Path(__file__).parents[2] / "docs/workbench.md"
 
@@ -21,8 +22,8 @@ MANUAL = Path(__file__).parents[2] / "docs/workbench.md"
 def test_a_new_bot_passes_the_check_and_its_own_test(tmp_path, language, needs):
     if not shutil.which(needs):
         pytest.skip(f"{needs} is not installed")
-    made = document(tmp_path, "new", "mine", "--language", language)
-    checked = document(tmp_path, "check", "mine")
+    made = run_json(tmp_path, "new", "mine", "--language", language)
+    checked = run_json(tmp_path, "check", "mine")
     assert checked["ok"]
     assert all(situation["met"] for situation in checked["situations"])
     for command in made["test"]:
@@ -36,7 +37,7 @@ def test_the_manuals_commands_work(tmp_path):
     commands = re.findall(r"^\$ arena (.*)", MANUAL.read_text("utf-8"), re.MULTILINE)
     assert len(commands) > 5
     for command in commands:
-        done = arena(tmp_path, *shlex.split(command, comments=True))
+        done = run(tmp_path, *shlex.split(command, comments=True))
         assert done.returncode == 0, (command, done.stderr)
 
 
@@ -73,7 +74,7 @@ def test_new_refuses_and_touches_nothing(tmp_path, name, language, said):
 )
 def test_a_bot_that_cannot_start_is_told_the_file_and_the_cause(tmp_path, source, said):
     (tmp_path / "mine.py").write_text(source.replace("{line}", "pass"))
-    assert said in document(tmp_path, "check", "mine.py", code=1)["problems"][0]
+    assert said in run_json(tmp_path, "check", "mine.py", code=1)["problems"][0]
 
 
 @pytest.mark.parametrize(
@@ -87,34 +88,34 @@ def test_a_bot_that_cannot_start_is_told_the_file_and_the_cause(tmp_path, source
     ],
 )
 def test_check_finds_a_fault_in_its_situation(tmp_path, line, situation, said):
-    checked = document(tmp_path, "check", write_bot(tmp_path, line), code=1)
+    checked = run_json(tmp_path, "check", write_bot(tmp_path, line), code=1)
     assert said in {s["name"]: s["fault"] for s in checked["situations"]}[situation]
 
 
 def test_check_gives_up_on_a_bot_that_hangs(tmp_path):
     bot = write_bot(tmp_path, "__import__('time').sleep(100)")
-    checked = document(tmp_path, "check", bot, "--bank", 0.5, code=1)
+    checked = run_json(tmp_path, "check", bot, "--bank", 0.5, code=1)
     assert ["ran out of time" in problem for problem in checked["problems"]] == [True]
 
 
 def test_check_finds_a_fault_at_the_end_of_a_game(tmp_path):
     hook = "\n    def observe(self, event):\n        assert event.kind != 'end'\n"
-    checked = document(tmp_path, "check", write_bot(tmp_path, after=hook), code=1)
+    checked = run_json(tmp_path, "check", write_bot(tmp_path, after=hook), code=1)
     assert checked["problems"] == ["It failed as a game ended: AssertionError"]
 
 
 def test_check_sees_only_the_files_that_an_upload_would_have(tmp_path):
     (tmp_path / "weights.json").write_text("{}")
     bot = write_bot(tmp_path, "open(__file__.replace('mine.py', 'weights.json')).close()")
-    checked = document(tmp_path, "check", bot, code=1)
+    checked = run_json(tmp_path, "check", bot, code=1)
     assert "use its folder" in checked["advice"][0]
     assert f'File "{tmp_path / bot}", line' in checked["tracebacks"][0]
-    assert document(tmp_path, "check", tmp_path)["ok"]
+    assert run_json(tmp_path, "check", tmp_path)["ok"]
 
 
 def test_check_points_out_a_misspelt_hook(tmp_path):
     methods = "".join(f"\n    def {name}(self, *_): pass\n" for name in ("knok", "helper"))
-    advice = document(tmp_path, "check", write_bot(tmp_path, after=methods))["advice"]
+    advice = run_json(tmp_path, "check", write_bot(tmp_path, after=methods))["advice"]
     assert advice == ["The method knok is never called; is it meant to be knock?"]
 
 
@@ -122,7 +123,7 @@ def test_check_names_what_an_upload_would_be_refused_for(tmp_path):
     write_bot(tmp_path, before="import typer\n")
     with (tmp_path / "weights.bin").open("wb") as weights:
         weights.truncate(200 << 20)
-    imported, size = document(tmp_path, "check", tmp_path, code=1)["problems"]
+    imported, size = run_json(tmp_path, "check", tmp_path, code=1)["problems"]
     assert "mine.py, line 1 imports typer" in imported
     assert "over the limit" in size
 

@@ -15,7 +15,8 @@ from arena.sdk.loading import game_seed, load
 from arena.workbench.interview import make_move
 from referee.clock import NO_CLOCK
 from referee.table import Table
-from tests.workbench.commands import arena, document, refusal, write_bot
+from tests.command import refusal, run, run_json
+from tests.workbench.own_bot import write_bot
 
 CRASH = "assert view.deal.number < 1 or self.random.random() < 0.9"
 
@@ -24,12 +25,12 @@ CRASH = "assert view.deal.number < 1 or self.random.random() < 0.9"
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("replays")
     bots = write_bot(folder, CRASH), "simple"
-    document(folder, "play", *bots, "--games", 4, "--seed", 1, "--out", "g.jsonl")
+    run_json(folder, "play", *bots, "--games", 4, "--seed", 1, "--out", "g.jsonl")
     return folder
 
 
 def test_rerun_reproduces_a_crash_that_depends_on_the_bots_generator(folder):
-    found = document(folder, "replay", "rerun", "g.jsonl", "mine.py")
+    found = run_json(folder, "replay", "rerun", "g.jsonl", "mine.py")
     assert (found["games"], found["different"], found["faults"]) == (4, 0, 4)
     assert {(c["recorded"], c["fault"]) for c in found["changes"]} == {
         (None, "raised AssertionError")
@@ -38,7 +39,7 @@ def test_rerun_reproduces_a_crash_that_depends_on_the_bots_generator(folder):
 
 def test_rerun_shows_that_the_crash_is_mended(folder):
     mended = write_bot(folder, name="mended.py")
-    done = arena(folder, "replay", "rerun", "g.jsonl", mended, "--seat", "mine", "--game", 2)
+    done = run(folder, "replay", "rerun", "g.jsonl", mended, "--seat", "mine", "--game", 2)
     assert "then forfeited, now " in done.stdout
     assert "1 made otherwise, 0 forfeited" in done.stdout
 
@@ -47,7 +48,7 @@ def test_rerun_follows_nonces_that_are_not_zero(tmp_path):
     """As in a hosted game. `simple` breaks ties with its generator, which they seed."""
     game = refereed_with_nonces([b"\1" * 16, b"\2" * 16])
     (tmp_path / "g.jsonl").write_text(json.dumps(game))
-    found = document(tmp_path, "replay", "rerun", "g.jsonl", "simple", "--seat", 1)
+    found = run_json(tmp_path, "replay", "rerun", "g.jsonl", "simple", "--seat", 1)
     assert found["decisions"] > 20
     assert found["changes"] == []
 
@@ -68,7 +69,7 @@ def refereed_with_nonces(nonces):
 
 @pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
 def test_rerun_shows_where_a_bot_in_another_language_decides_otherwise(folder):
-    found = document(folder, "replay", "rerun", "g.jsonl", "javascript", "--seat", "simple")
+    found = run_json(folder, "replay", "rerun", "g.jsonl", "javascript", "--seat", "simple")
     assert 0 < found["different"] < found["decisions"] / 2
     games = {game["id"]: game for game in read_replays(folder / "g.jsonl")}
     for change in found["changes"]:
@@ -77,15 +78,17 @@ def test_rerun_shows_where_a_bot_in_another_language_decides_otherwise(folder):
 
 
 def test_rerun_needs_a_seat_that_was_there(folder):
-    assert "nobody" in refusal(folder, "replay", "rerun", "g.jsonl", "simple", "--seat", "nobody")
+    assert "nobody" in refusal(
+        run(folder, "replay", "rerun", "g.jsonl", "simple", "--seat", "nobody")
+    )
 
 
 def test_show_says_how_lucky_each_side_was(folder):
-    shown = document(folder, "replay", "show", "g.jsonl")
+    shown = run_json(folder, "replay", "show", "g.jsonl")
     assert len(shown["luck_by_hand"]) == len(shown["hands"])
     assert shown["luck"][0] == -shown["luck"][1] != 0
     assert shown["luck"][0] == pytest.approx(sum(h[0] for h in shown["luck_by_hand"]), abs=0.001)
-    last_line = arena(folder, "replay", "show", "g.jsonl").stdout.splitlines()[-1]
+    last_line = run(folder, "replay", "show", "g.jsonl").stdout.splitlines()[-1]
     assert f"mine {shown['luck'][0]:+z.0%}" in last_line
 
 
@@ -128,5 +131,5 @@ def test_stats_name_a_damaged_hand(damage):
 
 
 def test_the_stats_command_reports_each_bot(folder):
-    found = document(folder, "replay", "stats", "g.jsonl")
+    found = run_json(folder, "replay", "stats", "g.jsonl")
     assert [(bot["bot"], bot["games"]) for bot in found["bots"]] == [("mine", 4), ("simple", 4)]

@@ -7,8 +7,8 @@ import tomllib
 from pathlib import Path
 from uuid import uuid4
 
-from arena.hosting.ports import free_ports
 from tests import command
+from tests.ports import free_port
 
 _TOP = Path(__file__).parents[2]
 _COPIED = ("arena", "referee", "sample_bots", "deploy")
@@ -25,7 +25,7 @@ class Stack:
             ["docker", "compose", "version"], capture_output=True
         ).returncode
         self._tool = ["docker", "compose"] if has_plugin else ["docker-compose"]
-        self.port, self.referee_port, self.web_port = free_ports("127.0.0.1", [0, 0, 0])
+        self.port, self.referee_port, self.web_port = free_port(), free_port(), free_port()
 
     def __enter__(self):
         self._copy_repository()

@@ -2,7 +2,6 @@
 
 import os
 import re
-import socket
 import subprocess
 import sys
 import sysconfig
@@ -12,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.hosted.running import Arena, kill
+from tests.ports import free_port
 from tests.relay import Relay
 
 ROOT = Path(__file__).parents[2]
@@ -54,8 +54,7 @@ def shell(tmp_path_factory):
 @pytest.fixture(scope="module")
 def hosted(tmp_path_factory):
     """An arena with TLS, and relays in front of its lobby and its referee."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     with Relay(f"127.0.0.1:{port}", delay=0.002) as referee:
         public = referee.address.removeprefix("127.0.0.1")
         folder = tmp_path_factory.mktemp("arena")

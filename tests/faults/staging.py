@@ -7,7 +7,6 @@ from pathlib import Path
 
 from arena.client.following import download
 from arena.errors import Unavailable
-from arena.hosting.ports import free_ports
 from arena.replays.verify import verify
 from arena.store.connection import explained
 from arena.v1.arena_pb2 import CompetitionName, GameFilter
@@ -20,10 +19,6 @@ from tests.waiting import eventually
 
 BOTS = Path(__file__).with_name("bots")
 RESUME_SECONDS = 20
-
-
-def free_port():
-    return free_ports("127.0.0.1", [0])[0]
 
 
 def terms(target=25, **clock):

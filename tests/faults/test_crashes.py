@@ -11,6 +11,7 @@ from arena.competitions.tally import count_game
 from arena.store import keys
 from tests.faults import staging
 from tests.hosted.running import Arena
+from tests.ports import free_port
 from tests.relay import Relay
 
 REMOTE = [f"remote{number}" for number in range(7)]
@@ -19,7 +20,7 @@ GAMES = 56
 
 
 def test_a_tournament_outlives_the_death_of_every_part(tmp_path, capsys):
-    port = staging.free_port()
+    port = free_port()
     with (
         Relay(f"127.0.0.1:{port}") as relay,
         Arena(

@@ -3,12 +3,13 @@
 from arena.store import keys
 from tests.faults import staging
 from tests.hosted.running import Arena
+from tests.ports import free_port
 from tests.relay import Relay
 from tests.waiting import eventually
 
 
 def test_it_is_parked_in_plain_sight_until_an_admin_retries(tmp_path):
-    real, advertised = staging.free_port(), staging.free_port()
+    real, advertised = free_port(), free_port()
     with Arena(tmp_path, referee_port=real, referee_address=f"127.0.0.1:{advertised}") as arena:
         store = arena.store()
         staging.connect_all(arena, {"north": "simple", "south": "simple"})

@@ -9,6 +9,7 @@ import pytest
 from tests.command import refusal
 from tests.faults import staging
 from tests.hosted.running import Arena
+from tests.ports import free_port
 from tests.waiting import eventually
 
 FIELD = ["north", "east", "south"]  # so one match runs at a time, and the worker listens for more
@@ -63,7 +64,7 @@ def test_a_store_that_takes_no_writes_can_be_read(arena, name, seconds, problem,
             "CONFIG SET min-replicas-to-write 1",
             "CONFIG SET min-replicas-to-write 0",
         ),
-        "replica": (f"REPLICAOF 127.0.0.1 {staging.free_port()}", "REPLICAOF NO ONE"),
+        "replica": (f"REPLICAOF 127.0.0.1 {free_port()}", "REPLICAOF NO ONE"),
     }[name]
     with outage(arena, name, seconds, capsys) as (store, mending):
         store.redis.execute_command(*begin.split())

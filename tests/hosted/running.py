@@ -15,6 +15,7 @@ from arena.store import Store
 from arena.v1 import arena_pb2 as pb
 from arena.v1.things_pb2 import Competition, Member
 from tests import command
+from tests.ports import free_port
 from tests.waiting import eventually
 
 
@@ -24,7 +25,8 @@ class Arena:
     def __init__(self, folder: Path, *flags, **settings):
         folder.mkdir(parents=True, exist_ok=True)
         self.folder, self.data, self.log = folder, folder / "data", folder / "serve.log"
-        self.flags, self.settings = flags, {"port": 0, "web_port": 0} | settings
+        ports = {name: free_port() for name in ("port", "referee_port", "web_port")}
+        self.flags, self.settings = flags, ports | settings
         self._cleanup = ExitStack()
 
     def __enter__(self):
@@ -52,8 +54,6 @@ class Arena:
             said += line
         self.url, self.web = json.loads(said)["url"], json.loads(said)["web"]
         self.address = Address.parse(self.url)
-        self.settings |= {"port": self.address.port, "web_port": self.web.rpartition(":")[2]}
-        self.settings.setdefault("referee_port", 0)
         self.token = (self.data / "admin.token").read_text().strip()
         self.admin = self.connection(self.token)
 

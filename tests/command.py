@@ -4,7 +4,13 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
+
+from typer.testing import CliRunner
+
+from arena.cli.main import app
+from arena.errors import ArenaError
 
 ARENA = [sys.executable, "-P", "-m", "arena"]
 
@@ -28,8 +34,24 @@ def run(folder: Path, *arguments, **settings):
     )
 
 
+def run_here(folder: Path, *arguments, **settings):
+    """Like `run`, but in this process, which spares a client command nearly all of its time."""
+    changes = dict.fromkeys(os.environ) | environment(folder, **settings)
+    with chdir(folder):
+        done = CliRunner().invoke(app, list(map(str, arguments)), env=changes, prog_name="arena")
+    if not isinstance(done.exception, ArenaError | SystemExit | None):
+        raise done.exception
+    sentence = f"{done.exception}\n" if isinstance(done.exception, ArenaError) else ""
+    return subprocess.CompletedProcess(
+        arguments, done.exit_code, done.stdout, done.stderr + sentence
+    )
+
+
 def run_json(folder: Path, *arguments, code=0, **settings):
-    done = run(folder, *arguments, "--json", **settings)
+    return document(run(folder, *arguments, "--json", **settings), code)
+
+
+def document(done, code=0):
     assert done.returncode == code, done.stderr
     return json.loads(done.stdout)
 

@@ -79,6 +79,8 @@ def is_arena_code(filename: str) -> bool:
 
 
 def _bot_class(path: Path) -> type[Bot]:
+    if b"\0" in path.read_bytes():  # as in UTF-16, which PowerShell and Notepad can write
+        raise BrokenBot("is not UTF-8 text; save it as UTF-8.")
     # Last on the path and under a private name: a bot called random.py must not hide a library.
     sys.path.append(str(path.parent))
     spec = importlib.util.spec_from_file_location(f"_bot_{path.stem}", path)

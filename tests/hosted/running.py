@@ -71,11 +71,10 @@ class Arena:
     def run(self, *arguments, token=None):
         """A client command, by default as the admin."""
         token = self.token if token is None else token
-        return command.run(self.folder, *arguments, url=self.url, token=token)
+        return command.run_here(self.folder, *arguments, url=self.url, token=token)
 
     def json(self, *arguments, token=None):
-        token = self.token if token is None else token
-        return command.run_json(self.folder, *arguments, url=self.url, token=token)
+        return command.document(self.run(*arguments, "--json", token=token))
 
     def add_member(self, name, **more):
         """Returns their token."""

@@ -190,5 +190,5 @@ def test_status_metrics_and_health(arena):
 
 
 def test_a_data_folder_serves_one_arena_at_a_time(arena):
-    second = arena.run("serve", "--data", arena.data, "--port", 0, "--web-port", 0)
+    second = run(arena.folder, "serve", "--data", arena.data, "--port", 0, "--web-port", 0)
     assert "Another arena is running" in refusal(second)

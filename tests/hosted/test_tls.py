@@ -3,11 +3,12 @@ import ssl
 import subprocess
 import urllib.request
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
 from arena.hosting.settings import Settings
-from tests.command import refusal, run
+from tests.command import refusal, run, run_json
 from tests.hosted.running import Arena
 
 
@@ -62,9 +63,10 @@ def test_the_organisers_certificate_from_an_authority(tmp_path, monkeypatch):
     own = {"tls_certificate": tmp_path / "own.pem", "tls_key": tmp_path / "own.key"}
     with Arena(tmp_path, "--public-address", "localhost", **own) as arena:
         assert arena.url.endswith("/tls")
-        # Commands only: gRPC in this process has read its authorities already.
-        arena.connect("simple", arena.json("submit", "far", "--remote")["token"])
-        found = arena.json("tournament", "create", "t", "far", "random", "--games", 2, "--wait")
+        # In processes of their own: gRPC in this one has read its authorities already.
+        admin = partial(run_json, tmp_path, url=arena.url, token=arena.token)
+        arena.connect("simple", admin("submit", "far", "--remote")["token"])
+        found = admin("tournament", "create", "t", "far", "random", "--games", 2, "--wait")
         assert found["games"] == 2 and not any(row["forfeits"] for row in found["standings"])
 
 

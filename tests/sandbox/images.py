@@ -1,7 +1,7 @@
 """The tests' own image, made with no registry: python -m tests.sandbox.images prints its name.
 
 It holds Python (with numpy, venv and pip), Node, a JDK and Redis. Building it takes root,
-debootstrap and the package mirror in this machine's apt settings.
+mmdebstrap and the package mirror in this machine's apt settings.
 """
 
 import fcntl
@@ -13,14 +13,12 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
-import pytest
-
 _PACKAGES = (
     "ca-certificates,python3,python-is-python3,python3-numpy,python3-venv,python3-pip,"
     "nodejs,default-jdk-headless,redis-server"
 )
 _NAME = f"gin-arena-test:{sha256(_PACKAGES.encode()).hexdigest()[:8]}"
-_QUICK_DPKG = "force-unsafe-io\npath-exclude=/usr/share/doc/*\npath-exclude=/usr/share/locale/*\n"
+_QUICK_DPKG = [f"path-exclude=/usr/share/{folder}/*" for folder in ("doc", "locale", "man")]
 _ENVIRONMENT = "ENV PATH=/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin PIP_BREAK_SYSTEM_PACKAGES=1"
 
 
@@ -41,6 +39,8 @@ def base_image():
 
 def base_image_or_skip():
     """For fixtures. In CI a missing engine is a failure, so that these tests really run there."""
+    import pytest  # here, so that CI can begin the image before pytest is installed
+
     try:
         return base_image()
     except NoImage as error:
@@ -49,13 +49,12 @@ def base_image_or_skip():
 
 
 def _build():
+    release, mirror = _release_and_mirror()
+    options = ["--variant=essential", f"--include={_PACKAGES}"]
+    options += [f"--dpkgopt={option}" for option in _QUICK_DPKG]
     with tempfile.TemporaryDirectory() as folder:
-        root, tar = Path(folder, "root"), Path(folder, "root.tar")
-        (root / "etc/dpkg/dpkg.cfg.d").mkdir(parents=True)
-        (root / "etc/dpkg/dpkg.cfg.d/quick").write_text(_QUICK_DPKG)
-        release, mirror = _release_and_mirror()
-        _run("debootstrap", "--variant=minbase", f"--include={_PACKAGES}", release, root, mirror)
-        _run("tar", "-C", root, "--exclude=./var/cache/apt/archives/*.deb", "-cf", tar, ".")
+        tar = Path(folder, "root.tar")
+        _run("mmdebstrap", *options, release, tar, mirror)
         _run("docker", "import", "--change", _ENVIRONMENT, tar, _NAME)
 
 

@@ -7,7 +7,7 @@ from tests.workbench.own_bot import write_bot
 
 
 def test_identical_bots_show_no_difference(tmp_path):
-    found = run_json(tmp_path, "compare", "simple", "simple", "--seed", 1)
+    found = run_json(tmp_path, "compare", "simple", "simple", "--seed", 1, "--rule=target=20")
     assert (found["verdict"], found["score"], found["stderr"]) == ("no difference", 0.5, 0)
     assert found["elo"] == found["low"] == found["high"] == 0
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.command import ARENA, refusal, run
+from tests.command import ARENA, run
 from tests.workbench.own_bot import write_bot
 
 
@@ -69,4 +69,6 @@ def test_debugging_plays_the_same_games_and_keeps_json_clean(tmp_path):
 def test_a_broken_bot_on_either_side_is_explained(tmp_path):
     (tmp_path / "empty.py").write_text("")
     for bots in (["empty.py", "simple"], [write_bot(tmp_path), "empty.py"]):
-        assert "empty.py has no Bot class" in refusal(run(tmp_path, "play", *bots, "--debug"))
+        done = run(tmp_path, "play", *bots, "--debug")
+        assert done.returncode == 1
+        assert done.stderr.splitlines()[1].startswith("empty.py has no Bot class")

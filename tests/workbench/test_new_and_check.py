@@ -63,7 +63,7 @@ def test_new_refuses_and_touches_nothing(tmp_path, name, language, said):
     ("source", "said"),
     [
         ("x = (\n", "mine.py, line 1 has a syntax error"),
-        ("x = \0\n", "mine.py has a syntax error"),
+        ("x = 1".encode("utf-16-le").decode(), "mine.py is not UTF-8 text"),
         ("x = 1\n", "mine.py has no Bot class"),
         (
             BOT + BOT.replace("Mine", "Other"),

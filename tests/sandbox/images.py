@@ -18,7 +18,7 @@ _PACKAGES = (
     "nodejs,default-jdk-headless,redis-server"
 )
 _NAME = f"gin-arena-test:{sha256(_PACKAGES.encode()).hexdigest()[:8]}"
-_QUICK_DPKG = [f"path-exclude=/usr/share/{folder}/*" for folder in ("doc", "locale", "man")]
+_QUICK_DPKG = [f"path-exclude=/usr/share/{folder}/*" for folder in ("doc", "locale")]
 _ENVIRONMENT = "ENV PATH=/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin PIP_BREAK_SYSTEM_PACKAGES=1"
 
 

@@ -21,7 +21,9 @@ def tend_tournament(
     """`seconds` have passed since the last call. Returns the matches that are to be played."""
     unfinished = store.matches.unfinished(tournament.name)
     if not unfinished:
-        store.competitions.change(tournament.name, _finish)
+        # A worker saves its bots' logs after their last game, and "finished" promises those too.
+        if all(match.competition != tournament.name for match in store.matches.running()):
+            store.competitions.change(tournament.name, _finish)
         return []
     entries = {entry.bot: entry for entry in store.competitions.entries(tournament.name).all()}
     needed = {player.name for match in unfinished for player in match.players}

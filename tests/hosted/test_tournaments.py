@@ -11,8 +11,10 @@ from arena.replays.verify import verify_file
 from arena.v1 import arena_pb2 as pb
 from arena.v1.lobby_pb2 import Arrival
 from referee.gin.rules import Rules
+from referee.v1.game_pb2 import ENDING_WALKOVER, GameRecord
 from referee.wire import encode_rules
 from tests.command import refusal
+from tests.ladders.steps import let_the_scheduler_run
 from tests.waiting import eventually
 
 SHORT = {"rules": encode_rules(Rules(target=20)), "games": 4}
@@ -222,3 +224,21 @@ def test_a_banned_bot_is_put_out_of_a_running_tournament_and_of_the_lobby(arena)
     arena.json("admin", "disqualify", "cheat", "--reason", "Collusion")
     assert [(row.bot, row.games) for row in arena.finished("banned").standings] == [("simple", 0)]
     assert cheat.wait(60) != 0 and "disqualified" in cheat.log.read_text()
+
+
+def test_a_tournament_is_not_finished_until_its_last_match_is_let_go(arena):
+    store = arena.store()
+    for name in ("last1", "last2"):
+        arena.submit_remote(name)
+    arena.create("tournament", "lingering", "last1", "last2", **SHORT)
+    [match] = store.matches.unfinished("lingering")
+    attempt = store.matches.claim(match, ())
+    games = [
+        GameRecord(number=number, ending=ENDING_WALKOVER, scores=[0, 0])
+        for number in range(match.games)
+    ]
+    store.matches.record(match, attempt, games)
+    let_the_scheduler_run(arena)
+    assert arena.results("lingering").competition.state == "running"
+    store.matches.release(match, attempt, "")
+    assert arena.finished("lingering").games == match.games

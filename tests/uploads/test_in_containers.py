@@ -154,18 +154,8 @@ def test_an_upload_that_waits_on_the_arena_says_why_and_can_be_left_behind(arena
     assert "could not pull the image 127.0.0.1" in why
     assert arena.json("bots", "stuck")["versions"][0]["state"] == "pending"
 
-    arena.json(
-        "tournament",
-        "create",
-        "held-up",
-        "stuck",
-        "simple",
-        "random",
-        "--games",
-        2,
-        "--deadline",
-        "8s",
-    )
+    bots = "stuck", "simple", "random"
+    arena.json("tournament", "create", "held-up", *bots, "--games", 2, "--deadline", "4s")
     [waiting] = eventually(lambda: arena.results("held-up").waiting)
     assert "Version 1 of stuck awaits its trial" in waiting and "could not pull" in waiting
     arena.json("tournament", "withdraw", "held-up", "stuck")

@@ -100,8 +100,8 @@ def test_a_deadline_pins_the_last_timely_upload_that_passes_and_exports_it(arena
         arena.json(
             "tournament", "create", "final", "--uploads-only", "--deadline", "4s", "--games", 2
         )
-        deadline = arena.results("final").competition.deadline.ToSeconds()
-        eventually(lambda: time.time() > deadline)
+        deadline = arena.results("final").competition.deadline.ToNanoseconds()
+        eventually(lambda: time.time_ns() > deadline)
         submit("print('late')")
         early = arena.run("admin", "export-sources", "final", "--out", tmp_path / "early.zip")
         assert "has not begun" in refusal(early)

@@ -39,6 +39,8 @@ def pack(source: Path) -> bytes:
         raise ArenaError(f"{source} does not exist.")
     if not source.is_dir() and source.suffix != ".py":
         _refuse_over(source.stat().st_size, _LARGEST_ON_DISK, source.name)
+        if source.suffix.lower() == ".py":  # as in MINE.PY, which Python loads only once renamed
+            return repack(read_file(source), source.name)
         return _canonical(read_archive(read_file(source), source.name))
     paths = files_on_disk(source)
     for name, path in paths.items():

@@ -36,6 +36,20 @@ def test_a_zip_is_unpacked_for_as_long_as_it_is_needed(folder, tmp_path):
     assert not spec.folder.exists()
 
 
+def test_a_python_files_extension_may_be_in_capitals(folder):
+    with prepared(str(folder({"Mine.PY": "pass"}) / "Mine.PY")) as spec:
+        assert (spec.name, spec.main.name, spec.main.read_text()) == ("Mine", "Mine.py", "pass")
+
+
+@pytest.mark.parametrize("name", ["mine.PY", "mine.py.txt"])
+def test_a_misnamed_python_file_in_a_folder_is_pointed_out(folder, name):
+    with (
+        pytest.raises(ArenaError, match=f"has {name}; rename it"),
+        prepared(str(folder({name: ""}))),
+    ):
+        pass
+
+
 def test_a_build_happens_in_a_copy(folder):
     make = "import sys; open('made.py', 'w').write(' '.join(sys.argv[1:]))"
     manifest = 'main = "made.py"\nbuild = "python make.py src/*.txt lib/* *.none"'

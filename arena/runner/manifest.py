@@ -53,9 +53,9 @@ def find_manifest(paths: Collection[str], read: Callable[[str], bytes]) -> Manif
             f"There are several Python bots ({', '.join(bots[:5])}); "
             f'name one in a {MANIFEST}, as in main = "{bots[0]}".'
         )
-    for path in top:
-        if not modules and path.lower().endswith((".py", ".py.txt")):
-            raise ArenaError(f"The bot has {path}; rename it to end in .py, in small letters.")
+    misnamed = [path for path in top if path.lower().endswith((".py", ".py.txt"))]
+    if misnamed and not modules:
+        raise ArenaError(f"The bot has {misnamed[0]}; rename it to end in .py, in small letters.")
     raise ArenaError(f"There is neither a {MANIFEST} nor a Python bot in the bot's top folder.")
 
 

@@ -89,7 +89,8 @@ def rivals(store: Store, competition: Competition, bot: Bot, others: Sequence[Bo
     if not competition.one_per_member:
         return []
     same = [other for other in others if other.owner == bot.owner and other.name != bot.name]
-    return same if same and bot.owner in ordinary_members(store) else []
+    owner = store.people.members.get(bot.owner) if same else None
+    return same if owner and not owner.admin else []
 
 
 def ordinary_members(store: Store) -> set[str]:

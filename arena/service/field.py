@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from arena.service.competitions import ineligibility, new_entry, ordinary_members
+from arena.service.competitions import ineligibility, new_entry, rivals
 from arena.store import Store
 from arena.v1.things_pb2 import Bot, Competition, Entry, Version
 from arena.words import BotKind, EntryState, VersionState
@@ -12,15 +12,16 @@ def field_of(
     store: Store, tournament: Competition, given: Sequence[Entry], cutoff: int
 ) -> list[Entry]:
     """The entrants, pinned as of `cutoff`. One with no version ready is absent, at version 0."""
-    joined = store.bots.get_many(entry.bot for entry in given if entry.state == EntryState.ACTIVE)
+    bots = store.bots.get_many(entry.bot for entry in given if entry.state == EntryState.ACTIVE)
     others = _undecided(store, tournament, given, cutoff) if tournament.everyone else []
     opponents = store.bots.get_many(tournament.against)
-    versions = store.bots.versions_of([bot.name for bot in joined + others + opponents])
+    versions = store.bots.versions_of([bot.name for bot in bots + others + opponents])
     choices = {name: _last_choice(found, cutoff) for name, found in versions.items()}
-    if tournament.one_per_member:
-        others.sort(key=lambda bot: (choices[bot.name], bot.name), reverse=True)
-        others = _first_of_each(others, ordinary_members(store), {bot.owner for bot in joined})
-    field = {bot.name: new_entry(tournament, bot.name) for bot in joined + others}
+    # Latest first: under one-per-member that is a member's entry, unless they joined with another.
+    for bot in sorted(others, key=lambda bot: (choices[bot.name], bot.name), reverse=True):
+        if not rivals(store, tournament, bot, bots):
+            bots.append(bot)
+    field = {bot.name: new_entry(tournament, bot.name) for bot in bots}
     out = {entry.bot for entry in given if entry.state != EntryState.ACTIVE}
     for bot in opponents:
         if (name := bot.name) not in field and name not in out and not bot.disqualified:
@@ -47,16 +48,6 @@ def _undecided(
         and bot.created_at.ToNanoseconds() <= cutoff
         and not ineligibility(tournament, bot)
     ]
-
-
-def _first_of_each(bots: list[Bot], members: set[str], entered: set[str]) -> list[Bot]:
-    """One bot for each of `members` who has not entered, and every bot of anyone else."""
-    chosen, owners = [], set(entered)
-    for bot in bots:
-        if bot.owner not in members or bot.owner not in owners:
-            chosen.append(bot)
-            owners.add(bot.owner)
-    return chosen
 
 
 def _last_choice(versions: list[Version], cutoff: int) -> tuple[int, int]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-# Before the modules that use numpy, which must load with one thread.
 import numpy as np
 
 from arena.luck.habits import Habits

@@ -58,6 +58,6 @@ def document(done, code=0):
 
 def refusal(done):
     """The one sentence that a command failed with."""
-    assert done.returncode != 0, done.stdout
+    assert done.returncode == 1, done.stdout
     assert len(done.stderr.strip().splitlines()) == 1, done.stderr
     return done.stderr.strip()

@@ -66,7 +66,9 @@ class Stack:
     def inside(self, service, *words):
         """What a command prints in a service's container; `compose exec` takes far longer."""
         [container] = self.containers(f"com.docker.compose.service={service}")
-        return container.exec_run(words, stderr=False).output.decode()
+        code, output = container.exec_run(words, stderr=False)
+        assert code == 0, output
+        return output.decode()
 
     def _stand_in(self):
         """For the public Python and Redis images. What is built on it inherits its label."""
@@ -75,7 +77,7 @@ class Stack:
         container = self._engine.containers.run(
             self._base, own_data, labels=[self._label], network_mode="none", detach=True
         )
-        container.wait()
+        assert container.wait()["StatusCode"] == 0
         container.commit(name)
         container.remove()
         return name

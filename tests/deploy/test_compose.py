@@ -90,15 +90,17 @@ def start(stack):
     """Returns the admin's invite, once every part is up."""
     stack.compose("up", "--detach")
 
+    def invite():
+        with suppress(AssertionError):
+            return stack.inside("api", "cat", "/data/admin.invite")
+
     def all_are_up():
         with suppress(Unavailable), Connection(address) as admin:
             parts = admin.call(admin.public.GetStatus, Empty()).parts
             assert not [part.sandbox_problem for part in parts if part.sandbox_problem]
             return [part.kind for part in parts] == PARTS
 
-    address = Address.parse(
-        eventually(lambda: stack.inside("api", "cat", "/data/admin.invite"), every=1)
-    )
+    address = Address.parse(eventually(invite, every=1))
     assert address.target == f"127.0.0.1:{stack.port}"
     eventually(all_are_up, every=0.5)
     return address

@@ -27,20 +27,9 @@ from tests.ladders.steps import (
     row,
 )
 from tests.waiting import eventually
+from tests.workbench.own_bot import write_bot
 
 FIELD = [f"field-{number:02}" for number in range(21)]
-BOT = """\
-import time
-from arena.sdk import Bot, deadwood
-
-class Mine(Bot):
-    def take_upcard(self, view):
-        return deadwood(view.hand + view.upcard) < deadwood(view.hand)
-
-    def discard(self, view):
-        {first}
-        return min(view.legal_discards, key=lambda card: deadwood(view.hand - card))
-"""
 
 
 @pytest.fixture(scope="module")
@@ -62,8 +51,7 @@ def arena(hosted):
 
 
 def connect(arena, folder, token, first="pass"):
-    (folder / "mine.py").write_text(BOT.format(first=first))
-    process = arena.connect(folder / "mine.py", token)
+    process = arena.connect(folder / write_bot(folder, first, before="import time\n"), token)
     eventually(lambda: "Connected" in process.log.read_text())
     return process
 

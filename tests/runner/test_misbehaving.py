@@ -1,13 +1,11 @@
 """Whatever a bot does wrong costs it that game and no more, and its author is told why."""
 
-import json
-
 import pytest
 
 from arena.runner import keeper
 from arena.runner.pipe import BotFailed
 from referee.gin.rules import Rules
-from tests.command import run
+from tests.command import document, run
 from tests.runner.bots.keeping import BOTS, direct, endings, plain, play, stdio
 
 # fault: the ending, part of the public reason, part of the author's log
@@ -129,7 +127,7 @@ def test_a_bot_that_never_says_it_is_ready_is_told_how(monkeypatch):
 def test_arena_play_shows_the_traceback_and_counts_the_forfeits(tmp_path):
     bot = f"{BOTS / 'misbehaving.py'}:fault=raise"
     done = run(tmp_path, "play", bot, "simple", "--games", 4, "--seed", 1, "--json")
-    forfeits = {row["bot"]: row["forfeits"] for row in json.loads(done.stdout)["standings"]}
+    forfeits = {row["bot"]: row["forfeits"] for row in document(done)["standings"]}
     assert forfeits == {"misbehaving": 2, "simple": 0}
     assert 'return {}["plan"]' in done.stderr
     assert "hosting.py" not in done.stderr

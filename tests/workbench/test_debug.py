@@ -70,5 +70,5 @@ def test_a_broken_bot_on_either_side_is_explained(tmp_path):
     (tmp_path / "empty.py").write_text("")
     for bots in (["empty.py", "simple"], [write_bot(tmp_path), "empty.py"]):
         done = run(tmp_path, "play", *bots, "--debug")
-        assert done.returncode == 1
+        assert done.returncode == 1 and "Traceback" not in done.stderr
         assert done.stderr.splitlines()[1].startswith("empty.py has no Bot class")

@@ -39,12 +39,15 @@ def _joined(parts: Sequence[Lines]) -> Lines:
     return Lines(Positions._make(fields), np.concatenate(origin), np.concatenate(weight))
 
 
-def look_ahead(policies: Sequence[PolicyModel], dealt: Lines, drawn: Lines) -> tuple[Lines, Lines]:
+def look_ahead(
+    policies: Sequence[PolicyModel], dealt: Lines, drawn: Lines, offered: Lines
+) -> tuple[Lines, Lines]:
     """The lines that stop before a seat draws from the stock, and those in which it has knocked."""
     taken, passed = _offer(policies, dealt)
     dealer_took, passed = _offer(policies, passed.turned())
-    holding = _joined([taken, dealer_took, drawn._replace(at=drawn.at.with_card())])
-    drawing, knocked = [passed.turned()], []
+    took, declined = _offer(policies, offered)
+    holding = _joined([taken, dealer_took, took, drawn._replace(at=drawn.at.with_card())])
+    drawing, knocked = [passed.turned(), declined], []
     for takes in range(_MOST_TAKES + 1):
         thrown = _discard(policies, holding)
         knocks = knock_odds(policies, thrown.at)

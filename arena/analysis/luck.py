@@ -11,7 +11,7 @@ tools/fit_luck.py fits the network and the formula.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib.resources import files
 from itertools import groupby
@@ -24,11 +24,16 @@ from arena.analysis.lookahead import Lines, knock_points, look_ahead
 from arena.analysis.masks import Floats, Masks, each_card, fitting
 from arena.analysis.policy_model import PolicyModel
 from arena.analysis.trajectory import DEALT, DRAWN, Columns, Positions, Step, columns, trajectory
-from arena.replays.format import Replay
+from arena.replays.format import Replay, new_game, recorded_moves
 from arena.replays.playback import decisions, redeal
 from referee.gin.cards import ALL_CARDS
 from referee.gin.hand import DEAD_STOCK
+from referee.gin.moves import PASS, STOCK
 from referee.gin.rules import Rules
+from referee.v1.game_pb2 import GameRecord
+
+MODEL_VERSION = "1"
+"""It changes whenever the weights or the method do, since a game's luck then changes too."""
 
 _OTHER_DEALS = 8
 _GROUPS = 4
@@ -51,18 +56,65 @@ class ValueModel(NamedTuple):
     slack: float
 
 
+class Chance(NamedTuple):
+    """How a game stands for seat 0 after a deal or a move, to someone who sees both hands."""
+
+    winning: float
+    luck: float
+    """What the deal or the draw from the stock added to it. Other moves have none."""
+
+
+def game_luck(rules: Rules, record: GameRecord) -> float:
+    """Seat 0's luck in a game, judged from that game alone; seat 1's is the opposite."""
+    if not record.hands:
+        return 0.0
+    game = new_game(rules, record.secret, record.nonces)
+    hands = _hands(trajectory(game, recorded_moves(record, game)))
+    return sum(sum(estimate_luck(seen, rules, policies)) for seen, policies in hands)
+
+
 def luck_by_hand(replay: Replay) -> list[float]:
     """Seat 0's luck in each hand; seat 1's is the opposite."""
+    return [sum(chance.luck for chance in hand) for hand in chances(replay)]
+
+
+def chances(replay: Replay) -> list[list[Chance]]:
+    """For each hand, how the game stands after its deal and then after each of its `moves`.
+
+    So `chances(replay)[2][5]` follows the fifth move of the third hand. The very last is the result.
+    """
     if not replay["hands"]:
         return []
-    game, policies, luck = redeal(replay), (PolicyModel(), PolicyModel()), []
+    game, found = redeal(replay), list[list[Chance]]()
     moves = (decision.move for decision in decisions(replay, game))
-    for _, hand in groupby(trajectory(game, moves), lambda step: step.hand_number):
-        seen = list(hand)
-        luck.append(sum(estimate_luck(seen, game.rules, policies)))
+    for seen, policies in _hands(trajectory(game, moves)):
+        at, lucks = columns(seen), iter(estimate_luck(seen, game.rules, policies))
+        real, move = Positions.of(at), at["move"]
+        kinds = move == DEALT, (move == DRAWN) | (move >= 0) & (move < PASS), move >= PASS
+        lines = [Lines(real.only(r), r, np.ones(len(r))) for r in map(np.flatnonzero, kinds)]
+        values = _values(at, lines, game.rules, policies, 0.0)
+        if found:
+            racing = float(_stakes(at, game.rules.target, 0.0)[0, 0, _MOST])
+            found[-1][-1] = found[-1][-1]._replace(winning=racing)
+        hand = [Chance(values[0], next(lucks))]
+        for step, after in zip(seen[1:], [*values[2:], 0.0], strict=False):
+            if step.move == DRAWN:
+                hand.append(Chance(values[seen.index(step)], next(lucks)))
+            elif step.move != STOCK:
+                hand.append(Chance(after, 0.0))
+        found.append(hand)
+    result = {0: 1.0, 1: 0.0, None: 0.5}[replay["winner"]]
+    found[-1][-1] = found[-1][-1]._replace(winning=result)
+    return found
+
+
+def _hands(steps: Iterable[Step]) -> Iterator[tuple[list[Step], Sequence[PolicyModel]]]:
+    """Each hand's steps, with policy models that are learnt from the hands before it."""
+    policies = PolicyModel(), PolicyModel()
+    for _, hand in groupby(steps, lambda step: step.hand_number):
+        yield (seen := list(hand)), policies
         for seat, bot in enumerate(policies):
             bot.learn(seen, seat)
-    return luck
 
 
 def estimate_luck(
@@ -76,8 +128,19 @@ def estimate_luck(
     chances = columns([step for step in seen if step.move in (DEALT, DRAWN)])
     real, is_deal = Positions.of(chances), chances["move"] == DEALT
     dealt, drawn = _deals(real, np.flatnonzero(is_deal)), _draws(real, np.flatnonzero(~is_deal))
-    drawing, knocked = look_ahead(policies, dealt, drawn)
+    none = Lines(real.only(drawn.origin[:0]), drawn.origin[:0], drawn.weight[:0])
+    return _values(chances, [dealt, drawn, none], rules, policies, edge)
 
+
+def _values(
+    chances: Columns,
+    lines: Sequence[Lines],
+    rules: Rules,
+    policies: Sequence[PolicyModel],
+    edge: float,
+) -> list[float]:
+    drawing, knocked = look_ahead(policies, *lines)
+    is_deal = chances["move"] == DEALT
     hand = np.cumsum(is_deal) - 1
     stakes = _stakes({name: field[is_deal] for name, field in chances.items()}, rules.target, edge)
     by_band = np.add.reduceat(stakes, BAND_STARTS + _MOST, axis=2) / _BAND_SIZES

@@ -1,0 +1,274 @@
+"""Many games that the kernel steps together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from operator import index
+from threading import Lock
+from typing import Any, Literal, Self, SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from arena.kernel.calls import call
+from arena.kernel.layout import GAME, PHASES, as_rules, pack_rules, pack_seed
+from arena.kernel.policy import Policies, pack_policies
+from arena.sdk import Phase, Rules, View
+from arena.sdk.engine import MOVE_NAMES, Hand, IllegalMove
+from arena.training.encoding import MOVE_COUNT, OBSERVATION_SIZE
+from arena.training.positions import position, whole_position
+from arena.training.sampling import Weights, holding_chances
+
+HIDDEN_SIZE = 104
+_OVER = PHASES.index(Phase.OVER)
+
+Episode: TypeAlias = Literal["game", "hand"]
+Payoffs: TypeAlias = tuple[NDArray[np.float32], NDArray[np.bool_]]
+
+
+class Batch:
+    """`n` games, one to a row. An episode is a game, which pays 1 and -1, or a hand's points.
+
+    A finished episode starts afresh at once, unless `restart` is False. A `where` is a mask of the
+    rows to work on: a query then gives only those rows, as `array[where]` would.
+
+    >>> batch = Batch(3, seed=1)
+    >>> observations, masks = batch.observe()
+    >>> rewards, done = batch.step(masks.argmax(axis=1))
+    >>> observations.shape, rewards.shape, batch.seats.tolist()
+    ((3, 536), (3, 2), [1, 1, 1])
+    """
+
+    def __init__(
+        self,
+        n: SupportsIndex,
+        seed: SupportsIndex | None = None,
+        rules: Rules | str = "standard",
+        episode: Episode = "game",
+        restart: bool = True,
+    ) -> None:
+        self._adopt(_seeded(np.zeros(_size(n), GAME), pack_seed(seed)), rules, episode, restart)
+        call("gin_start", self._rules, self._games, len(self), None)
+
+    @classmethod
+    def from_decks(
+        cls,
+        decks: ArrayLike,
+        seed: SupportsIndex | None = None,
+        rules: Rules | str = "standard",
+        episode: Episode = "game",
+        restart: bool = True,
+    ) -> Self:
+        """Each row's first hand is dealt from its deck of card ids, and later ones by the seed."""
+        given = np.asarray(decks)
+        if given.ndim != 2 or given.shape[1] != 52 or (np.sort(given) != np.arange(52)).any():
+            raise ValueError("Decks must have the shape (n, 52), with each id once in each row.")
+        batch = cls(len(given), seed, rules, episode, restart)
+        call("gin_start", batch._rules, batch._games, len(batch), given.astype(np.uint8, "C"))
+        return batch
+
+    @classmethod
+    def from_view(
+        cls,
+        view: View,
+        n: SupportsIndex,
+        seed: SupportsIndex | None = None,
+        weights: Weights | None = None,
+        episode: Episode = "hand",
+        restart: bool = False,
+    ) -> Self:
+        """Rows that all show this view, in the worlds that `rollouts` samples from this seed."""
+        key = pack_seed(seed)
+        games = _seeded(position(view).repeat(_size(n)), key)
+        call("gin_sample_worlds", games, len(games), np.array(holding_chances(view, weights)), key)
+        return cls._of(games, view.rules, episode, restart)
+
+    @classmethod
+    def from_hands(
+        cls,
+        hands: Iterable[Hand],
+        seed: SupportsIndex | None = None,
+        episode: Episode = "hand",
+        restart: bool = False,
+    ) -> Self:
+        """A row for each of the engine's hands, as it stands now and with its hidden cards."""
+        listed = list(hands)
+        if len({hand.rules for hand in listed}) != 1:
+            raise ValueError("A batch needs at least one hand, and the same rules for all of them.")
+        games = np.zeros(len(listed), GAME)
+        for row, hand in enumerate(listed):
+            games[row : row + 1] = whole_position(hand)
+        return cls._of(_seeded(games, pack_seed(seed)), listed[0].rules, episode, restart)
+
+    def __len__(self) -> int:
+        return len(self._games)
+
+    @property
+    def seats(self) -> NDArray[np.int64]:
+        """The seat to move in each row. A turn is two moves, so seats do not simply alternate."""
+        return self._games["turn"].astype(np.int64)
+
+    @property
+    def state(self) -> NDArray[np.void]:
+        """The games themselves, hidden cards and all. It is read-only, and changes as they do."""
+        state = self._games.view()
+        state.flags.writeable = False
+        return state
+
+    def observe(
+        self, where: ArrayLike | None = None, seats: ArrayLike | None = None
+    ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+        """What `encode` gives for the seats to move, or for `seats`: observations and masks."""
+        rows = self._rows(where)
+        observations = np.empty((len(rows), OBSERVATION_SIZE), np.float32)
+        masks = np.empty((len(rows), MOVE_COUNT), np.bool_)
+        with self._lock:
+            asked = self._rules, self._games, rows, len(rows), self._seats(seats)
+            call("gin_observe", *asked, observations)
+            call("gin_legal_moves", *asked, masks)
+        return observations, masks
+
+    def legal_moves(self, where: ArrayLike | None = None) -> NDArray[np.bool_]:
+        """The masks of `observe`, without the cost of the observations."""
+        rows = self._rows(where)
+        masks = np.empty((len(rows), MOVE_COUNT), np.bool_)
+        with self._lock:
+            call("gin_legal_moves", self._rules, self._games, rows, len(rows), self.seats, masks)
+        return masks
+
+    def hidden(
+        self, where: ArrayLike | None = None, seats: ArrayLike | None = None
+    ) -> NDArray[np.float32]:
+        """For a critic: the opponent's hand, and then how near each card is to the stock's top."""
+        rows = self._rows(where)
+        hidden = np.empty((len(rows), HIDDEN_SIZE), np.float32)
+        with self._lock:
+            call("gin_hidden", self._games, rows, len(rows), self._seats(seats), hidden)
+        return hidden
+
+    def policy_moves(
+        self, policy: Policies = "simple", where: ArrayLike | None = None
+    ) -> NDArray[np.int64]:
+        """The moves that one built-in policy, or one for each row, would make. None is made."""
+        rows, policies = self._rows(where), self._policies(policy)
+        moves = np.empty(len(rows), np.int64)
+        with self._lock:
+            call("gin_policy_moves", self._rules, self._games, rows, len(rows), *policies, moves)
+        return moves
+
+    def step(self, moves: ArrayLike, where: ArrayLike | None = None) -> Payoffs:
+        """Make a move in each row, and return every row's rewards by seat and whether it is done.
+
+        There may be a move for every row, or only for those of `where`. An illegal move raises
+        IllegalMove and changes no game.
+        """
+        rows, given = self._rows(where), np.asarray(moves)
+        if given.dtype.kind not in "iu" and given.size:
+            raise TypeError(f"Moves must be whole numbers, not {given.dtype}.")
+        if given.shape not in ((len(self),), rows.shape):
+            raise ValueError(f"Expected {len(rows)} moves, not an array of shape {given.shape}.")
+        chosen = given if len(given) == len(rows) else given[rows]
+        with self._lock:
+            rewards, done = self._no_payoffs()
+            asked = self._rules, self._episodes, self._games, rows, len(rows)
+            refused = call("gin_step", *asked, chosen.astype(np.int64), rewards, done)
+        if refused >= 0:
+            raise self._illegal(int(rows[refused]), int(chosen[refused]))
+        return rewards, done
+
+    def play_out(
+        self,
+        policy: Policies = "simple",
+        policy_1: Policies | None = None,
+        where: ArrayLike | None = None,
+    ) -> Payoffs:
+        """Finish each row's current hand, and return what `step` would for its last move.
+
+        `policy` plays seat 0, and seat 1 too unless that has `policy_1`.
+        """
+        rows, first = self._rows(where), self._policies(policy)
+        second = first if policy_1 is None else self._policies(policy_1)
+        with self._lock:
+            rewards, done = self._no_payoffs()
+            asked = self._rules, self._episodes, self._games, rows, len(rows)
+            call("gin_play_out", *asked, *first, *second, rewards, done)
+        return rewards, done
+
+    def reset(self, where: ArrayLike | None = None) -> None:
+        """Start new games, on each row's next deal."""
+        rows = self._rows(where)
+        with self._lock:
+            call("gin_reset", self._rules, self._games, rows, len(rows))
+
+    def copy(self, rows: ArrayLike | None = None) -> Self:
+        """An independent batch with the same deals to come. `rows` picks rows, or repeats them."""
+        with self._lock:
+            games = self._games[self._all_rows if rows is None else np.asarray(rows)].reshape(-1)
+        return self._of(games, self.rules, self.episode, self.restart)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._of, (self.copy()._games, self.rules, self.episode, self.restart)
+
+    @classmethod
+    def _of(cls, games: NDArray[np.void], rules: Rules, episode: Episode, restart: bool) -> Self:
+        batch = cls.__new__(cls)
+        batch._adopt(np.require(games, GAME, "CAWO"), rules, episode, restart)
+        return batch
+
+    def _adopt(
+        self, games: NDArray[np.void], rules: Rules | str, episode: Episode, restart: bool
+    ) -> None:
+        if episode not in ("game", "hand"):
+            raise ValueError(f"An episode is a 'game' or a 'hand', not {episode!r}.")
+        self.rules, self.episode, self.restart = as_rules(rules), episode, bool(restart)
+        self._games, self._all_rows = games, np.arange(len(games), dtype=np.int64)
+        self._rules = pack_rules(self.rules)
+        self._episodes = np.array([episode == "hand", self.restart], np.int32)
+        self._lock = Lock()  # C runs without the GIL, and must not see a move half made
+
+    def _rows(self, where: ArrayLike | None) -> NDArray[np.int64]:
+        if where is None:
+            return self._all_rows
+        mask = np.asarray(where)
+        if mask.dtype != np.bool_ or mask.shape != (len(self),):
+            raise ValueError(
+                f"`where` must be True or False for each of the {len(self)} rows, not an array of "
+                f"{mask.dtype} with the shape {mask.shape}."
+            )
+        return self._all_rows[mask]
+
+    def _seats(self, seats: ArrayLike | None) -> NDArray[np.int64]:
+        if seats is None:
+            return self.seats
+        given = np.asarray(seats)
+        if given.shape not in ((), (len(self),)) or ((given != 0) & (given != 1)).any():
+            raise ValueError(f"`seats` must be 0 or 1, or that for each of the {len(self)} rows.")
+        return np.full(len(self), given, np.int64)
+
+    def _policies(self, policy: Policies) -> tuple[NDArray[np.void], int]:
+        policies = pack_policies(policy)
+        if len(policies) not in (1, len(self)):
+            raise ValueError(f"Expected one policy or {len(self)} of them, not {len(policies)}.")
+        return policies, int(len(policies) > 1)
+
+    def _no_payoffs(self) -> Payoffs:
+        return np.zeros((len(self), 2), np.float32), self._games["phase"] == _OVER
+
+    def _illegal(self, row: int, move: int) -> IllegalMove:
+        name = MOVE_NAMES[move] if 0 <= move < MOVE_COUNT else "no known move"
+        legal = np.flatnonzero(self.legal_moves(self._all_rows == row))
+        return IllegalMove(
+            f"Row {row} was given the move {move} ({name}), so no row has moved. "
+            f"Its legal moves are {', '.join(f'{move} ({MOVE_NAMES[move]})' for move in legal)}."
+        )
+
+
+def _size(n: SupportsIndex) -> int:
+    if index(n) < 1:
+        raise ValueError(f"A batch needs at least one game, not {n}.")
+    return index(n)
+
+
+def _seeded(games: NDArray[np.void], seed: int) -> NDArray[np.void]:
+    call("gin_seed", games, len(games), seed)
+    return games

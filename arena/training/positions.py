@@ -1,0 +1,94 @@
+"""Views and the engine's hands, as the kernel's games."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.kernel.layout import GAME, PHASES
+from arena.sdk import Phase, View
+from arena.sdk.engine import Hand
+
+_DEAD_STOCK = 2
+
+
+def position(view: View) -> NDArray[np.void]:
+    """An array of one game, which lacks the cards that the view does not show."""
+    if not isinstance(view, View):
+        raise TypeError(f"Expected a View, not {view!r:.60}.")
+    if view.phase is Phase.OVER:
+        raise ValueError("This hand is over, so there is no move to make in it.")
+    deal, seat, drawn = view.deal, view.seat, view.drawn
+    known, discarded, declined = [0, 0], [0, 0], [0, 0]
+    top = pile = deal.upcard.bit
+    turns = 0
+    for kind, mine, card in view.moves:
+        mover = seat if mine else 1 - seat
+        if card is None or kind == "stock":
+            declined[mover] |= top
+        elif kind == "take":
+            known[mover] |= card.bit
+            pile &= ~card.bit
+        else:
+            top = card.bit
+            known[mover] &= ~top
+            discarded[mover] |= top
+            pile |= top
+            turns += 1
+    hands = known[:]
+    hands[seat] = view.hand.mask
+    _check_cards(view, pile, known[1 - seat])
+
+    games = np.zeros(1, GAME)
+    sheets = [pair[::-1] if seat else pair for pair in deal.sheets]
+    games["scores"][0, : len(sheets)] = sheets
+    games["hands_won"] = games["scores"] > 0  # a view does not say how many
+    for name, value in {
+        "hands": hands,
+        "known": known,
+        "discarded": discarded,
+        "declined": declined,
+        "pile": pile,
+        "stock_size": view.stock_size,
+        "upcard": view.upcard.id,
+        "drawn": drawn.id if drawn else -1,
+        "phase": PHASES.index(view.phase),
+        "turn": seat,
+        "dealer": seat if deal.dealer else 1 - seat,
+        "turns_played": turns,
+        "knock_limit": deal.knock_limit,
+        "multiplier": deal.multiplier,
+        "knocker": -1,
+        "hand_number": deal.number,
+    }.items():
+        games[name] = value
+    return games
+
+
+def whole_position(hand: Hand) -> NDArray[np.void]:
+    """An array of one game, with the hand's hidden cards too."""
+    games = position(View.of(hand))
+    other = hand.cards[1 - hand.turn]
+    cards = [card for card in range(52) if (hand.cards[hand.turn] | other) >> card & 1]
+    if sorted([*cards, *hand.pile, *hand.stock]) != list(range(52)):
+        raise ValueError("This hand does not have each of the 52 cards exactly once.")
+    games["hands"] = hand.cards
+    games["stock"][0, : len(hand.stock)] = hand.stock
+    games["deck"] = hand.deck
+    return games
+
+
+def _check_cards(view: View, pile: int, theirs: int) -> None:
+    """A view can be put together by hand, and the kernel relies on these counts."""
+    discarding, held = view.phase is Phase.DISCARD, view.hand.mask
+    if not (
+        view.seat in (0, 1)
+        and len(view.hand) == 10 + discarding
+        and theirs.bit_count() <= 10
+        and not (held >> 52 or held & (pile | theirs) or pile & theirs)
+        and view.stock_size == 52 - 10 - len(view.hand) - pile.bit_count()
+        and view.stock_size + discarding > _DEAD_STOCK
+        and (view.drawn in view.hand if discarding else view.upcard.bit & pile)
+    ):
+        raise ValueError(
+            "This view cannot arise in a game: its hand, upcard and stock size do not fit the "
+            "moves in its events."
+        )

@@ -1,0 +1,55 @@
+"""What each legal move is worth, judged by playing the hand out in sampled worlds."""
+
+from operator import index
+from typing import SupportsIndex
+
+import numpy as np
+
+from arena.kernel.calls import call
+from arena.kernel.layout import pack_rules, pack_seed
+from arena.kernel.policy import Policy, pack_policies
+from arena.sdk import Phase, View
+from arena.sdk.engine import KNOCK, PASS, STOCK, TAKE
+from arena.training.positions import position
+from arena.training.sampling import Weights, holding_chances
+
+_SAMPLES_PER_CALL = 5000  # Ctrl+C is heard only between calls
+
+
+def rollouts(
+    view: View,
+    samples: SupportsIndex = 1000,
+    seed: SupportsIndex | None = 0,
+    weights: Weights | None = None,
+    policy: Policy | str = "simple",
+    opponent: Policy | str | None = None,
+) -> dict[int, float]:
+    """For each legal move, the mean points that I win in this hand, less those that I lose.
+
+    Every move is tried in the same `samples` worlds, which `weights` steers as in `sample_hand`.
+    Then `policy` plays the hand out for me, and for my opponent too unless it has its own.
+
+    >>> from arena.training import SeededGame
+    >>> sorted(rollouts(SeededGame(seed=1).view(), samples=100)) == [PASS, TAKE]
+    True
+    """
+    if (samples := index(samples)) < 1:
+        raise ValueError(f"Rollouts need at least one sample, not {samples}.")
+    game, chances = position(view), np.array(holding_chances(view, weights))
+    mine_first = [policy, policy if opponent is None else opponent]
+    policies = pack_policies(mine_first[::-1] if view.seat else mine_first)
+    moves = _legal_moves(view)
+    totals = np.zeros(len(moves), np.int64)
+    worlds = pack_rules(view.rules), game, chances, pack_seed(seed)
+    plays = policies[:1], policies[1:], np.array(moves, np.int64), len(moves)
+    for first in range(0, samples, _SAMPLES_PER_CALL):
+        end = min(first + _SAMPLES_PER_CALL, samples)
+        call("gin_rollouts", *worlds, first, end, *plays, totals)
+    return {move: total / samples for move, total in zip(moves, totals.tolist(), strict=True)}
+
+
+def _legal_moves(view: View) -> list[int]:
+    if view.phase is not Phase.DISCARD:
+        return [TAKE, STOCK if view.phase is Phase.DRAW else PASS]
+    discards, knocks = view.legal_discards & view.hand, view.legal_knocks & view.hand
+    return [card.id for card in discards] + [KNOCK + card.id for card in knocks]

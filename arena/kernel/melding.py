@@ -65,7 +65,7 @@ def _masks(hands: ArrayLike, sizes: tuple[int, int] = (0, 11)) -> NDArray[np.uin
         )
     if given.dtype.itemsize < 8 and not isinstance(hands, int | list | tuple):
         raise TypeError(f"A mask has 52 bits, so hands must be uint64 or int64, not {given.dtype}.")
-    masks = np.require(given, np.uint64, "CA")
+    masks = np.require(given, np.uint64, ("C", "A"))
     if masks.max() > ALL_CARDS:  # as is any negative number, by now
         wrong = given[masks > ALL_CARDS].flat[0]
         raise ValueError(f"{wrong} is not a hand: a mask is a number from 0 to 2**52 - 1.")

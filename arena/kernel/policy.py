@@ -83,7 +83,7 @@ def pack_policies(policies: Policies) -> NDArray[np.void]:
     Index it to give each game its own policy, as in `pack_policies(population)[choices]`.
     """
     if isinstance(policies, np.ndarray | np.void) and policies.dtype == _PACKED:
-        return np.require(np.reshape(policies, -1), requirements="CA")
+        return np.require(np.reshape(policies, -1), requirements=("C", "A"))
     listed = policies if isinstance(policies, list | tuple | np.ndarray) else [policies]
     for policy in listed:
         if not isinstance(policy, Policy | str):

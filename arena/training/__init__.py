@@ -1,21 +1,29 @@
-"""Training and search on the referee's own rules. docs/training.md is the manual.
+"""Training and search on the referee's own rules. See docs/training.md and docs/kernel.md.
 
 What is imported here needs only numpy and the SDK, so an uploaded bot can use it. The modules
 `environment` (PettingZoo) and `replays` (protobuf) need more, and are imported by name.
 """
 
+from arena.kernel import Policy, pack_policies
+from arena.training.batch import HIDDEN_SIZE, Batch
 from arena.training.encoding import MOVE_COUNT, NUMBERS, OBSERVATION_SIZE, PLANES, encode
 from arena.training.game import SeededGame
 from arena.training.policy import PolicyBot
 from arena.training.sampling import sample_hand
+from arena.training.search import rollouts
 
 __all__ = [
+    "HIDDEN_SIZE",
     "MOVE_COUNT",
     "NUMBERS",
     "OBSERVATION_SIZE",
     "PLANES",
+    "Batch",
+    "Policy",
     "PolicyBot",
     "SeededGame",
     "encode",
+    "pack_policies",
+    "rollouts",
     "sample_hand",
 ]

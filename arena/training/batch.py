@@ -212,7 +212,7 @@ class Batch:
     @classmethod
     def _of(cls, games: NDArray[np.void], rules: Rules, episode: Episode, restart: bool) -> Self:
         batch = cls.__new__(cls)
-        batch._adopt(np.require(games, GAME, "CAWO"), rules, episode, restart)
+        batch._adopt(np.require(games, GAME, ("C", "A", "W")), rules, episode, restart)
         return batch
 
     def _adopt(
@@ -235,7 +235,7 @@ class Batch:
                 f"`where` must be True or False for each of the {len(self)} rows, not an array of "
                 f"{mask.dtype} with the shape {mask.shape}."
             )
-        return self._all_rows[mask]
+        return np.flatnonzero(mask)
 
     def _seats(self, seats: ArrayLike | None) -> NDArray[np.int64]:
         if seats is None:

@@ -1,83 +1,9 @@
-"""Standings and cross tables, drawn from the same document that --json prints."""
+"""Prints standings and cross tables."""
 
-from collections.abc import Iterable, Sequence
-from types import SimpleNamespace
-
-from rich import box
-from rich.table import Column, Table
-
-from arena.cli.output import Document, plain, say, stdout, table
-from arena.competitions import round_text, tie_breaks
-from arena.competitions.rating_text import ONE_SIDED, interval_text, rating_text
-from arena.enums import TournamentFormat
-
-_WIDEST_CROSS_TABLE = 10
+from arena.cli.output import Document, stdout
+from arena.competitions.results_text import results_text
+from arena.terminal import draw
 
 
 def show_results(document: Document) -> None:
-    rows = document["standings"]
-    if not rows:
-        say("No bot has entered yet.")
-        return
-    deciding = tie_breaks.deciding(row.get("tie_break", "") for row in rows)
-    style = document.get("competition", {}).get("format")
-    columns = [tie_breaks.MATCH_POINTS] * (style == TournamentFormat.SWISS) + deciding
-    has_teams = any(row["team"] for row in rows)
-    (_tight_table if columns or has_teams else table)(
-        [">#", "Bot", *["Team"] * has_teams, ">Won", ">Lost", ">Drawn", ">Forfeits", ">Win %"]
-        + [">Rating", ">95% interval"]
-        + [f">{tie_break.heading}" for tie_break in columns],
-        (
-            [
-                f"{row['rank']}{'≈' if row['too_close_to_next'] else ' '}",
-                row["bot"] + (f" v{row['version']}" if row["version"] > 1 else ""),
-                *[row["team"] or "house"] * has_teams,
-                row["wins"],
-                row["losses"],
-                row["draws"],
-                row["forfeits"],
-                _share(row),
-                rating_text(SimpleNamespace(**row)),
-                interval_text(SimpleNamespace(**row)),
-                *(tie_break.shown(row[tie_break.key]) for tie_break in columns),
-            ]
-            for row in rows
-        ),
-    )
-    if ranked_by := round_text.RANKED_BY.get(style):
-        say(ranked_by)
-    if deciding:
-        say(tie_breaks.explanation(deciding))
-    if any(row["too_close_to_next"] for row in rows):
-        say("≈ too close to the next bot to call")
-    if any(row["has_low"] != row["has_high"] for row in rows):
-        say(ONE_SIDED)
-    bots = [row["bot"] for row in rows]
-    opponents = document.get("competition", {}).get("against") or bots
-    if not ranked_by and len({*bots, *opponents}) > 2 and len(opponents) <= _WIDEST_CROSS_TABLE:
-        say()
-        _show_cross_table(bots, opponents, document["pairs"])
-
-
-def _tight_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Like `table`, with one space between columns, so that more of them fit in 80 characters."""
-    columns = (
-        Column(text.lstrip(">"), justify="right" if text[0] == ">" else "left", overflow="fold")
-        for text in headings
-    )
-    grid = Table(*columns, box=box.SIMPLE_HEAD, padding=0, show_edge=False)
-    for row in rows:
-        grid.add_row(*(plain(str(cell)) for cell in row))
-    stdout.print(grid)
-
-
-def _show_cross_table(bots: list[str], opponents: list[str], pairs: list[Document]) -> None:
-    cells = {(p["bot"], p["opponent"]): f"{p['wins']}–{p['losses']}" for p in pairs}
-    table(
-        ["Won–lost", *(f">{other}" for other in opponents)],
-        ([bot, *(cells.get((bot, other), "·") for other in opponents)] for bot in bots),
-    )
-
-
-def _share(row: Document) -> str:
-    return f"{100 * row['share']:.1f}" if row["games"] else "–"
+    draw(results_text(document), stdout)

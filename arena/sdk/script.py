@@ -14,7 +14,7 @@ from typing import Any
 
 from arena.sdk.siblings import PRIVATE, SiblingsFirst, library_namesakes, sibling
 
-_FOR_WORKERS = "ARENA_LOADED_BOT"
+FOR_WORKERS = "ARENA_LOADED_BOT"
 
 namesakes: dict[str, Path] = {}
 """The imported bot's files that have a library's name, by that name."""
@@ -33,7 +33,7 @@ def import_script(path: Path, siblings_first: bool) -> ModuleType:
     spec = importlib.util.spec_from_file_location(private, path, loader=loader)
     assert spec
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    os.environ[_FOR_WORKERS] = json.dumps([str(path), siblings_first])
+    os.environ[FOR_WORKERS] = json.dumps([str(path), siblings_first])
     sys.modules["__main__"] = _Main(module, sys.modules["__main__"])
     loader.exec_module(module)
     if path.stem not in namesakes:  # for the pickles of a training script that imported the bot
@@ -43,7 +43,7 @@ def import_script(path: Path, siblings_first: bool) -> ModuleType:
 
 def import_parents_script() -> ModuleType:
     """In a worker process, import the bot that started it."""
-    path, siblings_first = json.loads(os.environ[_FOR_WORKERS])
+    path, siblings_first = json.loads(os.environ[FOR_WORKERS])
     return import_script(Path(path), siblings_first)
 
 

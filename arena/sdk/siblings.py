@@ -18,13 +18,14 @@ from typing import Any
 
 PRIVATE = "_bot_"
 BOT_CLASS = re.compile(rb"\bclass {1,9}[^\s(]{1,99} ?\([^()]{0,200}Bot\b")
-_ARENA = ("arena", "referee")  # a second copy would have a Bot and a Card of its own
+# A second copy of these would have a Bot and a Card of its own.
+ARENA_PACKAGES = ("arena", "referee")
 
 
 def sibling(main: Path, name: str) -> Path | None:
     """The file, or the package's folder, that `import name` gives the bot in `main`."""
     fixed = name in sys.builtin_module_names or machinery.FrozenImporter.find_spec(name)
-    spec = None if fixed or name in _ARENA else _finder(main.parent).find_spec(name)
+    spec = None if fixed or name in ARENA_PACKAGES else _finder(main.parent).find_spec(name)
     if spec is None:
         return None
     standard = name in sys.stdlib_module_names
@@ -85,7 +86,7 @@ class SiblingsFirst:
         # The folder may also hold a virtual environment, whose modules are not the bot's own.
         top, file = str(importer.get("__name__")).partition(".")[0], str(importer.get("__file__"))
         beside = file.startswith((f"{self._folder / top}.", f"{self._folder / top}{os.sep}"))
-        own = top.startswith(PRIVATE) or (beside and top not in _ARENA)
+        own = top.startswith(PRIVATE) or (beside and top not in ARENA_PACKAGES)
         return PRIVATE + name if own else name
 
     def _lend_pickled_class(self, event: str, arguments: tuple[Any, ...]) -> None:

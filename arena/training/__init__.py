@@ -8,6 +8,7 @@ from arena.kernel import Policy, pack_policies
 from arena.training.batch import HIDDEN_SIZE, Batch
 from arena.training.encoding import MOVE_COUNT, NUMBERS, OBSERVATION_SIZE, PLANES, encode
 from arena.training.game import SeededGame
+from arena.training.opponent import Opponent
 from arena.training.policy import PolicyBot
 from arena.training.sampling import sample_hand
 from arena.training.search import rollouts
@@ -19,6 +20,7 @@ __all__ = [
     "OBSERVATION_SIZE",
     "PLANES",
     "Batch",
+    "Opponent",
     "Policy",
     "PolicyBot",
     "SeededGame",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from copy import copy
 from functools import partial
 from hashlib import sha256
@@ -11,9 +11,10 @@ from typing import SupportsIndex
 
 from arena.sdk import Rules, View
 from arena.sdk.engine import Game, Result, Showdown, shuffled_deck
+from arena.sdk.engine_player import EnginePlayer
 from referee.gin.deal import NONCE_SIZE
 
-_NONCES = bytes(NONCE_SIZE), bytes(NONCE_SIZE)
+NONCES = bytes(NONCE_SIZE), bytes(NONCE_SIZE)
 
 
 class SeededGame:
@@ -27,9 +28,12 @@ class SeededGame:
     """
 
     def __init__(self, seed: SupportsIndex, rules: Rules | str = "standard") -> None:
-        secret = sha256(b"training %d" % index(seed)).digest()
+        self.secret = sha256(b"training %d" % index(seed)).digest()
         rules = Rules.preset(rules) if isinstance(rules, str) else rules
-        self.engine = Game(rules, partial(shuffled_deck, secret, _NONCES))
+        self.engine = Game(rules, partial(shuffled_deck, self.secret, NONCES))
+        # Each Opponent keeps its bots here, so that they last as long as the game does.
+        self.players: dict[tuple[object, int], EnginePlayer] = {}
+        self.at_end: list[Callable[[], None]] = []
 
     @property
     def seat(self) -> int:
@@ -59,10 +63,13 @@ class SeededGame:
         """
         hand = self.engine.hand
         self.engine.play(move, melds)
+        while self.engine.result and self.at_end:
+            self.at_end.pop(0)()
         return hand.showdown
 
     def clone(self) -> SeededGame:
         """An independent game with the same hidden cards and the same deals to come."""
         twin = copy(self)
         twin.engine = self.engine.copy()
+        twin.players, twin.at_end = {}, []
         return twin

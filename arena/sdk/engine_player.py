@@ -1,0 +1,52 @@
+"""A bot in one seat of an engine's game, with no referee between them."""
+
+from arena.sdk.loading import BotMaker
+from arena.sdk.session import SeatedBot
+from referee.gin.events import Event, GameEnded
+from referee.gin.game import Game
+
+# There is no clock, but a bot that shares out its bank among its moves needs a finite one.
+TIME_LEFT = 30.0
+
+
+class EnginePlayer:
+    """It hears what it would in the arena. Both methods raise BotCrashed if a hook raises."""
+
+    def __init__(self, maker: BotMaker, game: Game, seat: int, seed: int) -> None:
+        self._bot = SeatedBot(maker, game.rules, seat, seed)
+        self._game, self._seat = game, seat
+        self._hand_heard = self._events_heard = 0
+
+    def decide(self) -> tuple[int, list[int] | None]:
+        """Its move, as the arguments of the engine's `play`. It must be its turn."""
+        hand = self._game.hand
+        return self._bot.answer(
+            self._unheard(),
+            hand.phase,
+            hand.cards[self._seat],
+            hand.upcard,
+            len(hand.stock),
+            hand.legal_discards,
+            hand.legal_knocks,
+            TIME_LEFT,
+        )
+
+    def finish(self) -> None:
+        """Tell it how the game ended."""
+        assert self._game.result
+        ending, winner, scores = self._game.result
+        seat = self._seat
+        won = None if winner is None else winner == seat
+        end = GameEnded(ending, won, (scores[seat], scores[1 - seat]))
+        self._bot.finish([*self._unheard(), end])
+
+    def _unheard(self) -> list[Event]:
+        hands = self._game.hands
+        told = hands[self._hand_heard].events[self._seat]
+        events = told[self._events_heard :]
+        while self._hand_heard + 1 < len(hands):
+            self._hand_heard += 1
+            told = hands[self._hand_heard].events[self._seat]
+            events += told
+        self._events_heard = len(told)
+        return events

@@ -1,0 +1,57 @@
+"""A bot that is stepped inside a training loop."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from arena.sdk.engine import Showdown, commitment
+from arena.sdk.engine_player import EnginePlayer
+from arena.sdk.loaded_bot import LoadedBot
+from arena.sdk.loading import BotMaker, game_seed
+from arena.sdk.session import BotCrashed
+from arena.sdk.surroundings import visiting
+from arena.training.game import NONCES, SeededGame
+
+_T = TypeVar("_T")
+
+
+class Opponent:
+    """`arena.workbench.load_bot` makes one. It can play any number of games at once.
+
+    Each seat of each game gets an instance of the bot, which has every hook as in the arena. Its
+    `self.random` follows from the game's seed. Whatever a hook raises is raised as it is.
+    """
+
+    def __init__(self, bot: LoadedBot | BotMaker) -> None:
+        self._bot = bot if isinstance(bot, LoadedBot) else LoadedBot(bot, runs_anywhere=True)
+
+    def step(self, game: SeededGame) -> Showdown | None:
+        """Make one move for the seat in turn, and return what `game.step` does."""
+        return game.step(*self.decide(game))
+
+    def decide(self, game: SeededGame) -> tuple[int, list[int] | None]:
+        """The bot's move for the seat in turn, and its melds: the arguments of `game.step`."""
+        if game.result:
+            raise ValueError("The game is over, so there is no move to make; see its result.")
+        seat = game.seat
+        player = game.players.get((self, seat))
+        if player is None:
+            seed = game_seed(commitment(game.secret), NONCES[seat], seat)
+            player = EnginePlayer(self._bot.maker, game.engine, seat, seed)
+            game.players[self, seat] = player
+            game.at_end.append(partial(self._run, player.finish))
+        return self._run(player.decide)
+
+    def _run(self, hooks: Callable[[], _T]) -> _T:
+        try:
+            if self._bot.runs_anywhere:
+                return hooks()
+            with visiting():
+                self._bot.arrive()
+                return hooks()
+        except BotCrashed as crash:
+            error = crash.__cause__ or crash
+        raise error  # out here, so that its traceback does not begin with the wrapper's
+
+    def __repr__(self) -> str:
+        return f"<Opponent {self._bot.maker.bot_class.__name__}>"

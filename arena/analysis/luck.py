@@ -81,7 +81,7 @@ def luck_by_hand(replay: Replay) -> list[float]:
 def chances(replay: Replay) -> list[list[Chance]]:
     """For each hand, how the game stands after its deal and then after each of its `moves`.
 
-    So `chances(replay)[2][5]` follows the fifth move of the third hand. The very last is the result.
+    So `chances(replay)[2][5]` follows the fifth move of the third hand. The last is the result.
     """
     if not replay["hands"]:
         return []

@@ -1,10 +1,10 @@
 """What every command that takes BOT says about it."""
 
 from arena.cli.output import remark
-from arena.packaging.spec import hidden_by_sample
+from arena.packaging.spec import remarks_on
 
 
 def point_out_samples(*bots: str) -> None:
-    """Say so where a sample bot is taken although a file or folder here has its name."""
-    for sentence in dict.fromkeys(filter(None, map(hidden_by_sample, bots))):
+    """Say so where a sample hides a file of the same name, or a path could mean two things."""
+    for sentence in dict.fromkeys(each for bot in bots for each in remarks_on(bot)):
         remark(sentence)

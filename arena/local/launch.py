@@ -4,6 +4,7 @@ import sys
 from functools import partial
 
 from arena.packaging.spec import BotSpec
+from arena.replays.format import Player
 from arena.seating.bridge import BridgedBot
 from arena.seating.direct import DirectBot
 from arena.seating.pipe import BotLog, ProcessPipe
@@ -11,8 +12,18 @@ from arena.seating.stepped_bot import SteppedBot
 from arena.seating.supervisor import BotSupervisor
 
 
-def launch(spec: BotSpec, log: BotLog) -> BotSupervisor:
-    """The process itself begins at the supervisor's `start` or `play`."""
+def launch(spec: BotSpec, log: BotLog, player: Player | None = None) -> BotSupervisor:
+    """The process itself begins at the supervisor's `start` or `play`.
+
+    The `player` then gains the parameters that the bot plays with, its defaults included.
+    """
+    bot = _supervisor(spec, log)
+    if player:
+        bot.stated_parameters = player["parameters"]
+    return bot
+
+
+def _supervisor(spec: BotSpec, log: BotLog) -> BotSupervisor:
     if spec.main is None:
         return BridgedBot(lambda: ProcessPipe(spec.run, spec.folder, log), spec.parameters, log)
     # -P keeps the bot's folder from hiding the standard library.

@@ -9,6 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from arena.errors import ArenaError, NotFound
+from arena.packaging.path_parameters import place_path
 
 SAMPLES = Path(str(files("sample_bots")))
 HOUSE_BOTS = ("random", "simple", "heuristic", "expert")  # the samples that need nothing more
@@ -31,17 +32,31 @@ def sample_names() -> list[str]:
     return sorted(path.stem for path in SAMPLES.iterdir() if _is_sample(path))
 
 
-def locate(text: str) -> tuple[Path, dict[str, str]]:
-    """The file or folder that `text` names, and the parameters in `mine.py:depth=3,fast=true`."""
-    text, parameters = _without_parameters(text)
-    if sample := _sample_named(text):
-        return sample, parameters
+def locate(bot: str | os.PathLike[str]) -> tuple[Path, dict[str, str]]:
+    """The file or folder that `bot` names, and the parameters in `mine.py:depth=3,fast=true`.
+
+    A parameter that names a file here is made absolute, since the bot runs in its own folder.
+    """
+    text, parameters = _without_parameters(os.fspath(bot))
+    source = (isinstance(bot, str) and _sample_named(text)) or _existing(text)
+    return source, {name: place_path(value, source).value for name, value in parameters.items()}
+
+
+def remarks_on(text: str) -> list[str]:
+    """What the user should hear about how a BOT argument was understood."""
+    source, _ = locate(text)
+    placed = ((n, place_path(value, source)) for n, value in _without_parameters(text)[1].items())
+    remarks = [f"The parameter {name} {path.remark}" for name, path in placed if path.remark]
+    return list(filter(None, [hidden_by_sample(text), *remarks]))
+
+
+def _existing(text: str) -> Path:
     if not Path(text).expanduser().exists():
         if Path(f"{text}.py").is_file():
             raise NotFound(f"There is no {text}; did you mean {text}.py?")
         samples = ", ".join(sample_names())
         raise NotFound(f"{text} is neither a file, a folder nor a sample bot ({samples}).")
-    return Path(text).expanduser().resolve(), parameters
+    return Path(text).expanduser().resolve()
 
 
 def hidden_by_sample(text: str) -> str:
@@ -56,9 +71,9 @@ def hidden_by_sample(text: str) -> str:
 
 
 @contextmanager
-def prepared(text: str) -> Iterator[BotSpec]:
+def prepared(bot: str | os.PathLike[str]) -> Iterator[BotSpec]:
     """Find the bot, and unpack and build it if it needs that."""
-    source, parameters = locate(text)
+    source, parameters = locate(bot)
     if source.suffix == ".py" and not source.is_dir():
         yield BotSpec(source.stem, source, source.parent, main=source, parameters=parameters)
         return

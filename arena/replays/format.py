@@ -1,14 +1,16 @@
 """The replay of one game, and how it is made from the referee's record. Pairs are by seat."""
 
+import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
+from functools import cache, partial
 from math import isinf
 from typing import NotRequired
 
 from typing_extensions import TypedDict  # pydantic reads only this one on Python 3.11
 
+from arena.sdk.parameters import Recorded
 from arena.v1 import things_pb2
 from referee.clock import Clock
 from referee.gin.cards import NAMES
@@ -26,8 +28,13 @@ FORMAT = 1
 
 
 class Player(TypedDict):
+    """`given` names those of the `parameters` that the run set; the others are defaults."""
+
     name: str
     version: int
+    fingerprint: NotRequired[str]
+    parameters: NotRequired[dict[str, Recorded]]
+    given: NotRequired[list[str]]
 
 
 class Competition(TypedDict):
@@ -57,6 +64,15 @@ class ReplayHand(TypedDict):
     points: int
 
 
+class Printed(TypedDict):
+    """What a seat's bot printed while it chose one move."""
+
+    seat: int
+    hand: int
+    move: int
+    text: str
+
+
 class Replay(TypedDict):
     format: int
     id: str
@@ -76,6 +92,9 @@ class Replay(TypedDict):
     winner: int | None
     scores: list[int]
     sheets: list[list[int]]
+    seed: NotRequired[str]
+    arena_version: NotRequired[str]
+    printed: NotRequired[list[Printed]]
 
 
 @dataclass(frozen=True)
@@ -87,9 +106,23 @@ class MatchFacts:
     rules: Rules
     clock: Clock
     competition: Competition | None = None
+    seed: str | None = None
+    """A local run's."""
 
     def by_seat(self, number: int) -> list[Player]:
         return [self.players[player_in(seat, number)] for seat in (0, 1)]
+
+
+def local_match_id() -> str:
+    """By chance, since a seed gives other games with other bots, or with bots that ignore it."""
+    return secrets.token_hex(6)
+
+
+@cache
+def arena_version() -> str:
+    from importlib.metadata import version  # slow to import
+
+    return version("gin-arena")
 
 
 def hosted_facts(competition: things_pb2.Competition, match: things_pb2.Match) -> MatchFacts:
@@ -115,7 +148,7 @@ def expand(match: MatchFacts, record: GameRecord) -> Replay:
             hands.append(describe_hand(hand))
             hands[-1]["times"] = recorded.times[:]
         sheets = [list(sheet.points) for sheet in game.sheets]
-    return {
+    replay: Replay = {
         "format": FORMAT,
         "id": f"{match.id}-{record.number}",
         "competition": match.competition,
@@ -135,6 +168,9 @@ def expand(match: MatchFacts, record: GameRecord) -> Replay:
         "scores": record.scores[:],
         "sheets": sheets,
     }
+    if match.seed is not None:
+        replay["seed"], replay["arena_version"] = match.seed, arena_version()
+    return replay
 
 
 def new_game(rules: Rules, secret: bytes, nonces: Sequence[bytes]) -> Game:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from arena.errors import ArenaError
 from arena.replays.format import Replay, ReplayHand, new_game
+from arena.replays.numbering import MoveNumber, move_number
 from referee.gin.cards import MalformedCard, mask_of
 from referee.gin.deal import NONCE_SIZE, SECRET_SIZE
 from referee.gin.game import Game
@@ -27,6 +28,10 @@ class Decision(NamedTuple):
     seat: int
     move: int
     melds: list[int] | None
+
+    @property
+    def number(self) -> MoveNumber:
+        return move_number(self.hand_number, self.index_in_hand)
 
 
 def rules_of(replay: Replay) -> Rules:
@@ -65,8 +70,7 @@ def decisions(replay: Replay, game: Game) -> Iterator[Decision]:
                 game.play(move, melds)
             except (IllegalMove, MalformedMove, MalformedCard) as error:
                 who = f"seat {hand.turn} " if isinstance(error, IllegalMove) else ""
-                where = f"hand {number + 1}, move {index + 1}"
-                raise BadReplay(replay, f"{where}: {who}{error}") from None
+                raise BadReplay(replay, f"{move_number(number, index)}: {who}{error}") from None
 
 
 def _named_melds(recorded: ReplayHand, seat: int) -> list[int]:

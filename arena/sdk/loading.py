@@ -10,6 +10,7 @@ from random import Random
 
 from arena.sdk.bot import Bot
 from arena.sdk.causes import likely_cause
+from arena.sdk.parameters import BadParameter, recorded_parameters, typed_parameters
 from arena.sdk.script import import_script
 from arena.sdk.setup_changes import Change, SetupSnapshot
 
@@ -20,22 +21,30 @@ Libraries then come before the modules beside the bot, and games do not see what
 place. Such a bot passed its trial that way, and may depend on it.
 """
 
-_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-
 
 class BrokenBot(Exception):
     """A bot cannot start. The message names the file and the cause."""
 
 
 class BotMaker:
-    """A bot's class, set up once, ready to make an instance for each game."""
+    """A bot's class, set up once, ready to make an instance for each game.
 
-    def __init__(self, bot_class: type[Bot], parameters: Mapping[str, str] | None = None) -> None:
+    `parameters` holds every parameter's value, defaults included, as a replay records it.
+    """
+
+    def __init__(
+        self,
+        bot_class: type[Bot],
+        parameters: Mapping[str, object] | None = None,
+        folder: Path | None = None,
+    ) -> None:
         self.bot_class = bot_class
         self.observes = bot_class.observe is not Bot.observe
-        self._shared = {
-            name: _typed(bot_class, name, text) for name, text in (parameters or {}).items()
-        }
+        try:
+            self._shared = typed_parameters(bot_class, parameters or {})
+        except BadParameter as error:
+            raise BrokenBot(str(error)) from None
+        self.parameters = recorded_parameters(bot_class, self._shared, folder)
         self._changed: dict[str, Change] = {}
         watched = bot_class.setup is not Bot.setup and FIRST_LOADER not in sys._xoptions
         twin = self.new_bot(0) if watched else None
@@ -68,10 +77,15 @@ def game_seed(commitment: bytes, nonce: bytes, seat: int) -> int:
     return int.from_bytes(sha256(commitment + nonce + bytes([seat])).digest()[:6], "big")
 
 
-def load(path: Path, parameters: Mapping[str, str] | None = None) -> BotMaker:
+def load(path: str | os.PathLike[str], parameters: Mapping[str, object] | None = None) -> BotMaker:
     """Import a bot's file and run its `setup`. Modules beside the file can be imported."""
+    path = Path(path).expanduser()
+    if not path.is_file():
+        what = "a folder; name the Python file in it" if path.is_dir() else "not a file"
+        raise BrokenBot(f"{path} is {what}.")
     try:
-        return BotMaker(_bot_class(path.resolve()), parameters)
+        file = path.resolve()
+        return BotMaker(_bot_class(file), parameters, file.parent)
     except BrokenBot as error:
         raise BrokenBot(f"{path.name} {error}") from None
     except SyntaxError as error:
@@ -118,21 +132,3 @@ def _bot_class(path: Path) -> type[Bot]:
         if getattr(leaves[0], hook) is getattr(Bot, hook):
             raise BrokenBot(f"defines {leaves[0].__name__} without a {hook} method.")
     return leaves[0]
-
-
-def _typed(bot_class: type[Bot], name: str, text: str) -> object:
-    """A parameter takes the type of the class attribute that it replaces."""
-    defaults = {
-        key: value
-        for key in dir(bot_class)
-        if not key.startswith("_")
-        and isinstance(value := getattr(bot_class, key), int | float | str | Path)
-    }
-    if name not in defaults:
-        known = ", ".join(defaults) or "none (they are class attributes, such as `depth = 2`)"
-        raise BrokenBot(f"has no parameter {name!r}; its parameters are {known}.")
-    kind = type(defaults[name])
-    try:
-        return _TRUTH[text.lower()] if kind is bool else kind(text)
-    except (KeyError, ValueError):
-        raise BrokenBot(f"needs {kind.__name__} for {name}, not {text!r}.") from None

@@ -114,12 +114,13 @@ def _take_seats() -> None:
         Path(hello["deciding"]).unlink()  # or it would be left behind if the arena were killed
     guard = partial(_guard, deciding)
     try:
-        seat = PythonSeat(load(Path(sys.argv[1]), hello["parameters"]), complain, deciding, guard)
+        maker = load(sys.argv[1], hello["parameters"])
     except BrokenBot as error:
         return complain(str(error))
+    seat = PythonSeat(maker, complain, deciding, guard)
     deciding.report_hangs(complain, guard)
     while True:
-        say({"tables": 1})
+        say({"tables": 1, "parameters": maker.parameters})
         invitation = invitations.get()
         seat.play(Invitation(Endpoint(**invitation.pop("referee")), **invitation))
         sys.stderr.flush()

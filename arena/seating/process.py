@@ -3,9 +3,11 @@
 import json
 import threading
 from collections.abc import Iterator, Mapping
+from math import isfinite
 from typing import NamedTuple
 
 from arena.sdk.jsonlines import PROTOCOL, Json
+from arena.sdk.parameters import Recorded
 from arena.seating.pipe import BotFailed, BotLog, Pipe
 from referee.limits import STARTUP_SECONDS
 
@@ -42,6 +44,7 @@ class BotProcess:
     def __init__(self, pipe: Pipe, log: BotLog) -> None:
         self.pipe = pipe
         self.tables = 1
+        self.parameters: dict[str, Recorded] = {}  # as it stated them when it was ready
         self.output_allowed: float = OUTPUT_AT_FIRST
         self.messages = self._read_messages()
         self._log = log
@@ -60,6 +63,7 @@ class BotProcess:
             raise BotFailed(why)
         for message in first:
             self.hear_tables(message)
+        self.parameters = _stated_parameters(first[0])
 
     def hear_tables(self, message: Json) -> bool:
         """Note how many games the message asks for, and say whether that has changed."""
@@ -114,6 +118,15 @@ def complaint(message: Json) -> str:
 def encodable(text: object) -> str:
     """Free of the lone surrogates that JSON allows, and that protobuf and Redis do not."""
     return str(text).encode(errors="replace").decode()
+
+
+def _stated_parameters(ready: Json) -> dict[str, Recorded]:
+    stated = ready.get("parameters")
+    return {
+        name: value
+        for name, value in (stated.items() if isinstance(stated, dict) else ())
+        if isinstance(value, int | str) or (isinstance(value, float) and isfinite(value))
+    }
 
 
 def _as_message(line: bytes) -> Json | None:

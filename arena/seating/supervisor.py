@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from arena.sdk.parameters import Recorded
 from arena.seating.pipe import GRACE_SECONDS, BotFailed, BotLog, Pipe, ProcessPipe
 from arena.seating.process import BotProcess, Hints
 from arena.seating.seat import Invitation, announce_restart
@@ -34,6 +35,8 @@ class BotSupervisor(ABC):
     ) -> None:
         self.log = log
         self.process: BotProcess | None = None
+        self.stated_parameters: dict[str, Recorded] = {}
+        """Gains the parameters that the bot says it plays with, each time that it starts."""
         self._open_pipe, self._parameters, self._hints = open_pipe, parameters, hints
         self._lock = threading.Lock()
         self._closed = False
@@ -48,6 +51,7 @@ class BotSupervisor(ABC):
             process = self.process = BotProcess(self._open_pipe(), self.log)
         try:
             self._greet(process)
+            self.stated_parameters.update(process.parameters)
         except BotFailed:
             self._stop()
             if not self._closed:

@@ -2,12 +2,13 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from math import inf
 from time import perf_counter
-from typing import BinaryIO
+from typing import Any, BinaryIO, cast
 
+from arena.sdk.batching import BatchingBot, is_batched, prepare_moves
 from arena.sdk.bot import Bot, decide
 from arena.sdk.deciding import Deciding
 from arena.sdk.loading import BotMaker, own_traceback
@@ -31,6 +32,13 @@ class BotCrashed(Exception):
         self.traceback = own_traceback(error)
 
 
+Request = tuple[int, list[Event], Phase, int, int, int, int, int, float]
+"""A table, and then the arguments of `SeatedBot.look`."""
+Outcome = tuple[int, list[int] | None] | BotCrashed
+Answer = tuple[int, Outcome, float]
+"""A table, its move and melds or else its crash, and the seconds to charge to it."""
+
+
 class SeatedBot:
     """One instance of a bot in one game."""
 
@@ -39,7 +47,11 @@ class SeatedBot:
         self._bot: Bot | None = None  # made at the first request, so that its failure forfeits
         self._events: tuple[Event, ...] = ()
 
-    def answer(
+    def answer(self, *position: Any, **named: Any) -> tuple[int, list[int] | None]:
+        """The move and its melds. It takes the arguments of `look`."""
+        return self.decide(*self.look(*position, **named))
+
+    def look(
         self,
         events: list[Event],
         phase: Phase,
@@ -49,7 +61,8 @@ class SeatedBot:
         legal_discards: int,
         legal_knocks: int,
         time_left: float,
-    ) -> tuple[int, list[int] | None]:
+    ) -> tuple[Bot, View]:
+        """Tell the bot what has happened, and return it with the view that it must decide."""
         told = self._events + tuple(events)
         for event in events:
             if type(event) is Dealt:
@@ -76,10 +89,20 @@ class SeatedBot:
             if self._maker.observes:
                 for event in events:
                     bot.observe(event)
+        except (Exception, SystemExit) as error:
+            raise self.crash(error) from error
+        return bot, view
+
+    def decide(self, bot: Bot, view: View) -> tuple[int, list[int] | None]:
+        try:
             return decide(bot, view)
         except (Exception, SystemExit) as error:
-            self._bot = None
-            raise BotCrashed(error) from error
+            raise self.crash(error) from error
+
+    def crash(self, error: BaseException) -> BotCrashed:
+        """A bot that has raised hears no more of its game."""
+        self._bot = None
+        return BotCrashed(error)
 
     def finish(self, events: Iterable[Event]) -> None:
         try:
@@ -123,8 +146,11 @@ class OpenGames:
     """The games that a process has open, by table. It keeps `deciding` up to date."""
 
     def __init__(self, maker: BotMaker, deciding: Deciding, most_tables: float = inf) -> None:
+        self.batched = is_batched(maker.bot_class)
         self._maker, self._deciding, self._pacer = maker, deciding, Pacer(most_tables)
         self._games: dict[int, SeatedBot] = {}
+        self._quickest_call = inf
+        self._fixed_seconds = 0.0  # since the last rest
 
     @property
     def tables(self) -> int:
@@ -139,6 +165,16 @@ class OpenGames:
         self._deciding.begin(table, now, time_left)
         return self._games[table]
 
+    def answer(self, requests: Iterable[Request]) -> Iterator[list[Answer]]:
+        """In the order asked. The answers in one list must reach the referee together."""
+        if not self.batched:
+            return self._answer_singly(requests)
+        waiting = list(requests)
+        if self._quickest_call == inf and any(_in_mid_game(request[1]) for request in waiting):
+            # The last process died. If one of these games killed it, no other should pay again.
+            return (self._answer_together([request]) for request in waiting)
+        return iter([self._answer_together(waiting)] if waiting else [])
+
     def finish(self, table: int, events: Iterable[Event]) -> None:
         _, bank = self._deciding.clock
         game = self.turn_to(table, perf_counter(), bank)
@@ -148,7 +184,63 @@ class OpenGames:
     def rest(self, decisions: int, seconds: float) -> bool:
         """All that had arrived has been dealt with. Returns whether `tables` has changed."""
         self._deciding.rest(seconds)
-        return self._pacer.paced(decisions, seconds)
+        # What a call costs whatever its size is a reason for more tables, and not for fewer.
+        fixed, self._fixed_seconds = self._fixed_seconds, 0.0
+        return self._pacer.paced(decisions, max(seconds - fixed, 0.0))
+
+    def _answer_singly(self, requests: Iterable[Request]) -> Iterator[list[Answer]]:
+        outcome: Outcome
+        began = perf_counter()
+        for request in requests:
+            game = self.turn_to(request[0], began, request[-1])
+            try:
+                outcome = game.decide(*game.look(*request[1:]))
+            except BotCrashed as crash:
+                outcome = crash
+            yield [(request[0], outcome, perf_counter() - began)]
+            began = perf_counter()
+
+    def _answer_together(self, requests: list[Request]) -> list[Answer]:
+        """Each game pays for its own hooks, and for an even share of the call that they share."""
+        began = last = perf_counter()
+
+        def lap() -> float:
+            nonlocal last
+            before, last = last, perf_counter()
+            return last - before
+
+        move_time, _ = self._deciding.clock
+        # As with a silent seat: the free time of every game, but only one bank.
+        allowed = (len(requests) - 1) * move_time + max(request[-1] for request in requests)
+        looks: dict[int, tuple[Bot, View]] = {}
+        outcomes: dict[int, Outcome] = {}
+        spent: dict[int, float] = {}
+        for request in requests:
+            table = request[0]
+            try:
+                looks[table] = self.turn_to(table, began, allowed).look(*request[1:])
+            except BotCrashed as crash:
+                outcomes[table] = crash
+            spent[table] = lap()
+        if looks:
+            self.turn_to(next(iter(looks)), began, allowed)
+            errors = prepare_moves(cast("list[tuple[BatchingBot, View]]", list(looks.values())))
+            call = lap()
+            self._quickest_call = min(self._quickest_call, call)
+            self._fixed_seconds += self._quickest_call
+            for (table, look), error in zip(looks.items(), errors, strict=True):
+                game = self.turn_to(table, began, allowed)
+                try:
+                    outcomes[table] = game.decide(*look) if error is None else game.crash(error)
+                except BotCrashed as crash:
+                    outcomes[table] = crash
+                spent[table] += call / len(looks) + lap()
+        return [(table, outcomes[table], seconds) for table, seconds in spent.items()]
+
+
+def _in_mid_game(events: list[Event]) -> bool:
+    """Whether a game's first request holds moves of the bot's own."""
+    return any(type(event) is Moved and event.mine for event in events)
 
 
 def claim_stdio() -> tuple[BinaryIO, BinaryIO]:

@@ -1,4 +1,7 @@
-"""Runs a Python bot on the plain protocol, as in a sandbox: python -m arena.sdk.stdio FILE."""
+"""Runs a Python bot on the plain protocol, as in a sandbox: python -m arena.sdk.stdio FILE.
+
+If the arena's hello has "packed", requests and answers take the shorter form of `packed.py`.
+"""
 
 import json
 import sys
@@ -9,10 +12,12 @@ from pathlib import Path
 from time import perf_counter
 from typing import cast
 
+from arena.sdk import packed
 from arena.sdk.deciding import LONGEST_TRACEBACK, Deciding
-from arena.sdk.jsonlines import Json, mask_named, names_in, read_event
+from arena.sdk.jsonlines import Json, mask_named, read_event
 from arena.sdk.loading import BotMaker, BrokenBot, load
-from arena.sdk.session import BotCrashed, OpenGames, claim_stdio
+from arena.sdk.relay import start_relay
+from arena.sdk.session import Answer, BotCrashed, OpenGames, Request, claim_stdio
 from referee.gin.cards import ALL_CARDS, Card
 from referee.gin.events import Ending, GameEnded
 from referee.gin.hand import Phase
@@ -24,29 +29,35 @@ _BITS = {name: 1 << move for move, name in enumerate(MOVE_NAMES)}
 
 
 class _Games:
-    """Each answer is written before the next is begun. By that the arena times every decision,
-    and knows which game the bot was deciding if it crashes or hangs.
+    """Each answer is written before the next is begun, unless the bot decides in batches. By that
+    the arena knows which game the bot was deciding if it crashes or hangs.
     """
 
-    def __init__(self, maker: BotMaker, say: Callable[[str], None]) -> None:
+    def __init__(self, maker: BotMaker, say: Callable[[str], None], is_packed: bool) -> None:
         self._say, self._deciding = say, Deciding()
+        self._write = packed.write_answers if is_packed else _write_answers
         self._games = OpenGames(maker, self._deciding)  # the arena caps the tables that it asks for
+        self._waiting: dict[int, Request] = {}
+        self._traits = packed.Traits(self._games.batched, maker.observes) if is_packed else None
         self._deciding.report_hangs(partial(print, file=sys.stderr))
 
     def reply(self, messages: list[Json]) -> None:
+        if self._traits:
+            self._say(packed.write_traits(self._traits))
+            self._traits = None
         began, decisions = perf_counter(), 0
         for message in messages:
-            try:
-                if message["type"] == "request":
-                    decisions += 1
-                    self._say(self._answer(message))
-                elif message["type"] == "start":
-                    self._start(message)
-                elif message["type"] == "end":
-                    self._end(message)
-            except BotCrashed as crash:
-                error = {"error": crash.reason, "traceback": crash.traceback[-LONGEST_TRACEBACK:]}
-                self._say(json.dumps({"table": message["table"], **error}))
+            if message["type"] == "request":
+                self._waiting[message["table"]] = _read_request(message)
+            elif message["type"] == "requests":
+                self._waiting |= packed.read_requests(message)
+            elif message["type"] == "start":
+                self._start(message)
+            elif message["type"] == "end":
+                if message["table"] in self._waiting:
+                    decisions += self._answer()
+                self._end(message)
+        decisions += self._answer()
         if self._games.rest(decisions, perf_counter() - began):
             self._say(json.dumps({"tables": self._games.tables}))
 
@@ -59,23 +70,41 @@ class _Games:
         if end["ending"]:
             result = GameEnded(Ending(end["ending"]), end["won"], tuple(end["scores"]))
             events = [*map(read_event, end["events"]), result]
-        self._games.finish(end["table"], events)
+        try:
+            self._games.finish(end["table"], events)
+        except BotCrashed as crash:
+            self._say(packed.write_crash(end["table"], crash))
 
-    def _answer(self, request: Json) -> str:
-        game = self._games.turn_to(request["table"], perf_counter(), request["time_left"])
-        legal = sum(map(_BITS.__getitem__, request["legal"]))  # a bit for each move
-        move, melds = game.answer(
-            list(map(read_event, request["events"])),
-            _PHASES[request["phase"]],
-            mask_named(request["hand"]),
-            Card(request["upcard"]).id,
-            request["stock_size"],
-            legal & ALL_CARDS,
-            legal >> KNOCK & ALL_CARDS,
-            request["time_left"],
-        )
-        named = "" if melds is None else f',"melds":{json.dumps(list(map(names_in, melds)))}'
-        return f'{{"table":{request["table"]},"move":"{MOVE_NAMES[move]}"{named}}}'
+    def _answer(self) -> int:
+        """Answer all that are waiting, and return their number."""
+        waiting, self._waiting = self._waiting, {}
+        for answers in self._games.answer(waiting.values()):
+            self._say(self._write(answers))
+        return len(waiting)
+
+
+def _read_request(request: Json) -> Request:
+    legal = sum(map(_BITS.__getitem__, request["legal"]))  # a bit for each move
+    return (
+        request["table"],
+        list(map(read_event, request["events"])),
+        _PHASES[request["phase"]],
+        mask_named(request["hand"]),
+        Card(request["upcard"]).id,
+        request["stock_size"],
+        legal & ALL_CARDS,
+        legal >> KNOCK & ALL_CARDS,
+        request["time_left"],
+    )
+
+
+def _write_answers(answers: list[Answer]) -> str:
+    return "\n".join(
+        packed.write_crash(table, outcome)
+        if isinstance(outcome, BotCrashed)
+        else json.dumps({"table": table, **packed.named_move(*outcome)})
+        for table, outcome, _ in answers
+    )
 
 
 def _batches(stdin: BufferedReader) -> Iterator[list[Json]]:
@@ -88,19 +117,23 @@ def _batches(stdin: BufferedReader) -> Iterator[list[Json]]:
 
 def main() -> None:
     stdin, stdout = claim_stdio()
+    hello = json.loads(stdin.readline())
+    is_packed = "packed" in hello
+    hurry = start_relay(stdout.fileno()) if is_packed and sys.platform == "linux" else None
 
     def say(line: str) -> None:
         stdout.write(f"{line}\n".encode())
         stdout.flush()
 
-    hello = json.loads(stdin.readline())
     try:
-        games = _Games(load(Path(sys.argv[1]), hello["parameters"]), say)
+        games = _Games(load(Path(sys.argv[1]), hello["parameters"]), say, is_packed)
     except BrokenBot as error:
         return say(json.dumps({"error": str(error)[-LONGEST_TRACEBACK:]}))
     say(json.dumps({"tables": 1}))
     for messages in _batches(cast("BufferedReader", stdin)):
         games.reply(messages)
+        if hurry:
+            hurry()
     return None
 
 

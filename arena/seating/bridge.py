@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from queue import SimpleQueue
 
 from arena.sdk.jsonlines import Json
+from arena.sdk.packed import Traits, read_traits
 from arena.seating import lines
 from arena.seating.answers import public_reason
 from arena.seating.open_requests import OpenRequests
@@ -30,6 +31,7 @@ class _Exchange:
     hung: bool = False
     refusal: Json | None = None
     writer: threading.Thread | None = None
+    traits: Traits = field(default_factory=Traits)
 
     @property
     def has_died(self) -> bool:
@@ -40,7 +42,7 @@ class _Exchange:
 class BridgedBot(BotSupervisor):
     """A bot in any language. One thread writes to it and one reads, so neither can block us.
 
-    With `uses_sdk`, it is a Python bot that `arena.sdk.stdio` speaks for.
+    With `uses_sdk`, it is a Python bot that `arena.sdk.stdio` speaks for, in packed lines.
     """
 
     def __init__(
@@ -67,13 +69,17 @@ class BridgedBot(BotSupervisor):
         seat = self._exchange and self._exchange.seat
         return seat[1].thinking_seconds if seat else 0.0
 
+    def _greet(self, process: BotProcess) -> None:
+        more = {"packed": "yes"} if self._uses_sdk else {}
+        process.greet(self._parameters, self._hints, **more)
+
     def _sit(self, process: BotProcess, invitation: Invitation) -> Breakdown | None:
         exchange = self._exchange
         if exchange is None or exchange.process is not process:
             exchange = self._exchange = _Exchange(process)
             threading.Thread(target=self._listen, args=(exchange,), daemon=True).start()
         stream = SeatStream(invitation, process.tables, self.log.fault)
-        requests = OpenRequests(stream.send, self.log.fault, answers_in_order=self._uses_sdk)
+        requests = OpenRequests(stream.send, self.log.fault, self._uses_sdk)
         outgoing: SimpleQueue[bytes | None] = SimpleQueue()
         writer = threading.Thread(target=_write_all, args=(process.pipe, outgoing), daemon=True)
         exchange.seat, exchange.writer, left = (stream, requests), writer, threading.Event()
@@ -109,7 +115,10 @@ class BridgedBot(BotSupervisor):
             if any(_timed_out(end) and end.table in requests for end in frame.ends):
                 exchange.hung = True
                 return False
-            text = lines.from_frame(frame)
+            if self._uses_sdk:
+                text = lines.packed_from_frame(frame, exchange.traits.observes)
+            else:
+                text = lines.from_frame(frame)
             requests.ask(frame)
             exchange.ever_asked |= bool(frame.requests)
             exchange.process.output_allowed += OUTPUT_PER_REQUEST * len(frame.requests)
@@ -132,6 +141,8 @@ class BridgedBot(BotSupervisor):
                     exchange.refusal = message
                 elif message.get("error"):
                     self.log.fault(complaint(message))
+                elif self._uses_sdk:
+                    exchange.traits = read_traits(message) or exchange.traits
                 if exchange.process.hear_tables(message) and exchange.seat:
                     exchange.seat[0].send(pb.BotFrame(tables=exchange.process.tables))
             if exchange.refusal:
@@ -147,7 +158,7 @@ def _watch(exchange: _Exchange, left: threading.Event) -> None:
     assert exchange.seat
     stream, requests = exchange.seat
     while not left.wait(TICK):
-        if requests.tick():
+        if requests.tick(exchange.traits.batched):
             exchange.hung = True
             return stream.close()
     return None

@@ -5,6 +5,8 @@ from functools import cache, lru_cache
 
 from arena.sdk.jsonlines import names_in, write_event
 from arena.sdk.loading import game_seed
+from arena.sdk.packed import write_requests
+from arena.sdk.session import Request
 from referee import wire
 from referee.gin.events import Event, GameEnded, Moved
 from referee.v1 import referee_pb2 as pb
@@ -24,6 +26,29 @@ def from_frame(frame: pb.RefereeFrame) -> bytes:
         lines += [starts.pop(end.table, ""), requests.pop(end.table, ""), _end(end)]
     lines += [*starts.values(), *requests.values()]
     return "".join(lines).encode()
+
+
+def packed_from_frame(frame: pb.RefereeFrame, showdowns: bool) -> bytes:
+    """For the SDK, which reads all of a frame's requests from one line."""
+    lines = list(map(_start, frame.starts))
+    if requests := frame.requests[:]:
+        lines.append(write_requests([read_request(request, showdowns) for request in requests]))
+    lines += map(_end, frame.ends)
+    return "".join(lines).encode()
+
+
+def read_request(request: pb.Request, showdowns: bool) -> Request:
+    return (
+        request.table,
+        wire.decode_events(request.events, showdowns),
+        wire.PHASES[request.phase],
+        request.hand,
+        request.upcard,
+        request.stock_size,
+        request.legal_discards,
+        request.legal_knocks,
+        request.time_left,
+    )
 
 
 def final_events(end: pb.GameEnd) -> list[Event]:

@@ -1,17 +1,22 @@
 """The requests that a bot on the plain protocol has been sent, and the time that it takes on them.
 
-The arena times these bots itself, at their stdio, so nothing that a bot says changes its clock.
+The arena times these bots itself, at their stdio, so nothing that a bot says lessens its time.
+The times that the SDK states only divide what was measured. Any bot can do as much by choosing when
+to write each answer.
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from arena.sdk.jsonlines import Json
+from arena.sdk.packed import PackedAnswer, read_answers
 from arena.seating.answers import NOT_ASKED, add_answer, table_of
 from arena.seating.supervisor import LAST_WORDS_SECONDS
 from referee import wire
 from referee.clock import NO_CLOCK, Stopwatch, in_microseconds
+from referee.packing import pack_answer
 from referee.v1 import referee_pb2 as pb
 
 
@@ -25,18 +30,19 @@ class OpenRequests:
     """Safe from any thread. Someone must call `tick` every referee.clock.TICK seconds.
 
     Answers are gathered into frames for `send`, because a message costs the referee many moves.
-    A bot that `answers_in_order` writes each answer before it begins on the next request.
+    A bot that `uses_sdk` writes each answer before it begins on the next request, unless it is
+    batched.
     """
 
     def __init__(
         self,
         send: Callable[[pb.BotFrame], None],
         warn: Callable[[str], None],
-        answers_in_order: bool,
+        uses_sdk: bool,
     ) -> None:
         self.clock = NO_CLOCK
         self.thinking_seconds = 0.0
-        self._send, self._warn, self._answers_in_order = send, warn, answers_in_order
+        self._send, self._warn, self._uses_sdk = send, warn, uses_sdk
         self._lock = threading.Lock()
         self._stopwatch = Stopwatch()
         self._asked: dict[int, _Request] = {}  # by table, oldest first
@@ -73,35 +79,51 @@ class OpenRequests:
                     self._withdrawn[end.table] = self._asked.pop(end.table)
 
     def hear(self, messages: list[Json]) -> None:
-        """Lines that arrive together share the time since the last answer equally."""
+        """Answers that arrive together share the time since the last answer."""
         with self._lock:
             now, asked, answered = self._stopwatch.now(), self._asked, []
-            for message in messages:
-                table = table_of(message, asked)
-                if table and (
-                    request := asked.pop(table, None) or self._withdrawn.pop(table, None)
-                ):
-                    answered.append((message, int(table), request))
-                elif "move" in message:
+            stated = 0
+            for table, microseconds, said in self._answers_in(messages):
+                if request := asked.pop(table, None) or self._withdrawn.pop(table, None):
+                    answered.append((table, request, microseconds, said))
+                    stated += microseconds
+                elif isinstance(said, int) or "move" in said:
                     self._warn(NOT_ASKED)
             if not answered:
                 return
             seconds, self._paid_until = now - self._paid_until, now
             self.thinking_seconds += seconds
-            share = in_microseconds(seconds / len(answered))
-            for message, table, request in answered:
-                add_answer(self._frame, message, table, request.id, share)
-            if not asked or any(request.last_of_frame for _, _, request in answered):
+            measured = in_microseconds(seconds)
+            scale = min(measured / stated, 1) if stated else 0
+            unexplained = max(measured - stated, 0) // len(answered)
+            packed, ends_a_frame = [], not asked
+            for table, request, microseconds, said in answered:
+                charge = int(microseconds * scale) + unexplained or 1  # 0 would state no time
+                if isinstance(said, int):
+                    packed.append(pack_answer(int(table), request.id, said, charge))
+                else:
+                    add_answer(self._frame, said, int(table), request.id, charge)
+                ends_a_frame |= request.last_of_frame
+            self._frame.MergeFromString(b"".join(packed))
+            if ends_a_frame:
                 self._flush()
 
-    def tick(self) -> bool:
+    def tick(self, batched: bool) -> bool:
         """Send what has been gathered, and say whether the bot has run out of time."""
         with self._lock:
             self._flush()
             silence = self._stopwatch.now() - self._paid_until - LAST_WORDS_SECONDS
-            suspects = list(self._asked.values())[: 1 if self._answers_in_order else None]
+            one_at_a_time = self._uses_sdk and not batched
+            suspects = list(islice(self._asked.values(), 1 if one_at_a_time else None))
             overtime = silence - len(suspects) * self.clock.move_time
             return bool(suspects) and all(overtime > request.bank for request in suspects)
+
+    def _answers_in(self, messages: list[Json]) -> Iterator[PackedAnswer]:
+        for message in messages:
+            if self._uses_sdk and "answers" in message:
+                yield from read_answers(message)
+            else:
+                yield table_of(message, self._asked) or 0, 0, message
 
     def _flush(self) -> None:
         if self._frame.answers or self._frame.forfeits:

@@ -1,18 +1,20 @@
 """A Python bot in this process, playing a seat straight over gRPC."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from queue import SimpleQueue
 from time import perf_counter
 
 from arena.sdk.deciding import Deciding
 from arena.sdk.loading import BotMaker, game_seed
 from arena.sdk.session import BotCrashed, OpenGames
-from arena.seating.lines import final_events
+from arena.seating.lines import final_events, read_request
 from arena.seating.seat import Invitation, SeatStream
 from referee import wire
 from referee.clock import TICK, in_microseconds
 from referee.packing import pack_answer
-from referee.v1 import game_pb2
 from referee.v1 import referee_pb2 as pb
+from referee.v1.game_pb2 import ENDING_CRASH
 
 
 class PythonSeat:
@@ -32,7 +34,7 @@ class PythonSeat:
         games = OpenGames(self._maker, self._deciding, invitation.most_tables)
         stream = SeatStream(invitation, games.tables, self._report_fault)
         rules = None
-        for frame in stream.frames():
+        for frame in _gathered(stream.frames()) if games.batched else stream.frames():
             began = perf_counter()
             for start in frame.starts:
                 if rules is None:  # a match has one set of terms
@@ -55,35 +57,45 @@ class PythonSeat:
         """Answers go in one frame, unless that would keep the early ones waiting for long."""
         reply, packed = pb.BotFrame(), []
         showdowns = self._maker.observes  # a view has none, and they are slow to read
-        sent_at = now = perf_counter()
-        last = requests[-1]
-        for request in requests:
-            table, time_left, began = request.table, request.time_left, now
-            try:
-                move, melds = games.turn_to(table, began, time_left).answer(
-                    wire.decode_events(request.events, showdowns),
-                    wire.PHASES[request.phase],
-                    request.hand,
-                    request.upcard,
-                    request.stock_size,
-                    request.legal_discards,
-                    request.legal_knocks,
-                    time_left,
-                )
-            except BotCrashed as crash:
-                self._report_fault(crash.traceback)
-                reply.forfeits.add(table=table, ending=game_pb2.ENDING_CRASH, reason=crash.reason)
-                now = perf_counter()
-            else:
-                now = perf_counter()
-                answer = pack_answer(table, request.id, move, in_microseconds(now - began))
+        ids = {request.table: request.id for request in requests}
+        unsent_seconds = 0.0
+        for answers in games.answer(read_request(request, showdowns) for request in requests):
+            for table, outcome, seconds in answers:
+                request_id = ids.pop(table)
+                unsent_seconds += seconds
+                if isinstance(outcome, BotCrashed):
+                    self._report_fault(outcome.traceback)
+                    reply.forfeits.add(table=table, ending=ENDING_CRASH, reason=outcome.reason)
+                    continue
+                move, melds = outcome
+                answer = pack_answer(table, request_id, move, in_microseconds(seconds))
                 if melds is None:
                     packed.append(answer)
                 else:
                     reply.MergeFromString(answer)
                     reply.answers[-1].melds.CopyFrom(pb.Melds(melds=melds))
-            if now - sent_at > TICK or request is last:
+            if unsent_seconds > TICK or not ids:
                 reply.MergeFromString(b"".join(packed))
                 stream.send(reply)
-                reply, packed = pb.BotFrame(), []
-                sent_at = now = perf_counter()
+                reply, packed, unsent_seconds = pb.BotFrame(), [], 0.0
+
+
+def _gathered(frames: Iterator[pb.RefereeFrame]) -> Iterator[pb.RefereeFrame]:
+    """All the frames that arrived while the bot was thinking, as one."""
+    arrived: SimpleQueue[pb.RefereeFrame | None] = SimpleQueue()
+
+    def read() -> None:
+        try:
+            for frame in frames:
+                arrived.put(frame)
+        finally:
+            arrived.put(None)
+
+    threading.Thread(target=read, daemon=True).start()
+    while (merged := arrived.get()) is not None:
+        while not arrived.empty():
+            if (frame := arrived.get()) is None:
+                arrived.put(None)
+                break
+            merged.MergeFrom(frame)
+        yield merged

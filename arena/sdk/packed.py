@@ -1,0 +1,103 @@
+"""The short form of the plain protocol that the arena speaks with its own SDK.
+
+Naming every card in JSON costs more than most decisions do. Here one line has many requests or
+answers, as lists of numbers. It is not public: a sandbox always gets the SDK of its own worker.
+The SDK's lines say "table": 0, which is no game's, to be told from what a bot prints.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from arena.sdk.deciding import LONGEST_TRACEBACK
+from arena.sdk.jsonlines import Json, names_in, read_event, write_event
+from arena.sdk.session import Answer, BotCrashed, Request
+from referee.gin.events import TOLD
+from referee.gin.hand import Phase
+from referee.gin.moves import KNOCK, MOVE_NAMES, PASS, STOCK, TAKE
+
+_OPENING, _CLOSING = '{"table":0,"answers":[', "]}"
+_BETWEEN_LINES = f"{_CLOSING}\n{_OPENING}".encode()
+_LONGEST_TIME = 1 << 40  # microseconds
+_PHASES = list(Phase)
+_MOVES = [moved for move in (0, KNOCK, PASS, TAKE, STOCK) for told in TOLD[move] for moved in told]
+# By identity, which is quicker to hash; the engine makes each of these only once.
+_CODES = {id(known): code for values in (_PHASES, _MOVES) for code, known in enumerate(values)}
+_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+PackedAnswer = tuple[int, int, int | Json]
+"""A table, the microseconds that the SDK states, and a move or else a plain protocol's answer."""
+
+
+class Traits(NamedTuple):
+    """What the SDK tells the arena of its bot. Until it has, these defaults are safe."""
+
+    batched: bool = False
+    observes: bool = True
+
+
+def write_traits(traits: Traits) -> str:
+    return _compact({"table": 0, **traits._asdict()})
+
+
+def read_traits(line: Json) -> Traits | None:
+    return Traits(bool(line["batched"]), bool(line.get("observes"))) if "batched" in line else None
+
+
+def write_requests(requests: Iterable[Request]) -> str:
+    code = _CODES.get
+    rows = [
+        (table, [code(id(e)) or write_event(e) for e in events], code(id(phase)), *rest)
+        for table, events, phase, *rest in requests
+    ]
+    return _compact({"type": "requests", "rows": rows}) + "\n"
+
+
+def read_requests(line: Json) -> dict[int, Request]:
+    """By table."""
+    rows = line["rows"]
+    for row in rows:
+        row[1] = [_MOVES[event] if type(event) is int else read_event(event) for event in row[1]]
+        row[2] = _PHASES[row[2]]
+    return {row[0]: tuple(row) for row in rows}
+
+
+def write_answers(answers: list[Answer]) -> str:
+    """One line, so that they arrive together. Tracebacks, being long, follow on their own."""
+    rows, tracebacks = [], ""
+    for table, outcome, seconds in answers:
+        said: int | str
+        if isinstance(outcome, BotCrashed):
+            said = _compact({"error": outcome.reason})
+            tracebacks += f"\n{write_crash(0, outcome)}"
+        else:
+            said = outcome[0] if outcome[1] is None else _compact(named_move(*outcome))
+        rows.append(f"[{table},{int(seconds * 1e6)},{said}]")
+    return f"{_OPENING}{','.join(rows)}{_CLOSING}{tracebacks}"
+
+
+def join_answers(written: bytes) -> bytes:
+    """Neighbouring lines of answers become one line."""
+    return written.replace(_BETWEEN_LINES, b",")
+
+
+def read_answers(line: Json) -> Iterator[PackedAnswer]:
+    """A bot can write this line itself, so rows that make no sense are left out."""
+    rows = line["answers"]
+    for row in rows if type(rows) is list else ():
+        if type(row) is list and len(row) == 3:
+            table, time, said = row
+            if type(table) is int and type(time) is int and 0 <= time < _LONGEST_TIME:
+                if type(said) is int and 0 <= said < len(MOVE_NAMES):
+                    yield table, time, said
+                elif type(said) is dict:
+                    yield table, time, said | {"table": table}
+
+
+def named_move(move: int, melds: list[int] | None) -> Json:
+    return {"move": MOVE_NAMES[move], "melds": melds and list(map(names_in, melds))}
+
+
+def write_crash(table: int, crash: BotCrashed) -> str:
+    traceback = crash.traceback[-LONGEST_TRACEBACK:]
+    return json.dumps({"table": table, "error": crash.reason, "traceback": traceback})

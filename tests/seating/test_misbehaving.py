@@ -5,7 +5,7 @@ import pytest
 from arena.seating import process
 from arena.seating.pipe import BotFailed
 from referee.gin.rules import Rules
-from tests.seating.bots.entrants import BOTS, direct, endings, plain, play, stdio
+from tests.seating.bots.entrants import BOTS, direct, endings, packed, plain, play, stdio
 from tools.harness.command import document, run
 
 # fault: the ending, part of the public reason, part of the author's log
@@ -21,7 +21,8 @@ PYTHON_FAULTS = {
     "input": ("crash", "raised EOFError", "Which card?"),
     "flood": ("timeout", "ran out of time", "in misbehave"),
 }
-STDIO_FAULTS = ["raise", "raise_at_length", "hang", "os_exit", "lacked_card"]
+STDIO_FAULTS = ["raise", "raise_at_length"]
+PACKED_FAULTS = ["raise_at_length", "hang", "os_exit", "lacked_card"]
 PLAIN_FAULTS = {
     "raise": ("crash", "exited with code 1", "KeyError: 'plan'"),
     "report": ("crash", "lost ?", "at plan()"),
@@ -42,6 +43,7 @@ CASES = [
     for kind, faults in (
         (direct, PYTHON_FAULTS),
         (stdio, {fault: PYTHON_FAULTS[fault] for fault in STDIO_FAULTS}),
+        (packed, {fault: PYTHON_FAULTS[fault] for fault in PACKED_FAULTS}),
         (plain, PLAIN_FAULTS),
     )
     for fault, expected in faults.items()
@@ -60,7 +62,7 @@ def test_a_fault_forfeits_one_game(kind, fault, ending, reason, logged):
     assert bot.survivors() == opponent.survivors() == []
 
 
-@pytest.mark.parametrize("kind", [direct, stdio])
+@pytest.mark.parametrize("kind", [direct, stdio, packed])
 def test_melds_that_are_none_forfeit(kind):
     records = play(kind(fault="bad_melds"), plain())
     assert endings(records) == ["illegal_move", "target"]
@@ -94,7 +96,7 @@ def test_two_bots_that_never_knock_still_finish():
     [
         (direct, "raise_at_start", "OSError: no weights", ""),
         (direct, "exit_at_start", "exited with code 4 as it started", ""),
-        (stdio, "raise_at_start", "OSError: no weights", ""),
+        (packed, "raise_at_start", "OSError: no weights", ""),
         (plain, "raise_at_start", "exited with code 1 as it started", "OSError: no weights"),
         (plain, "refuse_at_start", "I have no weights.", ""),
         (plain, "give_up", "I cannot go on.", ""),

@@ -10,7 +10,7 @@ import pytest
 
 from arena.packaging.spec import prepared
 from referee.gin.rules import Rules
-from tests.seating.bots.entrants import Entrant, direct, endings, plain, play, stdio
+from tests.seating.bots.entrants import Entrant, direct, endings, packed, plain, play, stdio
 
 DOC = (Path(__file__).parents[2] / "docs/plain-protocol.md").read_text(encoding="utf-8")
 
@@ -80,18 +80,19 @@ def test_answers_may_be_typed_loosely():
 
 
 @pytest.mark.parametrize("preset", ["standard", "oklahoma", "hollywood"])
-def test_a_python_bot_plays_the_same_games_on_either_wire(preset):
+def test_a_python_bot_plays_the_same_games_on_every_wire(preset):
     rules = Rules.preset(preset).changed({"knock_limit": 30, "target": 20})
-    bots = direct("observer.py"), stdio("observer.py")
-    first, second = (play(bot, plain(tables="8"), games=8, rules=rules) for bot in bots)
+    bots = [kind("observer.py") for kind in (direct, stdio, packed)]
+    first, *others = (play(bot, plain(tables="8"), games=8, rules=rules) for bot in bots)
     assert endings(first) == ["target"] * 8
-    assert moves(first) == moves(second)
-    assert sorted(bots[0].output.splitlines()) == sorted(bots[1].output.splitlines())
+    for bot, records in zip(bots[1:], others, strict=True):
+        assert moves(records) == moves(first)
+        assert sorted(bot.output.splitlines()) == sorted(bots[0].output.splitlines())
     assert bots[1].output.count("heard") == 8
     assert preset == "oklahoma" or "held back a meld" in bots[1].output
 
 
-@pytest.mark.parametrize("kind", [direct, stdio, plain])
+@pytest.mark.parametrize("kind", [direct, packed, plain])
 def test_one_process_plays_match_after_match(kind):
     bot = kind()
     kept = bot()

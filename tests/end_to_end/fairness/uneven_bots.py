@@ -16,17 +16,17 @@ PYTHON, PLAIN = BOTS / "uneven.py", BOTS / "uneven_plain.py"
 WAYS = ["local python", "local plain", "uploaded python", "uploaded plain"]
 
 
-def local(language, habit, log):
+def local(language, habit, log, file=PYTHON):
     if language == "python":
-        spec = BotSpec("bot", BOTS, BOTS, main=PYTHON, parameters={"habit": habit})
+        spec = BotSpec("bot", BOTS, BOTS, main=file, parameters={"habit": habit})
     else:
         spec = BotSpec("bot", BOTS, BOTS, run=(sys.executable, "-S", PLAIN.name, habit))
     return partial(launch, spec, log)
 
 
-def uploaded(sandbox, language, habit, log):
+def uploaded(sandbox, language, habit, log, file=PYTHON):
     if language == "python":
-        upload = repack(PYTHON.read_text().replace('""  #', f'"{habit}"  #').encode(), "bot.py")
+        upload = repack(file.read_text().replace('""  #', f'"{habit}"  #').encode(), "bot.py")
     else:
         manifest = f'runtime = "python"\nrun = "python -S bot.py {habit}"'
         upload = archive(manifest, {"bot.py": PLAIN.read_text()})

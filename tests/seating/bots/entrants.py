@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -10,6 +11,8 @@ from arena.local.launch import launch
 from arena.local.run import play_games
 from arena.local.schedule import Terms
 from arena.packaging.spec import BotSpec
+from arena.seating.bridge import BridgedBot
+from arena.seating.pipe import ProcessPipe
 from referee.clock import Clock
 from referee.gin.rules import Rules
 from referee.wire import ENDINGS
@@ -61,6 +64,17 @@ def direct(file="misbehaving.py", **parameters):
 def stdio(file="misbehaving.py", **parameters):
     run = (sys.executable, "-P", "-m", "arena.sdk.stdio", file)
     return Entrant(BotSpec("bot", BOTS, BOTS, run=run, parameters=parameters))
+
+
+def packed(file="misbehaving.py", **parameters):
+    """As an upload is run, though in no container."""
+    return _Packed(stdio(file, **parameters).spec)
+
+
+class _Packed(Entrant):
+    def __call__(self):
+        opener = partial(ProcessPipe, self.spec.run, BOTS, self)
+        return BridgedBot(opener, self.spec.parameters, self, uses_sdk=True)
 
 
 def plain(**parameters):

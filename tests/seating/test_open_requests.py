@@ -1,0 +1,59 @@
+"""An upload can write the SDK's lines itself, and must gain nothing by what it says in them."""
+
+from functools import partial
+
+import pytest
+
+from arena.seating import open_requests
+from arena.seating.open_requests import OpenRequests
+from referee.clock import Stopwatch
+from referee.gin.moves import STOCK
+from referee.v1 import referee_pb2 as pb
+
+
+@pytest.fixture
+def charged(monkeypatch):
+    """Ask at tables 1 and 2, hear these rows 62.5 ms later, and give each table's microseconds."""
+    now = [0.0]
+    monkeypatch.setattr(open_requests, "Stopwatch", partial(Stopwatch, lambda: now[0]))
+
+    def hear(rows, uses_sdk=True):
+        sent = []
+        requests = OpenRequests(sent.append, print, uses_sdk)
+        requests.ask(pb.RefereeFrame(requests=[pb.Request(table=1), pb.Request(table=2)]))
+        now[0] += 0.0625
+        requests.hear([{"table": 0, "answers": rows}])
+        requests.tick(batched=False)
+        return {answer.table: answer.microseconds for frame in sent for answer in frame.answers}
+
+    return hear
+
+
+@pytest.mark.parametrize(
+    ("stated", "expected"),
+    [
+        ((60_000, 500), (61_000, 1_500)),
+        ((0, 0), (31_250, 31_250)),
+        ((1, 1), (31_250, 31_250)),
+        ((4_000_000, 1_000_000), (50_000, 12_500)),
+    ],
+)
+def test_stated_times_only_divide_the_measured_time(charged, stated, expected):
+    rows = [[1, stated[0], STOCK], [2, stated[1], {"move": "stock"}]]
+    assert charged(rows) == dict(enumerate(expected, 1))
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        *(7, None, "abc", [2, 0], [[2], 0, STOCK], [3, 60_000, STOCK], [1, 60_000, STOCK]),
+        *([2, time, STOCK] for time in (-1, 10**400, float("nan"), "0")),
+        *([2, 0, move] for move in (-1, 107, 1.5, [], None)),
+    ],
+)
+def test_a_row_that_answers_nothing_takes_no_time_from_the_others(charged, row):
+    assert charged([[1, 0, STOCK], row]) == {1: 62_501}
+
+
+def test_only_the_sdk_may_pack_its_answers(charged):
+    assert charged([[1, 0, STOCK]], uses_sdk=False) == charged(7) == {}

@@ -149,6 +149,7 @@ class OpenGames:
         self.batched = is_batched(maker.bot_class)
         self._maker, self._deciding, self._pacer = maker, deciding, Pacer(most_tables)
         self._games: dict[int, SeatedBot] = {}
+        self._was_asked = False
         self._quickest_call = inf
         self._fixed_seconds = 0.0  # since the last rest
 
@@ -170,7 +171,8 @@ class OpenGames:
         if not self.batched:
             return self._answer_singly(requests)
         waiting = list(requests)
-        if self._quickest_call == inf and any(_in_mid_game(request[1]) for request in waiting):
+        is_first, self._was_asked = not self._was_asked, self._was_asked or bool(waiting)
+        if is_first and any(_in_mid_game(request[1]) for request in waiting):
             # The last process died. If one of these games killed it, no other should pay again.
             return (self._answer_together([request]) for request in waiting)
         return iter([self._answer_together(waiting)] if waiting else [])
@@ -226,8 +228,9 @@ class OpenGames:
             self.turn_to(next(iter(looks)), began, allowed)
             errors = prepare_moves(cast("list[tuple[BatchingBot, View]]", list(looks.values())))
             call = lap()
-            self._quickest_call = min(self._quickest_call, call)
-            self._fixed_seconds += self._quickest_call
+            if all(error is None for error in errors):
+                self._quickest_call = min(self._quickest_call, call)
+                self._fixed_seconds += self._quickest_call
             for (table, look), error in zip(looks.items(), errors, strict=True):
                 game = self.turn_to(table, began, allowed)
                 try:

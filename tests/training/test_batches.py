@@ -1,14 +1,12 @@
 """A PolicyBot that answers all its waiting games in one call."""
 
-from math import inf
-
 import numpy as np
 import pytest
 
 from arena.sdk import deciding, session
 from arena.sdk.batching import is_batched
 from arena.sdk.deciding import Deciding
-from arena.sdk.engine import STOCK, decide
+from arena.sdk.engine import STOCK, TAKE, decide
 from arena.sdk.loading import BotMaker
 from arena.sdk.session import BotCrashed, OpenGames
 from arena.training import MOVE_COUNT, OBSERVATION_SIZE, PolicyBot, SeededGame, encode
@@ -31,20 +29,20 @@ class Single(PolicyBot):
         return best(observation, mask)
 
 
-def open_games(bot_class, views=VIEWS, watched=None):
-    games = OpenGames(BotMaker(bot_class), watched or Deciding(), 256)
-    for table, view in views.items():
-        games.start(table, view.rules, view.seat, table)
-    return games
+def open_games(bot_class, watched=None):
+    return OpenGames(BotMaker(bot_class), watched or Deciding(), 256)
 
 
-def request(table, view, time_left=inf):
+def request(table, view):
     cards = view.hand.mask, view.upcard.id, view.stock_size
     legal = view.legal_discards.mask, view.legal_knocks.mask
-    return table, list(view.events), view.phase, *cards, *legal, time_left
+    return table, list(view.events), view.phase, *cards, *legal, table  # so each has its own bank
 
 
 def ask(games, views=VIEWS):
+    """Begin a game at each view, and ask about them all."""
+    for table, view in views.items():
+        games.start(table, view.rules, view.seat, table)
     return list(games.answer(request(*each) for each in views.items()))
 
 
@@ -156,17 +154,15 @@ def test_the_call_is_shared_evenly_and_a_games_own_hooks_are_not(time):
 def test_a_batch_hangs_after_every_free_time_and_one_bank(time):
     watched = Deciding()
     watched.set_clock(0.25, 30.0)
-    games = open_games(costing(time, 0.0), watched=watched)
-    list(games.answer(request(table, view, table) for table, view in VIEWS.items()))
+    ask(open_games(costing(time, 0.0), watched))
     assert watched.overtime == -(8 * 0.25 + 8)
 
 
 def test_games_left_by_a_dead_process_are_first_asked_alone():
     game = SeededGame(1)
-    game.step(game.legal_moves()[0])
-    game.step(game.legal_moves()[0])
+    game.step(TAKE)
     views = dict.fromkeys((1, 2, 3), game.view())
-    games = open_games(batched(best), views)
+    games = open_games(batched(best))
     assert [len(answers) for answers in ask(games, views)] == [1, 1, 1]
     assert [len(answers) for answers in ask(games, views)] == [3]
 
@@ -177,8 +173,7 @@ def test_games_left_by_a_dead_process_are_first_asked_alone():
 def test_only_a_bot_that_gets_cheaper_by_the_row_opens_many_tables(
     time, fixed, per_row, least, most
 ):
-    views = dict.fromkeys(range(1, 257), VIEWS[1])
-    games = open_games(costing(time, fixed, per_row), views)
+    games = open_games(costing(time, fixed, per_row))
     for _ in range(40):
         if (tables := games.tables) < 256:
             began = time[0]

@@ -2,16 +2,19 @@
 
 import re
 from functools import partial
+from statistics import median
 
 import pytest
 
+from arena.replays.format import MatchFacts, expand
+from arena.replays.playback import decisions, redeal
 from referee.clock import Clock
 from referee.gin.rules import Rules
 from tests.end_to_end.fairness.uneven_bots import BOTS, local, play, uploaded
 from tests.server.sandbox.uploads import Log
 
 BATCHED, GAMES = BOTS / "batched.py", 32
-SHORT_HAND = Rules(max_hands=1, max_turns=10)
+SHORT_HAND = Rules(max_hands=1, max_turns=8)
 
 
 @pytest.fixture(params=["local", "uploaded"])
@@ -21,12 +24,15 @@ def make_bot(request):
     return partial(uploaded, request.getfixturevalue("arena").sandbox(), "python", file=BATCHED)
 
 
-def own_times(records):
-    """In milliseconds."""
-    for record in records:
-        for decision in decisions(record):
-            if decision.seat == record.number % 2:
-                yield decision.time
+def own_times(record):
+    """The milliseconds charged for each of the bot's decisions."""
+    players = {"name": "bot"}, {"name": "sound"}
+    replay = expand(MatchFacts("match", players, SHORT_HAND, Clock()), record)
+    return [
+        replay["hands"][0]["times"][decision.index_in_hand]
+        for decision in decisions(replay, redeal(replay))
+        if decision.seat == record.number % 2
+    ]
 
 
 def test_a_large_fixed_cost_is_shared_and_none_of_it_is_hidden(make_bot):
@@ -35,12 +41,12 @@ def test_a_large_fixed_cost_is_shared_and_none_of_it_is_hidden(make_bot):
     assert [record.reason for record in records] == [""] * GAMES
     calls = [(int(rows), float(took)) for rows, took in re.findall(r"call (\d+) (\S+)", log.text)]
     assert max(rows for rows, _ in calls) >= GAMES / 2
-    shares = sorted(1000 * took / rows for rows, took in calls for _ in range(rows))
-    charged = sorted(own_times(records))[-len(shares) :]  # a forced draw is not a decision
-    assert sum(charged) >= sum(shares) - GAMES  # each game's times are rounded once
-    # Had one game paid for each call, most moves would be free.
-    assert charged[len(shares) // 4] >= int(shares[len(shares) // 4]) or shares[0] < 1
-    assert sum(time >= 30 for time in charged) < len(calls) / 2
+    shares = [1000 * took / rows for rows, took in calls for _ in range(rows)]
+    charged = [time for record in records for time in own_times(record)]
+    assert len(charged) == len(shares)
+    assert sum(charged) > 0.8 * sum(shares)  # no bot pays while a busy referee stands still
+    # Had one game paid for each call, most moves would be free. Had each, they would take 100 ms.
+    assert median(shares) / 2 < median(charged) < 50
 
 
 def test_a_process_that_dies_in_a_batch_loses_one_game(make_bot):

@@ -20,9 +20,9 @@ class Batched(PolicyBot):
     def choose_batch(self, observations, masks):
         calls.append(len(masks))
         began = time.perf_counter()
-        time.sleep(0.03 * (self.habit == "slow"))
+        time.sleep(0.1 * (self.habit == "slow"))
         print("call", len(masks), time.perf_counter() - began, flush=True)
-        if self.habit == "crash" and len(calls) > 2 and calls[0] > 1 and calls[-1] > 1:
+        if self.habit == "crash" and sum(calls) > 120 and len(masks) > 1:
             print("died", flush=True)
             os._exit(3)
         return np.where(masks, np.arange(masks.shape[1]), -1).argmax(axis=1)

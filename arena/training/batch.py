@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from operator import index
 from threading import Lock
 from typing import Any, Literal, Self, SupportsIndex, TypeAlias
 
@@ -12,9 +11,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from arena.kernel.calls import call
 from arena.kernel.layout import GAME, PHASES, as_rules, pack_rules, pack_seed
-from arena.kernel.policy import Policies, pack_policies
+from arena.kernel.policy import Policies
 from arena.sdk import Phase, Rules, View
 from arena.sdk.engine import MOVE_NAMES, Hand, IllegalMove
+from arena.training.batch_arguments import (
+    checked_decks,
+    checked_moves,
+    checked_policies,
+    checked_rows,
+    checked_seats,
+    checked_size,
+)
 from arena.training.encoding import MOVE_COUNT, OBSERVATION_SIZE
 from arena.training.positions import position, whole_position
 from arena.training.sampling import Weights, holding_chances
@@ -47,7 +54,9 @@ class Batch:
         episode: Episode = "game",
         restart: bool = True,
     ) -> None:
-        self._adopt(_seeded(np.zeros(_size(n), GAME), pack_seed(seed)), rules, episode, restart)
+        self._adopt(
+            _seeded(np.zeros(checked_size(n), GAME), pack_seed(seed)), rules, episode, restart
+        )
         call("gin_start", self._rules, self._games, len(self), None)
 
     @classmethod
@@ -60,11 +69,9 @@ class Batch:
         restart: bool = True,
     ) -> Self:
         """Each row's first hand is dealt from its deck of card ids, and later ones by the seed."""
-        given = np.asarray(decks)
-        if given.ndim != 2 or given.shape[1] != 52 or (np.sort(given) != np.arange(52)).any():
-            raise ValueError("Decks must have the shape (n, 52), with each id once in each row.")
+        given = checked_decks(decks)
         batch = cls(len(given), seed, rules, episode, restart)
-        call("gin_start", batch._rules, batch._games, len(batch), given.astype(np.uint8, "C"))
+        call("gin_start", batch._rules, batch._games, len(batch), given)
         return batch
 
     @classmethod
@@ -79,7 +86,7 @@ class Batch:
     ) -> Self:
         """Rows that all show this view, in the worlds that `rollouts` samples from this seed."""
         key = pack_seed(seed)
-        games = _seeded(position(view).repeat(_size(n)), key)
+        games = _seeded(position(view).repeat(checked_size(n)), key)
         call("gin_sample_worlds", games, len(games), np.array(holding_chances(view, weights)), key)
         return cls._of(games, view.rules, episode, restart)
 
@@ -119,7 +126,7 @@ class Batch:
         self, where: ArrayLike | None = None, seats: ArrayLike | None = None
     ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
         """What `encode` gives for the seats to move, or for `seats`: observations and masks."""
-        rows = self._rows(where)
+        rows = checked_rows(where, len(self))
         observations = np.empty((len(rows), OBSERVATION_SIZE), np.float32)
         masks = np.empty((len(rows), MOVE_COUNT), np.bool_)
         with self._lock:
@@ -130,7 +137,7 @@ class Batch:
 
     def legal_moves(self, where: ArrayLike | None = None) -> NDArray[np.bool_]:
         """The masks of `observe`, without the cost of the observations."""
-        rows = self._rows(where)
+        rows = checked_rows(where, len(self))
         masks = np.empty((len(rows), MOVE_COUNT), np.bool_)
         with self._lock:
             call("gin_legal_moves", self._rules, self._games, rows, len(rows), self.seats, masks)
@@ -140,7 +147,7 @@ class Batch:
         self, where: ArrayLike | None = None, seats: ArrayLike | None = None
     ) -> NDArray[np.float32]:
         """For a critic: the opponent's hand, and then how near each card is to the stock's top."""
-        rows = self._rows(where)
+        rows = checked_rows(where, len(self))
         hidden = np.empty((len(rows), HIDDEN_SIZE), np.float32)
         with self._lock:
             call("gin_hidden", self._games, rows, len(rows), self._seats(seats), hidden)
@@ -150,7 +157,7 @@ class Batch:
         self, policy: Policies = "simple", where: ArrayLike | None = None
     ) -> NDArray[np.int64]:
         """The moves that one built-in policy, or one for each row, would make. None is made."""
-        rows, policies = self._rows(where), self._policies(policy)
+        rows, policies = checked_rows(where, len(self)), checked_policies(policy, len(self))
         moves = np.empty(len(rows), np.int64)
         with self._lock:
             call("gin_policy_moves", self._rules, self._games, rows, len(rows), *policies, moves)
@@ -162,16 +169,12 @@ class Batch:
         There may be a move for every row, or only for those of `where`. An illegal move raises
         IllegalMove and changes no game.
         """
-        rows, given = self._rows(where), np.asarray(moves)
-        if given.dtype.kind not in "iu" and given.size:
-            raise TypeError(f"Moves must be whole numbers, not {given.dtype}.")
-        if given.shape not in ((len(self),), rows.shape):
-            raise ValueError(f"Expected {len(rows)} moves, not an array of shape {given.shape}.")
-        chosen = given if len(given) == len(rows) else given[rows]
+        rows = checked_rows(where, len(self))
+        chosen = checked_moves(moves, rows, len(self))
         with self._lock:
             rewards, done = self._no_payoffs()
             asked = self._rules, self._episodes, self._games, rows, len(rows)
-            refused = call("gin_step", *asked, chosen.astype(np.int64), rewards, done)
+            refused = call("gin_step", *asked, chosen, rewards, done)
         if refused >= 0:
             raise self._illegal(int(rows[refused]), int(chosen[refused]))
         return rewards, done
@@ -186,8 +189,8 @@ class Batch:
 
         `policy` plays seat 0, and seat 1 too unless that has `policy_1`.
         """
-        rows, first = self._rows(where), self._policies(policy)
-        second = first if policy_1 is None else self._policies(policy_1)
+        rows, first = checked_rows(where, len(self)), checked_policies(policy, len(self))
+        second = first if policy_1 is None else checked_policies(policy_1, len(self))
         with self._lock:
             rewards, done = self._no_payoffs()
             asked = self._rules, self._episodes, self._games, rows, len(rows)
@@ -196,14 +199,14 @@ class Batch:
 
     def reset(self, where: ArrayLike | None = None) -> None:
         """Start new games, on each row's next deal."""
-        rows = self._rows(where)
+        rows = checked_rows(where, len(self))
         with self._lock:
             call("gin_reset", self._rules, self._games, rows, len(rows))
 
     def copy(self, rows: ArrayLike | None = None) -> Self:
         """An independent batch with the same deals to come. `rows` picks rows, or repeats them."""
         with self._lock:
-            games = self._games[self._all_rows if rows is None else np.asarray(rows)].reshape(-1)
+            games = self._games.copy() if rows is None else self._games[np.ravel(rows)]
         return self._of(games, self.rules, self.episode, self.restart)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -221,52 +224,24 @@ class Batch:
         if episode not in ("game", "hand"):
             raise ValueError(f"An episode is a 'game' or a 'hand', not {episode!r}.")
         self.rules, self.episode, self.restart = as_rules(rules), episode, bool(restart)
-        self._games, self._all_rows = games, np.arange(len(games), dtype=np.int64)
+        self._games = games
         self._rules = pack_rules(self.rules)
         self._episodes = np.array([episode == "hand", self.restart], np.int32)
         self._lock = Lock()  # C runs without the GIL, and must not see a move half made
 
-    def _rows(self, where: ArrayLike | None) -> NDArray[np.int64]:
-        if where is None:
-            return self._all_rows
-        mask = np.asarray(where)
-        if mask.dtype != np.bool_ or mask.shape != (len(self),):
-            raise ValueError(
-                f"`where` must be True or False for each of the {len(self)} rows, not an array of "
-                f"{mask.dtype} with the shape {mask.shape}."
-            )
-        return np.flatnonzero(mask)
-
     def _seats(self, seats: ArrayLike | None) -> NDArray[np.int64]:
-        if seats is None:
-            return self.seats
-        given = np.asarray(seats)
-        if given.shape not in ((), (len(self),)) or ((given != 0) & (given != 1)).any():
-            raise ValueError(f"`seats` must be 0 or 1, or that for each of the {len(self)} rows.")
-        return np.full(len(self), given, np.int64)
-
-    def _policies(self, policy: Policies) -> tuple[NDArray[np.void], int]:
-        policies = pack_policies(policy)
-        if len(policies) not in (1, len(self)):
-            raise ValueError(f"Expected one policy or {len(self)} of them, not {len(policies)}.")
-        return policies, int(len(policies) > 1)
+        return self.seats if seats is None else checked_seats(seats, len(self))
 
     def _no_payoffs(self) -> Payoffs:
         return np.zeros((len(self), 2), np.float32), self._games["phase"] == _OVER
 
     def _illegal(self, row: int, move: int) -> IllegalMove:
         name = MOVE_NAMES[move] if 0 <= move < MOVE_COUNT else "no known move"
-        legal = np.flatnonzero(self.legal_moves(self._all_rows == row))
+        legal = np.flatnonzero(self.legal_moves(np.arange(len(self)) == row))
         return IllegalMove(
             f"Row {row} was given the move {move} ({name}), so no row has moved. "
             f"Its legal moves are {', '.join(f'{move} ({MOVE_NAMES[move]})' for move in legal)}."
         )
-
-
-def _size(n: SupportsIndex) -> int:
-    if index(n) < 1:
-        raise ValueError(f"A batch needs at least one game, not {n}.")
-    return index(n)
 
 
 def _seeded(games: NDArray[np.void], seed: int) -> NDArray[np.void]:

@@ -5,16 +5,15 @@ from numpy.typing import NDArray
 
 from arena.kernel.layout import GAME, PHASES
 from arena.sdk import Phase, View
-from arena.sdk.engine import Hand
-
-_DEAD_STOCK = 2
+from arena.sdk.engine import Hand, cards_in
+from referee.gin.hand import DEAD_STOCK
 
 
 def position(view: View) -> NDArray[np.void]:
     """An array of one game, which lacks the cards that the view does not show."""
     if not isinstance(view, View):
         raise TypeError(f"Expected a View, not {view!r:.60}.")
-    if view.phase is Phase.OVER:
+    if view.phase == Phase.OVER:
         raise ValueError("This hand is over, so there is no move to make in it.")
     deal, seat, drawn = view.deal, view.seat, view.drawn
     known, discarded, declined = [0, 0], [0, 0], [0, 0]
@@ -66,8 +65,7 @@ def position(view: View) -> NDArray[np.void]:
 def whole_position(hand: Hand) -> NDArray[np.void]:
     """An array of one game, with the hand's hidden cards too."""
     games = position(View.of(hand))
-    other = hand.cards[1 - hand.turn]
-    cards = [card for card in range(52) if (hand.cards[hand.turn] | other) >> card & 1]
+    cards = [card.id for held in hand.cards for card in cards_in(held)]
     if sorted([*cards, *hand.pile, *hand.stock]) != list(range(52)):
         raise ValueError("This hand does not have each of the 52 cards exactly once.")
     games["hands"] = hand.cards
@@ -78,14 +76,14 @@ def whole_position(hand: Hand) -> NDArray[np.void]:
 
 def _check_cards(view: View, pile: int, theirs: int) -> None:
     """A view can be put together by hand, and the kernel relies on these counts."""
-    discarding, held = view.phase is Phase.DISCARD, view.hand.mask
+    discarding, held = view.phase == Phase.DISCARD, view.hand.mask
     if not (
         view.seat in (0, 1)
         and len(view.hand) == 10 + discarding
         and theirs.bit_count() <= 10
         and not (held >> 52 or held & (pile | theirs) or pile & theirs)
         and view.stock_size == 52 - 10 - len(view.hand) - pile.bit_count()
-        and view.stock_size + discarding > _DEAD_STOCK
+        and view.stock_size + discarding > DEAD_STOCK
         and (view.drawn in view.hand if discarding else view.upcard.bit & pile)
     ):
         raise ValueError(

@@ -76,7 +76,8 @@ def _weights_by_id(weights: Weights) -> list[float]:
     elif len(given := list(weights)) != 52:
         raise ValueError(f"Expected a weight for each of the 52 cards, not {len(given)} of them.")
     for card, weight in zip(DECK, given, strict=True):
-        if not hasattr(weight, "__float__") or not 0 <= float(weight) < inf:
+        is_number = hasattr(weight, "__float__") and not getattr(weight, "ndim", 0)
+        if not (is_number and 0 <= float(weight) < inf):
             raise ValueError(
                 f"The weight of {card} must be a finite number of 0 or more, not {weight!r:.60}."
             )

@@ -127,6 +127,10 @@ def compare(hands, seed=0, rows=32, steps=1000):
     return seen
 
 
+def quick_share():
+    return compare(1500, rows=6, steps=400)
+
+
 if __name__ == "__main__":
     counts = compare(*map(int, sys.argv[1:3]))
     print(", ".join(f"{name}: {count:,}" for name, count in sorted(counts.items())))

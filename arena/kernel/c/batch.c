@@ -8,7 +8,7 @@ typedef struct {
     int32_t one_hand, restart;
 } Episodes;
 
-// Python compares this with its own layout of a game.
+// A test compares this with the layout in layout.py.
 EXPORT int64_t gin_game_size(void) { return sizeof(Game); }
 
 EXPORT void gin_seed(Game *games, int64_t size, uint64_t seed) {
@@ -63,7 +63,8 @@ EXPORT int64_t gin_step(const Rules *rules, const Episodes *episodes, Game *game
         Hand *hand = &games[row].hand;
         if (hand->phase == OVER) continue;
         play(rules, hand, moves[i]);
-        if (hand->phase == OVER) done[row] = finish_hand(rules, episodes, &games[row], rewards[row]);
+        if (hand->phase != OVER) continue;
+        done[row] = finish_hand(rules, episodes, &games[row], rewards[row]);
     }
     return -1;
 }

@@ -25,6 +25,9 @@ OpenBrowser = Annotated[
 def view(
     file: options.ReplayFile,
     game: options.GameInFile = None,
+    losses: Annotated[
+        str | None, typer.Option(metavar="BOT_NAME", help="Only the games that this bot lost.")
+    ] = None,
     out: PageFile = None,
     open_browser: OpenBrowser = None,
     no_spoilers: Annotated[
@@ -34,7 +37,8 @@ def view(
 ) -> None:
     """Watch games in a browser, from one HTML file that works offline.
 
-    The page holds the file's first 100 games, or the one that --game names.
+    The page holds the file's first 100 games, a bot's first 100 losses, or the game that
+    --game names.
     """
     import sys
     import webbrowser
@@ -44,9 +48,12 @@ def view(
     from arena.errors import ArenaError, NotFound
     from arena.files import replacing
     from arena.replays.files import find_replay, read_replays
+    from arena.replays.selecting import lost_by
     from arena.viewer import MOST_GAMES, offline_page
 
     games = read_replays(file) if game is None else iter([find_replay(file, game)])
+    if losses is not None:
+        games = lost_by(losses, games)
     replays = list(islice(games, MOST_GAMES))
     if not replays:
         raise NotFound(f"{file} has no games.")

@@ -55,6 +55,11 @@ def recorded_parameters(
     return defaults | given if len(json.dumps(defaults)) < _LONGEST_RECORD else given
 
 
+def as_text(value: object) -> str:
+    """A value as it is typed on a command line."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 def _typed(name: str, default: object, text: str) -> object:
     kind: Any = type(default)
     try:

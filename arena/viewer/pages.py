@@ -12,11 +12,12 @@ from markupsafe import Markup
 from arena.errors import ArenaError, OverLimit
 from arena.replays.format import Replay
 from arena.replays.playback import BadReplay, rules_of
-from arena.replays.text import headline, names
+from arena.replays.text import headline, loser, names, settings
 from arena.viewer.story import tell
 
 MOST_GAMES = 100  # in one offline page
 STATIC = Path(__file__).with_name("static")
+SCRIPTS = ("cards.js", "table.js", "sheet.js", "viewer.js")  # each uses those before it
 
 _templates = Environment(
     loader=PackageLoader("arena.viewer"),
@@ -26,11 +27,12 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+_templates.globals["settings"] = settings
 _templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 
 def viewer_markup(replay: Replay, spoilers: bool = True, autoplay: bool = False) -> Markup:
-    """One game, for a page that loads theme.css, viewer.css and, deferred, viewer.js.
+    """One game, for a page that loads theme.css, viewer.css and, deferred, the SCRIPTS.
 
     It brings the page's h1 and takes over its keys and URL fragment, so a page holds only one.
     Without `spoilers` it shows nothing of what is to come, not even how long the game is.
@@ -51,15 +53,25 @@ def offline_page(replays: Sequence[Replay], spoilers: bool = True) -> str:
         raise OverLimit(f"A page holds at most {MOST_GAMES} games, not {len(replays)}.")
     title = headline if spoilers else _pairing
     style = _assets("theme.css", "viewer.css", "offline.css")
-    script = _assets("offline.js", "viewer.js")
+    script = _assets("offline.js", *SCRIPTS)
     page = _templates.get_template("offline.html").render(
         games=[(title(replay), viewer_markup(replay, spoilers)) for replay in replays],
+        losers=_losers(replays) if spoilers else {},
         style=style,
         script=script,
         style_hash=_digest(style),
         script_hash=_digest(script),
     )
     return page.encode(errors="replace").decode()  # JSON can hold half a character; UTF-8 cannot
+
+
+def _losers(replays: Sequence[Replay]) -> dict[str, list[int]]:
+    """The places in the page, from 1, of the games that each bot lost."""
+    places: dict[str, list[int]] = {}
+    for place, replay in enumerate(replays, 1):
+        if name := loser(replay):
+            places.setdefault(name, []).append(place)
+    return dict(sorted(places.items()))
 
 
 def _pairing(replay: Replay) -> str:

@@ -23,6 +23,11 @@ class Holding(TypedDict):
     layoffs: NotRequired[str]
 
 
+class Printout(TypedDict):
+    seat: int
+    text: str
+
+
 class Position(TypedDict):
     """The table after something happened. `held` points into the hand's holdings."""
 
@@ -33,6 +38,7 @@ class Position(TypedDict):
     seat: NotRequired[int]
     card: NotRequired[str]
     private: NotRequired[bool]  # only `seat` saw `card`
+    printed: NotRequired[list[Printout]]
 
 
 def trace(hand: Hand) -> tuple[list[Holding], list[Position]]:

@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from arena.replays.format import Replay
 from arena.replays.playback import BadReplay, decisions, redeal
-from arena.replays.text import names
+from arena.replays.text import names, prints_of
 from arena.replays.verify import verify
 from arena.viewer.positions import Holding, Position, arithmetic, trace
 from referee.gin.events import Ending
@@ -47,6 +47,7 @@ class Story(TypedDict):
     verdict: str
     remark: str
     problem: str | None
+    has_prints: bool
     hands: list[HandStory]
 
 
@@ -71,8 +72,19 @@ def tell(replay: Replay) -> Story:
         "verdict": _verdict(replay, players),
         "remark": _remark(replay, players),
         "problem": problem,
+        "has_prints": _add_prints(replay, hands),
         "hands": hands,
     }
+
+
+def _add_prints(replay: Replay, hands: list[HandStory]) -> bool:
+    """Position n follows move n. The move at which a bot forfeited has the last position."""
+    added = False
+    for seat, (hand, move), text in prints_of(replay):
+        if hand <= len(hands) and move < len(positions := hands[hand - 1]["positions"]):
+            positions[move].setdefault("printed", []).append({"seat": seat, "text": text})
+            added = True
+    return added
 
 
 def _playable_hands(replay: Replay) -> list[Hand]:

@@ -3,8 +3,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from arena.viewer import STATIC, viewer_markup
-from tests.browser import PHONE, PROJECTOR
+from arena.viewer import SCRIPTS, STATIC, viewer_markup
+from tests.browser import PHONE, PROJECTOR, check_page
 from tests.viewer.games import played, walkover
 
 # In hand 1, bob takes 8C at move 21. Ada knocks at move 24 with 4 left; bob lays off three cards.
@@ -200,13 +200,14 @@ def test_the_table_and_its_controls_fit_the_screen(show, page, screen):
 
 
 def test_the_fragment_works_in_a_page_that_allows_nothing_inline(page, tmp_path):
+    scripts = "".join(f'<script defer src="{STATIC.as_uri()}/{name}"></script>' for name in SCRIPTS)
     (tmp_path / "site.html").write_text(
         f"""<!doctype html><meta charset="utf-8">
         <meta http-equiv="Content-Security-Policy"
               content="default-src 'none'; script-src file:; style-src file:">
         <link rel="stylesheet" href="{STATIC.as_uri()}/theme.css">
         <link rel="stylesheet" href="{STATIC.as_uri()}/viewer.css">
-        <script defer src="{STATIC.as_uri()}/viewer.js"></script>
+        {scripts}
         <input aria-label="Search">{viewer_markup(GAME)}""",
         encoding="utf-8",
     )
@@ -215,3 +216,37 @@ def test_the_fragment_works_in_a_page_that_allows_nothing_inline(page, tmp_path)
     page.get_by_label("Search").press("s")
     expect(page.get_by_label("Search")).to_have_value("s")
     assert place(page) == "Hand 1 of 14 · Showdown"
+
+
+def test_prints_are_beside_their_move_and_the_picker_can_list_just_the_losses(show):
+    ada = GAME["players"][0] | {"parameters": {"depth": 3, "fast": True}, "given": ["depth"]}
+    printed = [
+        {"seat": 0, "hand": 1, "move": 24, "text": f"deadwood 4, so I knock\n{HOSTILE}"},
+        {"seat": 0, "hand": 99, "move": 1, "text": "There is no such hand."},
+        "misshapen",
+    ]
+    games = [GAME | {"players": [ada, GAME["players"][1]], "printed": printed}]
+    games += [walkover(winner) for winner in (0, 1, None, 0)]
+    page = show(*games, at="hand=1&move=24")
+    prints = page.get_by_role("group", name="What the bot printed")
+    expect(caption(page)).to_contain_text("ada knocks")
+    assert prints.locator("pre").text_content() == printed[0]["text"]
+    expect(page.locator("h1")).to_contain_text("ada v3 depth=3")
+    check_page(page, "viewer-prints")
+    page.get_by_role("button", name="As bob").click()
+    expect(prints).to_have_text("Nothing at this move.")
+    page.get_by_role("button", name="As ada").click()
+    expect(prints).to_contain_text("so I knock")
+    page.keyboard.press("ArrowLeft")
+    expect(prints).to_have_text("Nothing at this move.")
+
+    listed = page.locator("#game-picker option")
+    for seat, name in enumerate(["ada", "bob"]):
+        page.get_by_label("Results to list").select_option(name)
+        lost = [n for n, game in enumerate(games, 1) if game["winner"] == 1 - seat]
+        expect(listed).to_have_text([re.compile(rf"^{place}\. ") for place in lost])
+        expect(page.locator(".replay-facts strong")).to_contain_text(["bob wins", "ada wins"][seat])
+    page.reload()
+    expect(listed).to_have_count(len(lost))
+    page.get_by_label("Results to list").select_option("")
+    expect(listed).to_have_count(len(games))

@@ -65,3 +65,12 @@ def test_bad_input_is_refused_and_changes_no_file(tmp_path, monkeypatch, argumen
     with pytest.raises(ArenaError, match=message):
         view(*arguments.split())
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_losses_are_picked_before_the_page_is_cut(tmp_path):
+    file = saved(tmp_path / "games.jsonl", *[walkover(0)] * MOST_GAMES, walkover(None), walkover(1))
+    assert json.loads(view(file, "--losses", "ada", "--json").stdout)["games"] == 1
+    with pytest.raises(ArenaError, match="The bots are ada, bob"):
+        view(file, "--losses", "eve")
+    with pytest.raises(ArenaError, match="ada lost none"):
+        view(saved(file, walkover(0)), "--losses", "ada")

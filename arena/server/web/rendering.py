@@ -16,6 +16,7 @@ from arena.server.service.announcements import DEFAULT_TITLE
 from arena.server.web.forms import CONFIRMATION_COOKIE, confirmation_for
 from arena.server.web.markdown import markdown
 from arena.v1.things_pb2 import Competition
+from arena.viewer import SCRIPTS
 from referee.wire import decode_rules
 
 
@@ -54,7 +55,7 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.globals |= {"link": _link, "tie_breaks": tie_breaks, "one_sided": rating_text.ONE_SIDED}
-_templates.globals["round_text"] = round_text
+_templates.globals |= {"round_text": round_text, "viewer_scripts": SCRIPTS}
 _templates.filters |= {
     "when": _when,
     "rules": _rules,

@@ -1,17 +1,9 @@
-// <gin-replay> draws the positions that the arena worked out, and moves between them.
-// It knows no rules. Text only ever goes in as text nodes.
+// <gin-replay> draws the positions that the arena worked out, and moves between them. It knows no rules.
 (() => {
   "use strict";
+  const { split, element, chip, lotsOf, fan, plate, piles, words, whereabouts, printout } = ginViewer;
+  const { sheetLine, unspoiledHands, sheetTotals } = ginViewer;
 
-  const SUITS = {
-    C: ["clubs", "M12 1a5.2 5.2 0 0 0-4.3 8.1 5.2 5.2 0 1 0 3.2 7.4c-.2 3-1.1 5-2.9 6.5h8c-1.8-1.5-2.7-3.5-2.9-6.5a5.2 5.2 0 1 0 3.2-7.4A5.2 5.2 0 0 0 12 1z"],
-    D: ["diamonds", "M12 0q4 6.7 9.5 12Q16 17.3 12 24 8 17.3 2.5 12 8 6.7 12 0z"],
-    H: ["hearts", "M12 23C9 18 1 13.5 1 7.5a5.6 5.6 0 0 1 11-1.4 5.6 5.6 0 0 1 11 1.4C23 13.5 15 18 12 23z"],
-    S: ["spades", "M12 0C9 5 1.5 8.8 1.5 14.2a5 5 0 0 0 9.4 2.5c-.2 3-1.1 4.8-2.9 6.3h8c-1.8-1.5-2.7-3.3-2.9-6.3a5 5 0 0 0 9.4-2.5C22.5 8.8 15 5 12 0z"],
-  };
-  const RANKS = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king" };
-  const VERBS = { take: "takes", stock: "draws", discard: "discards", knock: "knocks, discarding" };
-  const OUTCOMES = { knock: "Knock", gin: "Gin", undercut: "Undercut", void: "Void", unfinished: "Unfinished", open: "In play" };
   const ICONS = { Play: "M8 4.5v15L20 12z", Pause: "M6 5h4v14H6zM14 5h4v14h-4z" };
   const KEYS = {
     arrowleft: "back", arrowright: "forward", "shift arrowleft": "previousHand",
@@ -21,155 +13,7 @@
   const MOVE_MS = 800;
   const SHOWDOWN_MS = 4000;
 
-  const split = (names) => (names ? names.split(" ") : []);
   const clamp = (number, low, high) => Math.max(low, Math.min(high, number));
-
-  function element(tag, attributes, ...children) {
-    const node = document.createElement(tag);
-    for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-    node.append(...children.filter((child) => child !== null && child !== false));
-    return node;
-  }
-
-  // Cards
-
-  function pip(suit) {
-    const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
-    svg.setAttribute("viewBox", "0 0 24 24");
-    path.setAttribute("d", SUITS[suit][1]);
-    svg.append(path);
-    return svg;
-  }
-
-  function face([rank, suit], className, note = "") {
-    const label = `${RANKS[rank] ?? rank} of ${SUITS[suit][0]}${note}`;
-    const attributes = { class: className, role: "img", "aria-label": label, "data-card": rank + suit, "data-suit": suit };
-    return element("span", attributes, element("b", {}, rank === "T" ? "10" : rank), pip(suit));
-  }
-
-  function card(name, state = "") {
-    const node = face(name, `playing-card ${state}`, state === "laid" ? ", laid off" : "");
-    node.append(pip(name[1]));
-    return node;
-  }
-
-  const chip = (name) => face(name, "replay-chip");
-  const blank = (state, label) => element("span", { class: `playing-card ${state}`, role: "img", "aria-label": label });
-
-  function lot(kind, cards, label, count = null) {
-    const name = count === null ? label : `${label} ${count}`;
-    return element("div", { class: `replay-lot ${kind}`, role: "group", "aria-label": name },
-      element("div", { class: "replay-group" }, ...cards),
-      element("div", { class: "replay-label", "aria-hidden": true }, label, count !== null && element("b", {}, count)));
-  }
-
-  // The table. A step is a position together with its hand; `view` is a seat, or null for all cards.
-
-  function lotsOf(step, seat, view) {
-    const [holding, other] = [seat, 1 - seat].map((side) => step.hand.holdings[step.held[side]]);
-    const melds = holding.melds.map(split);
-    const loose = split(holding.loose);
-    const laidHere = split(other.layoffs);
-    const draw = (name) => card(name, laidHere.includes(name) ? "laid" : name === step.card ? "moved" : "");
-    const lots = [];
-    if (view === 1 - seat && !step.spread) {
-      const shown = split(holding.shown);
-      const hidden = melds.flat().length + loose.length - shown.length;
-      const backs = Array.from({ length: hidden }, () => blank("back", "face-down card"));
-      if (step.private && step.seat === seat) backs.at(-1).classList.add("moved");
-      if (hidden) lots.push(lot("unseen", backs, "Unseen", hidden));
-      if (shown.length) lots.push(lot("known", shown.map(draw), "Known"));
-      return lots;
-    }
-    lots.push(...melds.map((meld) => lot("meld", meld.map(draw), "Meld")));
-    if (loose.length) lots.push(lot("deadwood", loose.map(draw), "Deadwood", holding.deadwood));
-    if (holding.layoffs) lots.push(lot("layoffs", split(holding.layoffs).map((name) => card(name, "gone")), "Laid off"));
-    return lots;
-  }
-
-  function fan(lots) {
-    const node = element("div", { class: "replay-hand" }, ...lots);
-    node.style.setProperty("--lots", lots.length);
-    node.style.setProperty("--covered", node.querySelectorAll(".playing-card").length - lots.length);
-    return node;
-  }
-
-  function plate(story, step, seat) {
-    const { hand } = step;
-    const badge = (text, kind = "") => element("span", { class: `badge ${kind}` }, text);
-    return element("div", { class: "replay-plate" },
-      element("bdi", { class: "replay-who" }, story.players[seat]),
-      hand.dealer === seat && badge("Dealer"),
-      step.spread && hand.knocker === seat && badge("Knocked"),
-      step.spread && hand.winner === seat && badge(`+${hand.points}`, "won"),
-      element("span", { class: "replay-score" }, "Score ", element("b", {}, step.scored?.scores[seat] ?? 0)));
-  }
-
-  function piles(step) {
-    const top = split(step.pile).at(-1);
-    const upcard = top ? card(top, top === step.card ? "moved" : "") : blank("vacant", "empty");
-    return [lot("stock", [blank("back", "face-down card")], "Stock", step.stock), lot("pile", [upcard], "Discard")];
-  }
-
-  // What happened, as a headline and a detail, each a list of texts and cards.
-  function words(story, step, view) {
-    const { hand, kind } = step;
-    const name = (seat) => element("bdi", {}, story.players[seat]);
-    if (kind === "end") {
-      if (story.problem) return [["The replay ends here"], ["It claims: ", story.verdict]];
-      return [[story.verdict], [story.remark]];
-    }
-    if (kind === "showdown") {
-      if (hand.winner === null) return [["The hand is void"], ["Play ran out before anyone knocked, so nobody scores."]];
-      const feat = { knock: " wins the knock", gin: " goes gin", undercut: " undercuts" }[hand.outcome];
-      const laid = split(hand.holdings[step.held[1 - hand.knocker]].layoffs).flatMap((one) => [" ", chip(one)]);
-      const layoffs = laid.length ? [name(1 - hand.knocker), " lays off", ...laid, element("br", {})] : [];
-      const points = `${hand.points} point${hand.points === 1 ? "" : "s"}`;
-      return [[name(hand.winner), feat], [...layoffs, `${hand.arithmetic} = ${points}`]];
-    }
-    const limit = hand.knock_limit ? `Knock limit ${hand.knock_limit}` : "Gin only";
-    const terms = [hand.multiplier > 1 ? `${limit}, points × ${hand.multiplier}` : limit];
-    if (kind === "deal") return [[name(hand.dealer), " deals"], terms];
-    if (kind === "pass") return [[name(step.seat), " passes"], terms];
-    const what = step.private && view === 1 - step.seat ? "a card" : chip(step.card);
-    return [[name(step.seat), ` ${VERBS[kind]} `, what, kind === "stock" && " from the stock"], terms];
-  }
-
-  function whereabouts(story, step, spoilers) {
-    const stage = { deal: "The deal", showdown: "Showdown", end: "Game over" }[step.kind] ?? `Move ${step.move}`;
-    return `Hand ${step.number}${spoilers ? ` of ${story.hands.length}` : ""} · ${stage}`;
-  }
-
-  // The score sheet
-
-  function sheetLine(hand, index) {
-    const outcome = hand.winner === null
-      ? OUTCOMES[hand.outcome]
-      : element("span", { class: "replay-who", "data-seat": hand.winner }, OUTCOMES[hand.outcome]);
-    const label = `Go to hand ${index + 1}: ${OUTCOMES[hand.outcome]}`;
-    const jump = element("button", { type: "button", "aria-label": label }, element("b", {}, index + 1), outcome);
-    const cells = hand.sheets.flatMap((sheet) => [0, 1].map((seat) => {
-      if (!sheet.written || seat !== hand.winner) return element("td", {});
-      const bonus = sheet.bonus > 0 && element("small", { title: "Bonuses for closing the sheet" }, `+${sheet.bonus}`);
-      return element("td", {}, element("span", {}, hand.points), bonus);
-    }));
-    return element("tr", { "data-hand": index + 1 }, element("th", { scope: "row" }, jump), ...cells);
-  }
-
-  // The hands so far. The one on the table has no outcome until its cards are spread.
-  function unspoiledHands(story, step) {
-    const open = { outcome: "open", winner: null, sheets: step.hand.sheets };
-    return [...story.hands.slice(0, step.number - 1), step.spread ? step.hand : open];
-  }
-
-  function sheetTotals(step) {
-    const cells = step.hand.sheets.flatMap((_, index) => {
-      const { points = [0, 0], closed = false } = step.scored?.sheets[index] ?? {};
-      const marks = (seat) => (closed && points[seat] > points[1 - seat] ? { class: "closed", title: "Won this sheet" } : {});
-      return points.map((total, seat) => element("td", marks(seat), total));
-    });
-    return [element("th", { scope: "row" }, "Total"), ...cells];
-  }
 
   function stepsOf(story) {
     let scored = null; // the last hand that is on the sheet
@@ -366,6 +210,7 @@
         element("p", { class: "eyebrow" }, where),
         element("p", { class: "replay-said" }, ...said),
         element("p", { class: "replay-detail" }, ...detail));
+      this.part("printed")?.replaceChildren(...printout(story, step, view));
       this.drawControls(where);
       this.drawSheet();
     }

@@ -312,12 +312,37 @@ class Segment(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class RareResults(_message.Message):
+        """The bots that have each result in the file."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        FORFEIT_FIELD_NUMBER: _builtins.int
+        DRAW_FIELD_NUMBER: _builtins.int
+        @_builtins.property
+        def forfeit(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+        @_builtins.property
+        def draw(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+        def __init__(
+            self,
+            *,
+            forfeit: _abc.Iterable[_builtins.str] | None = ...,
+            draw: _abc.Iterable[_builtins.str] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["draw", b"draw", "forfeit", b"forfeit"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     FILE_FIELD_NUMBER: _builtins.int
     COMPETITION_FIELD_NUMBER: _builtins.int
     FIRST_MATCH_FIELD_NUMBER: _builtins.int
     LAST_MATCH_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
     BOTS_FIELD_NUMBER: _builtins.int
+    RARE_RESULTS_FIELD_NUMBER: _builtins.int
     file: _builtins.str
     competition: _builtins.str
     first_match: _builtins.int
@@ -325,6 +350,10 @@ class Segment(_message.Message):
     games: _builtins.int
     @_builtins.property
     def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def rare_results(self) -> Global___Segment.RareResults:
+        """A search for one of these can pass the file over. Format 1 did not note them."""
+
     def __init__(
         self,
         *,
@@ -334,10 +363,11 @@ class Segment(_message.Message):
         last_match: _builtins.int = ...,
         games: _builtins.int = ...,
         bots: _abc.Iterable[_builtins.str] | None = ...,
+        rare_results: Global___Segment.RareResults | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rare_results", b"rare_results"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "competition", b"competition", "file", b"file", "first_match", b"first_match", "games", b"games", "last_match", b"last_match"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "competition", b"competition", "file", b"file", "first_match", b"first_match", "games", b"games", "last_match", b"last_match", "rare_results", b"rare_results"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -535,7 +565,7 @@ Global___Observation: _TypeAlias = Observation  # noqa: Y015
 
 @_typing.final
 class Item(_message.Message):
-    """Backups and segments are gzip files of these, each after its length as a varint.
+    """Backups and archive files are gzip files of these, each after its length as a varint.
     The first has `format`, the last has `end`, and each of the others has one field.
     """
 

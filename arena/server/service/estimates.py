@@ -74,7 +74,7 @@ def _measured_speed(store: Store, player: PlayerInfo) -> float | None:
     own = Player(name=player.name, version=player.version)
     recent = seconds_a_hand(
         (game, found.match.players[:].index(own))
-        for found in store.games.page(Query(bot=player.name), None, _RECENT_GAMES)
+        for found in store.match_lists.games(Query(bot=player.name), None, _RECENT_GAMES).found
         if own in found.match.players
         for game in found.games
     )

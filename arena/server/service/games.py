@@ -32,6 +32,13 @@ class ListedGame(NamedTuple):
     record: GameRecord
 
 
+class ListedGames(list[ListedGame]):
+    """A page of games. It may be short, or empty, and still not be the last."""
+
+    older = ""  # the `before` of the next page, or empty at the end
+    incomplete = False  # an archive file could not be read
+
+
 def replay(store: Store, caller: Caller, game_id: str) -> Replay:
     found = store.games.one(*_parse_id(game_id))
     terms = Visibility(store, caller).terms(found.match) if found else None
@@ -42,24 +49,27 @@ def replay(store: Store, caller: Caller, game_id: str) -> Replay:
 
 def page_of_games(
     store: Store, caller: Caller, wanted: GameFilter, before: str = "", size: int = 50
-) -> list[ListedGame]:
-    """Newest first. For the next page, give the last game's id as `before`. Archived games
-    are not listed here, but they are in match_lists.py.
-    """
+) -> ListedGames:
+    """Newest first, archived ones included."""
     visibility = Visibility(store, caller)
     query = checked_query(store, visibility, wanted)
     if not query.bot and not query.competition:
         raise ArenaError("Name a bot or a competition to list the games of.")
-    entries = store.games.page(
-        query, _parse_id(before) if before else None, min(max(size, 0), LARGEST_PAGE)
-    )
-    return [
+    size = min(max(size, 0), LARGEST_PAGE)
+    page = store.match_lists.games(query, _parse_id(before) if before else None, size)
+    listed = ListedGames(
         ListedGame(f"{facts.id}-{record.number}", facts, record)
-        for entry in entries
+        for entry in page.found
         if (terms := visibility.terms(entry.match))
         for facts in [hosted_facts(terms, entry.match)]
         for record in entry.games
-    ]
+    )
+    listed.incomplete = page.incomplete
+    if listed and len(listed) == size:
+        listed.older = listed[-1].id
+    elif page.older:
+        listed.older = f"{page.older}-0"
+    return listed
 
 
 def download(store: Store, caller: Caller, wanted: GameFilter) -> Iterator[Downloaded]:

@@ -11,7 +11,7 @@ from arena.server.service.access import Caller
 from arena.server.service.games import ListedGame, checked_query
 from arena.server.service.visibility import Visibility
 from arena.server.store import Store, outcomes
-from arena.server.store.match_lists import MatchOutcomes
+from arena.server.store.match_outcomes import MatchOutcomes
 from arena.v1.arena_pb2 import GameFilter
 from arena.v1.things_pb2 import Competition, Player
 
@@ -21,6 +21,7 @@ class ListedMatch:
     """A match as one of its two players saw it."""
 
     found: MatchOutcomes
+    ended_at: int
     competition: Competition
     side: int
 
@@ -38,7 +39,7 @@ class ListedMatch:
 
     def count(self, result: str = "") -> int:
         """The games with a result as in games.RESULTS, or with none all that have finished."""
-        return sum(map(self.found.letters.count, outcomes.letters_meaning(result, self.side)))
+        return self.found.games(result, self.side)
 
     def results(self, wanted: str, most: int) -> list[tuple[int, str]]:
         """The number and result of the first games that have the `wanted` result, or any."""
@@ -71,10 +72,10 @@ def page_of_matches(
     query = checked_query(store, visibility, wanted)
     if not query.bot and not query.competition:
         raise ArenaError("Name a bot or a competition to list the games of.")
-    page = store.match_lists.page(query, before, size)
+    page = store.match_lists.matches(query, before, size)
     matches = [
-        ListedMatch(found, terms, _side(found, [query.bot] if query.bot else own_bots))
-        for found in page.matches
+        ListedMatch(found, ended_at, terms, _side(found, [query.bot] if query.bot else own_bots))
+        for found, ended_at in page.found
         if (terms := visibility.terms(found.match))
     ]
     return ListedMatches(matches, page.older, page.incomplete)
@@ -83,15 +84,15 @@ def page_of_matches(
 def find_match(store: Store, caller: Caller, match_id: int, bots: Collection[str]) -> ListedMatch:
     """As one of `bots` saw it, or else its winner."""
     found = store.match_lists.one(match_id)
-    terms = Visibility(store, caller).terms(found.match) if found else None
+    terms = Visibility(store, caller).terms(found.outcomes.match) if found else None
     if found is None or terms is None:
         raise NotFound(f"There is no match {match_id} with games that you can see.")
-    return ListedMatch(found, terms, _side(found, bots))
+    return ListedMatch(*found, terms, _side(found.outcomes, bots))
 
 
 def games_of(store: Store, match: ListedMatch, numbers: list[int]) -> list[ListedGame]:
     facts = hosted_facts(match.competition, match.found.match)
-    records = store.match_lists.games(match.id, numbers)
+    records = store.games.of_match(match.found.match, numbers)
     return [ListedGame(f"{match.id}-{record.number}", facts, record) for record in records]
 
 
@@ -100,7 +101,6 @@ def _side(found: MatchOutcomes, preferred: Collection[str]) -> int:
         return 0  # two versions of one bot, of which this is the challenger
 
     def claim(side: int) -> tuple[bool, int]:
-        wins = sum(map(found.letters.count, outcomes.letters_meaning("win", side)))
-        return found.match.players[side].name in preferred, wins
+        return found.match.players[side].name in preferred, found.games("win", side)
 
     return max((0, 1), key=claim)

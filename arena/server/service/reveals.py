@@ -11,6 +11,7 @@ from arena.server.service.snapshots import format_of
 from arena.server.service.visibility import Visibility
 from arena.server.store import Store, outcomes
 from arena.server.store.connection import Redis
+from arena.server.store.match_outcomes import MatchOutcomes
 from arena.server.store.table import atomically
 from arena.v1.reveals_pb2 import Revealed, RevealedMatch
 from arena.v1.things_pb2 import Competition, Match
@@ -61,10 +62,10 @@ def revealed(store: Store, caller: Caller, name: str) -> Revealed:
     """For anyone. The staff get the same matches, since it is their screen that is projected."""
     tournament = find_competition(store, name, Kind.TOURNAMENT)
     voided = store.games.voided()
-    played = store.matches.with_outcomes([m for m in tournament.revealed if m not in voided])
+    played = store.games.outcomes(m for m in tournament.revealed if m not in voided)
     return Revealed(
         competition=Visibility(store, caller).outline(tournament),
-        matches=[_result(match, letters) for match, letters in played],
+        matches=map(_result, played),
         rounds=rounds_of(
             store, tournament, set(tournament.revealed) if tournament.hidden else None
         ),
@@ -83,8 +84,8 @@ def game_to_watch(store: Store, caller: Caller, match: Match) -> str:
     the result agree. It is empty if no cards were dealt.
     """
     caller.as_staff()
-    ((_, letters),) = store.matches.with_outcomes([match.id])
-    first, second = _result(match, letters).wins
+    [played] = store.games.outcomes([match.id])
+    letters, (first, second) = played.letters, _result(played).wins
     best = outcomes.WON[second > first] if first != second else outcomes.WON
     numbers = range(len(letters))
     number = max(numbers, key=lambda n: (letters[n] in best, letters[n] in outcomes.WON, n))
@@ -119,9 +120,9 @@ def _chosen(tournament: Competition, waiting: Sequence[int], match_id: int) -> i
     return match_id or waiting[0]
 
 
-def _result(match: Match, letters: str) -> RevealedMatch:
-    wins = [sum(map(letters.count, outcomes.letters_meaning("win", player))) for player in (0, 1)]
-    return RevealedMatch(match=match, wins=wins, draws=letters.count(outcomes.DRAWN))
+def _result(played: MatchOutcomes) -> RevealedMatch:
+    wins = [played.games("win", player) for player in (0, 1)]
+    return RevealedMatch(match=played.match, wins=wins, draws=played.games("draw"))
 
 
 def _release_logs(store: Store, tournament: str) -> None:

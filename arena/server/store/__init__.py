@@ -22,7 +22,7 @@ from arena.v1.storage_pb2 import Observation
 
 
 class Store:
-    """Refuses a store of a newer format, untouched. Old ladder games are files in `archive`."""
+    """Refuses a store of a newer format, untouched. Old games are files in `archive`."""
 
     def __init__(self, url: str, archive: Path) -> None:
         self.redis = redis = connection.connect(url)
@@ -39,7 +39,7 @@ class Store:
         self.matches = Matches(redis)
         self.archive = Archive(redis, archive)
         self.games = Games(redis, self.archive)
-        self.match_lists = MatchLists(redis, self.archive)
+        self.match_lists = MatchLists(redis, self.games)
         self.tallies = Tallies(redis, self.games)
         self.live = Live(redis)
         self.receipts = Receipts(redis, self.competitions)

@@ -1,16 +1,27 @@
-"""Old ladder games, moved out of Redis into files. Their tallies stay, so they still count."""
+"""Games that have moved out of Redis into files. Their tallies stay, so they still count.
+
+A ladder's old matches leave Redis altogether, many to a file, which is called a segment. Of a
+tournament only the games leave, and each match has files of its own. Either way the file is on
+disk before Redis lets go, so a crash leaves the games in one place or in both.
+"""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from arena.errors import ArenaError, Unavailable
-from arena.files import replacing
+from arena.files import explaining_write_errors, replacing
 from arena.server.store import items, keys
 from arena.server.store.connection import Redis
+from arena.server.store.match_outcomes import MatchOutcomes, outcomes_of
 from arena.server.store.table import MessageHash, atomically
 from arena.v1.storage_pb2 import Item, Segment
-from arena.v1.things_pb2 import MatchGames
+from arena.v1.things_pb2 import Match, MatchGames
+from referee.v1.game_pb2 import GameRecord
+
+GAMES_IN_A_MATCH_FILE = 200  # stored files are found by it, so it cannot change
+_SEGMENTS_AT_ONCE = 100
 
 
 class Archive:
@@ -20,63 +31,154 @@ class Archive:
         self.segments = MessageHash(redis, keys.SEGMENTS, Segment)
 
     def take(self, matches: Sequence[MatchGames]) -> int:
-        """Whole, ended matches of one competition. The file is on disk before Redis lets go.
+        """Make a segment of whole, ended matches of one ladder.
 
         Returns how many games moved: none, if any of the matches has changed since it was read.
         """
-        competition = matches[0].match.competition
-        ids = [entry.match.id for entry in matches]
-        segment = Segment(
-            file=f"{competition}-{min(ids)}-{max(ids)}.games",
-            competition=competition,
-            first_match=min(ids),
-            last_match=max(ids),
-            games=sum(len(entry.games) for entry in matches),
-            bots=sorted({player.name for entry in matches for player in entry.match.players}),
-        )
-        try:
-            self._write(segment.file, matches)
-        except OSError as error:
-            raise ArenaError(f"Cannot write to {self._folder}: {error.strerror}.") from None
+        segment = _segment_of(matches)
+        self._write(segment.file, matches)
 
         def let_go(batch: Redis) -> int:
             if any(self._redis.hlen(keys.games(e.match.id)) != len(e.games) for e in matches):
                 return 0
             self.segments.put(segment.file, segment, batch)
-            batch.hincrby(keys.totals(competition), "archived", segment.games)
+            batch.hincrby(keys.totals(segment.competition), "archived", segment.games)
             for match in (entry.match for entry in matches):
                 batch.unlink(keys.match(match.id), keys.games(match.id))
-                batch.zrem(keys.matches_in(competition), match.id)
+                batch.zrem(keys.matches_in(segment.competition), match.id)
                 for player in match.players:
                     batch.zrem(keys.matches_of(player.name), match.id)
             return segment.games
 
-        return atomically(self._redis, let_go, *map(keys.games, ids))
+        return atomically(self._redis, let_go, *(keys.games(e.match.id) for e in matches))
 
     def read(self, segment: Segment) -> list[MatchGames]:
-        """All at once, because the file's checksum comes last."""
-        try:
-            with (self._folder / segment.file).open("rb") as file:
-                found = items.decode(file, f"The archive file {segment.file}")
-                return [item.games for item in found]
-        except OSError as error:
-            raise Unavailable(f"Cannot read {segment.file}: {error.strerror}.") from None
+        return self._read(segment.file)
 
     def find(self, match_id: int) -> MatchGames | None:
-        spanning = [s for s in self.segments.all() if s.first_match <= match_id <= s.last_match]
+        """In the segments."""
+        spanning = [
+            (last - first, name) for last, first, name in self._spans() if first <= match_id <= last
+        ]
         # Ladders share one run of ids, so files overlap; the densest is the likeliest.
-        for segment in sorted(spanning, key=lambda s: s.last_match - s.first_match):
+        for segment in self.segments.get_many(name for _, name in sorted(spanning)):
             for entry in self.read(segment):
                 if entry.match.id == match_id:
                     return entry
         return None
 
+    def newest_first(self, ladder: str, before: int) -> Iterator[Segment]:
+        """The segments that begin before this match, of one ladder or of all."""
+        spans = sorted(self._spans(ladder), reverse=True)
+        names = [name for _, first, name in spans if first < before]
+        for start in range(0, len(names), _SEGMENTS_AT_ONCE):
+            yield from self.segments.get_many(names[start : start + _SEGMENTS_AT_ONCE])
+
+    def take_games(self, match: Match) -> Iterator[int]:
+        """Move a tournament match's games, and after each file yield how many have moved.
+
+        The match may be unfinished. Games that it plays later join the others in their files.
+        """
+        with self._redis.pipeline() as read:
+            read.hget(keys.match(match.id), "outcomes").hkeys(keys.games(match.id))
+            letters, stored = read.execute()
+        played = MatchOutcomes(match, (letters or b"").decode()).numbers()
+        in_redis = set(map(int, stored))
+        for numbers in _by_file(played):
+            if moving := [number for number in numbers if number in in_redis]:
+                yield self._fill_file(match, moving, set(numbers) - in_redis, played[-1])
+
+    def emptied_at(self, tournament: str) -> int:
+        """The revision of its results at which Redis was last left with none of its games."""
+        return int(self._redis.hget(keys.totals(tournament), "emptied_at") or 0)
+
+    def note_emptied(self, tournament: str, revision: int) -> None:
+        self._redis.hset(keys.totals(tournament), "emptied_at", revision)
+
+    def games(self, match: Match, numbers: Iterable[int]) -> list[GameRecord]:
+        """Games that `take_games` has moved, lowest number first."""
+        found = []
+        for wanted in _by_file(sorted(numbers)):
+            name = _file_of(match, wanted[0])
+            games = {game.number: game for entry in self._read(name) for game in entry.games}
+            if not games.keys() >= set(wanted):
+                raise ArenaError(f"The archive file {name} lacks some of its games.")
+            found += [games[number] for number in wanted]
+        return found
+
+    def _fill_file(self, match: Match, moving: list[int], filed: set[int], last: int) -> int:
+        stored = self._redis.hmget(keys.games(match.id), moving)
+        games = [GameRecord.FromString(game) for game in stored if game is not None]
+        if len(games) < len(moving):
+            return 0
+        whole = sorted([*games, *self.games(match, filed)], key=lambda game: game.number)
+        self._write(_file_of(match, moving[0]), [MatchGames(match=match, games=whole)])
+
+        def let_go(batch: Redis) -> int:
+            if not self._redis.hexists(keys.games(match.id), moving[0]):
+                return 0
+            batch.hdel(keys.games(match.id), *moving)
+            batch.hincrby(keys.totals(match.competition), "archived", len(games))
+            # With these two, neither the scheduler nor a list of matches needs the files.
+            batch.hincrby(keys.match(match.id), "archived_hands", sum(len(g.hands) for g in games))
+            if moving[-1] == last:
+                batch.hset(keys.match(match.id), "ended_at", games[-1].ended_at)
+            return len(games)
+
+        return atomically(self._redis, let_go, keys.games(match.id))
+
+    def _spans(self, ladder: str = "") -> Iterator[tuple[int, int, str]]:
+        """Each segment's last match, first match and name, which is far quicker than its row."""
+        for name in map(bytes.decode, self._redis.hkeys(self.segments.name)):
+            own, first, last = name.removesuffix(".games").rsplit("-", 2)
+            if ladder.casefold() in ("", own):
+                yield int(last), int(first), name
+
+    def _read(self, name: str) -> list[MatchGames]:
+        """All at once, because the file's checksum comes last."""
+        try:
+            with (self._folder / name).open("rb") as file:
+                return [item.games for item in items.decode(file, f"The archive file {name}")]
+        except OSError as error:
+            raise Unavailable(f"Cannot read {name}: {error.strerror}.") from None
+
     def _write(self, name: str, matches: Sequence[MatchGames]) -> None:
-        self._folder.mkdir(parents=True, exist_ok=True)
-        with replacing(self._folder / name) as file:
-            file.writelines(items.encode(Item(games=entry) for entry in matches))
-            file.flush()
-            os.fsync(file.fileno())
-        folder = os.open(self._folder, os.O_RDONLY)
-        os.fsync(folder)
-        os.close(folder)
+        path = self._folder / name
+        with explaining_write_errors(path):
+            new_folders = [folder for folder in path.parents if not folder.exists()]
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(path) as file:
+                file.writelines(items.encode(Item(games=entry) for entry in matches))
+                file.flush()
+                os.fsync(file.fileno())
+            for new in (path, *new_folders):
+                folder = os.open(new.parent, os.O_RDONLY)
+                os.fsync(folder)
+                os.close(folder)
+
+
+def _segment_of(matches: Sequence[MatchGames]) -> Segment:
+    ladder, ids = matches[0].match.competition, [entry.match.id for entry in matches]
+    results = list(map(outcomes_of, matches))
+
+    def bots_with(result: str) -> list[str]:
+        sides = ((found, player) for found in results for player in (0, 1))
+        return sorted({f.match.players[p].name for f, p in sides if f.games(result, p)})
+
+    return Segment(
+        file=f"{ladder}-{min(ids)}-{max(ids)}.games",
+        competition=ladder,
+        first_match=min(ids),
+        last_match=max(ids),
+        games=sum(len(entry.games) for entry in matches),
+        bots=bots_with(""),
+        rare_results=Segment.RareResults(forfeit=bots_with("forfeit"), draw=bots_with("draw")),
+    )
+
+
+def _by_file(numbers: Iterable[int]) -> Iterator[list[int]]:
+    return (list(own) for _, own in groupby(numbers, lambda n: n // GAMES_IN_A_MATCH_FILE))
+
+
+def _file_of(match: Match, number: int) -> str:
+    return f"{match.competition}/{match.id}-{number - number % GAMES_IN_A_MATCH_FILE}.games"

@@ -1,16 +1,16 @@
 """Everything in a store as one stream, taken while play goes on, and the way back.
 
 The tables are read at one instant. Games are only ever added, so they are read afterwards, and a
-restore counts them in again: its standings always agree with its games. An archive file's games
-are followed by a row that names it, at which a restore files them away again, so that it needs no
-more of Redis than the old arena did.
+restore counts them in again: its standings always agree with its games. A restore archives games
+as it goes, so that it need not fit them all in Redis: those of a tournament that has ended at once,
+and those of a segment at the row that follows them and names it.
 """
 
 from collections.abc import Iterator
 from functools import partial
 from typing import IO
 
-from arena.enums import State
+from arena.enums import LIVE_STATES, Kind, State
 from arena.errors import ArenaError
 from arena.server.scheduling.challenges import CHALLENGES
 from arena.server.store import Store, items, keys
@@ -117,6 +117,7 @@ def _snapshot(store: Store) -> tuple[dict[str, dict[bytes, bytes]], list[bytes]]
 def _load(store: Store, file: IO[bytes]) -> int:
     rows: list[Row] = []
     to_archive: dict[int, None] = {}
+    ended_tournaments: set[str] = set()
     games = 0
     for item in items.decode(file, "The backup"):
         row = item.row
@@ -128,11 +129,17 @@ def _load(store: Store, file: IO[bytes]) -> int:
             to_archive.clear()
         elif row.table and (row.table, row.key) not in _OWN_ROWS:
             rows.append(row)
+            if row.table == keys.COMPETITIONS and _is_ended_tournament(
+                c := Competition.FromString(row.value)
+            ):
+                ended_tournaments.add(c.name)
         elif item.HasField("games"):
             match = item.games.match
             store.matches.add([match], store.redis, queued=False)
             games += store.matches.record(match, None, item.games.games)
             to_archive[match.id] = None
+            if match.competition in ended_tournaments:
+                sum(store.archive.take_games(match))
         elif item.HasField("unfinished") and store.matches.unplayed(item.unfinished):
             store.matches.add([item.unfinished], store.redis)
     for voided in (int(row.key) for row in rows if row.table == keys.VOIDED):
@@ -149,6 +156,10 @@ def _load(store: Store, file: IO[bytes]) -> int:
     atomically(store.redis, publish)
     migrate(store.redis)
     return games
+
+
+def _is_ended_tournament(competition: Competition) -> bool:
+    return competition.kind == Kind.TOURNAMENT and competition.state not in LIVE_STATES
 
 
 def _clear_play(redis: Redis) -> None:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from functools import partial
 
 from arena.enums import ChallengeState, Kind, State
 from arena.server.scheduling.challenges import CHALLENGES
@@ -101,9 +102,7 @@ class Challenges(MessageHash[Challenge]):
 
 
 def _count(challenge: Challenge, letters: str) -> None:
-    def games(result: str, player: int = 0) -> int:
-        return sum(map(letters.count, outcomes.letters_meaning(result, player)))
-
+    games = partial(outcomes.count, letters)
     challenge.played, challenge.draws = games(""), games("draw")
     challenge.wins, challenge.losses = games("win"), games("loss")
     challenge.forfeits, challenge.opponent_forfeits = games("forfeit"), games("forfeit", 1)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from arena.competitions.rounds import DrawnMatch
 from arena.server.store import keys, outcomes
 from arena.server.store.connection import Redis
+from arena.server.store.match_outcomes import read_outcomes
 from arena.server.store.table import MessageHash
 from arena.v1.storage_pb2 import Draw
 from arena.v1.things_pb2 import Match
@@ -23,20 +24,14 @@ class Draws(MessageHash[Draw]):
     def with_results(self, tournament: str) -> tuple[DrawnMatch, ...]:
         """In the order in which they were drawn."""
         matches = (self.get(tournament) or Draw()).matches
-        with self._redis.pipeline() as read:
-            read.hgetall(keys.VOIDED)
-            for match in matches:
-                read.hget(keys.match(match.id), "outcomes")
-            stored, *letters = read.execute()
-        voided = set(map(int, stored))
-        return tuple(
-            _drawn(match, (own or b"").decode(), match.id in voided)
-            for match, own in zip(matches, letters, strict=True)
-        )
+        voided = set(map(int, self._redis.hkeys(keys.VOIDED)))
+        played = read_outcomes(self._redis, (match.id for match in matches))
+        letters = {found.match.id: found.letters for found in played}
+        return tuple(_drawn(m, letters.get(m.id, ""), m.id in voided) for m in matches)
 
 
 def _drawn(match: Match, letters: str, void: bool) -> DrawnMatch:
-    first, second = (sum(map(letters.count, outcomes.letters_meaning("win", p))) for p in (0, 1))
+    first, second = (outcomes.count(letters, "win", player) for player in (0, 1))
     return DrawnMatch(
         match.id,
         match.round,

@@ -1,11 +1,13 @@
 """Finding finished games, in Redis and in the archive."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from arena.server.store import keys, outcomes
 from arena.server.store.archive import Archive
 from arena.server.store.connection import Redis
+from arena.server.store.match_outcomes import MatchOutcomes, read_outcomes
 from arena.v1.storage_pb2 import Segment
 from arena.v1.things_pb2 import Match, MatchGames
 from referee.v1.game_pb2 import GameRecord
@@ -35,9 +37,19 @@ class Query:
             return ""
         return outcomes.letters_meaning(self.result, names.index(self.bot) if self.bot else 0)
 
+    def wants(self, found: MatchOutcomes) -> bool:
+        return any(letter in found.letters for letter in self.letters(found.match))
+
+
+class Size(NamedTuple):
+    """A match's games. Both are 0 once it is in a segment."""
+
+    played: int
+    in_redis: int
+
 
 class Games:
-    """Voided matches are left out of `one`, `page` and `stream`."""
+    """Voided matches are left out of `one` and `stream`."""
 
     def __init__(self, redis: Redis, archive: Archive) -> None:
         self._redis = redis
@@ -46,56 +58,46 @@ class Games:
     def voided(self) -> set[int]:
         return set(map(int, self._redis.hkeys(keys.VOIDED)))
 
+    def outcomes(self, ids: Iterable[int]) -> list[MatchOutcomes]:
+        return read_outcomes(self._redis, ids)
+
+    def of_match(self, match: Match, numbers: Sequence[int]) -> list[GameRecord]:
+        """These games, lowest number first, from wherever they are. They must have been played."""
+        stored = self._redis.hmget(keys.games(match.id), numbers) if numbers else []
+        games = [GameRecord.FromString(game) for game in stored if game is not None]
+        if moved := {number for number, game in zip(numbers, stored, strict=True) if game is None}:
+            if self._redis.exists(keys.match(match.id)):
+                games += self.archive.games(match, moved)
+            elif archived := self.archive.find(match.id):
+                games += [game for game in archived.games if game.number in moved]
+        return sorted(games, key=lambda game: game.number)
+
     def one(self, match_id: int, number: int) -> MatchGames | None:
-        with self._redis.pipeline() as read:
-            read.hget(keys.match(match_id), "info").hget(keys.games(match_id), number)
-            info, stored, voided = read.hexists(keys.VOIDED, match_id).execute()
-        if info is not None:
-            found = MatchGames(match=Match.FromString(info))
-            found.games.extend([GameRecord.FromString(stored)] if stored else [])
+        if self._redis.hexists(keys.VOIDED, match_id):
+            return None
+        if in_redis := self.outcomes([match_id]):
+            [(match, letters)] = in_redis
+            is_played = 0 <= number < len(letters) and letters[number] != outcomes.UNPLAYED
+            games = self.of_match(match, [number] * is_played)
         else:
             archived = self.archive.find(match_id) or MatchGames()
-            games = [game for game in archived.games if game.number == number]
-            found = MatchGames(match=archived.match, games=games)
-        return found if found.games and not voided else None
+            match, games = archived.match, [g for g in archived.games if g.number == number]
+        return MatchGames(match=match, games=games) if games else None
 
     def whole_match(self, match_id: int) -> MatchGames | None:
+        for found in self.outcomes([match_id]):
+            return MatchGames(match=found.match, games=self.of_match(found.match, found.numbers()))
+        return self.archive.find(match_id)
+
+    def hands(self, match_id: int) -> int:
+        """In a tournament's match. It reads no file, since the scheduler may have no archive."""
         with self._redis.pipeline() as read:
-            read.hget(keys.match(match_id), "info").hvals(keys.games(match_id))
-            info, stored = read.execute()
-        if info is None:
-            return self.archive.find(match_id)
-        games = sorted(map(GameRecord.FromString, stored), key=lambda game: game.number)
-        return MatchGames(match=Match.FromString(info), games=games)
+            read.hget(keys.match(match_id), "archived_hands").hvals(keys.games(match_id))
+            archived, stored = read.execute()
+        return int(archived or 0) + sum(len(GameRecord.FromString(game).hands) for game in stored)
 
     def oldest_matches(self, competition: str, count: int) -> list[int]:
         return list(map(int, self._redis.zrange(keys.matches_in(competition), 0, count - 1)))
-
-    def page(self, query: Query, before: tuple[int, int] | None, size: int) -> list[MatchGames]:
-        """Of a bot or a competition: newest first, from `before` back. The archive is not read."""
-        index = keys.matches_of(query.bot) if query.bot else keys.matches_in(query.competition)
-        voided = self.voided()
-        wanted: list[tuple[Match, list[int]]] = []
-        newest = before[0] if before else 1 << 32
-        newest, oldest = min(newest, query.match or newest), query.match
-        while size and (ids := self._redis.zrevrangebyscore(index, newest, oldest, 0, BATCH)):
-            if query.opponent and query.bot:
-                shared = self._redis.zmscore(keys.matches_of(query.opponent), ids)
-                candidates = [int(found) for found in shared if found]
-            else:
-                candidates = list(map(int, ids))
-            # A few at a time: the first ones usually fill the page.
-            for start in range(0, len(candidates), 25):
-                for match, numbers in self._select(query, candidates[start : start + 25], voided):
-                    if before and match.id == before[0]:
-                        numbers = [number for number in numbers if number < before[1]]
-                    if size and numbers:
-                        wanted.append((match, numbers[::-1][:size]))
-                        size -= len(wanted[-1][1])
-                if not size:
-                    break
-            newest = int(ids[-1]) - 1
-        return [found for match, numbers in wanted if (found := self._fetch(match, numbers))]
 
     def stream(self, query: Query, competitions: Sequence[str]) -> Iterator[MatchGames]:
         """Every game once, in batches, even if games move to the archive meanwhile."""
@@ -111,7 +113,7 @@ class Games:
     def whereabouts(
         self, competitions: Sequence[str], bot: str = ""
     ) -> tuple[list[Segment], list[int]]:
-        """At one instant, oldest first: the files to read, and the matches that are in Redis."""
+        """At one instant, oldest first: the segments, and the matches that Redis has."""
         with self._redis.pipeline() as read:
             read.hvals(keys.SEGMENTS)
             for index in [keys.matches_of(bot)] if bot else map(keys.matches_in, competitions):
@@ -125,48 +127,29 @@ class Games:
         segments.sort(key=lambda segment: segment.first_match)
         return segments, sorted(int(found) for index in indexes for found in index)
 
-    def sizes(self, ids: Sequence[int]) -> list[int]:
-        """How many games each of these matches has in Redis."""
-        with self._redis.pipeline(transaction=False) as read:
-            for match_id in ids:
-                read.hlen(keys.games(match_id))
-            return list(read.execute())
+    def sizes(self, ids: Sequence[int]) -> list[Size]:
+        rows = []
+        for start in range(0, len(ids), BATCH):
+            with self._redis.pipeline() as read:
+                for match_id in ids[start : start + BATCH]:
+                    read.hget(keys.match(match_id), "outcomes").hlen(keys.games(match_id))
+                rows += read.execute()
+        return [
+            Size(outcomes.count((letters or b"").decode(), ""), in_redis)
+            for letters, in_redis in zip(rows[::2], rows[1::2], strict=True)
+        ]
 
     def stream_match(self, query: Query, match_id: int, voided: set[int]) -> Iterator[MatchGames]:
-        sent = -1
-        for match, numbers in self._select(query, [match_id], voided):
+        if match_id in voided:
+            return
+        if in_redis := self.outcomes([match_id]):
+            [found] = in_redis
+            numbers = found.numbers(query.letters(found.match))
             for start in range(0, len(numbers), BATCH):
-                if (found := self._fetch(match, numbers[start : start + BATCH])) is None:
-                    break
-                yield found
-                sent = found.games[-1].number
-            else:
-                return
-        if match_id not in voided and (moved := self.archive.find(match_id)):
-            rest = [game for game in moved.games if game.number > sent]
-            yield from _sift(query, MatchGames(match=moved.match, games=rest), voided)
-
-    def _select(
-        self, query: Query, ids: list[int], voided: set[int]
-    ) -> Iterator[tuple[Match, list[int]]]:
-        with self._redis.pipeline(transaction=False) as read:
-            for match_id in ids:
-                if match_id not in voided:
-                    read.hmget(keys.match(match_id), "info", "outcomes")
-            rows = read.execute()
-        for info, letters in rows:
-            if info is not None:
-                match = Match.FromString(info)
-                wanted = query.letters(match).encode()
-                yield match, [n for n, letter in enumerate(letters or b"") if letter in wanted]
-
-    def _fetch(self, match: Match, numbers: list[int]) -> MatchGames | None:
-        """None if the match has just been archived."""
-        found = self._redis.hmget(keys.games(match.id), numbers)
-        stored = [game for game in found if game is not None]
-        if len(stored) < len(numbers):
-            return None
-        return MatchGames(match=match, games=map(GameRecord.FromString, stored))
+                if games := self.of_match(found.match, numbers[start : start + BATCH]):
+                    yield MatchGames(match=found.match, games=games)
+        elif moved := self.archive.find(match_id):
+            yield from _sift(query, moved, voided)
 
 
 def _sift(query: Query, entry: MatchGames, voided: set[int]) -> Iterator[MatchGames]:

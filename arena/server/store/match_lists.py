@@ -1,136 +1,172 @@
-"""Lists of matches, newest first, from Redis and the archive together."""
+"""Pages of matches and of games, newest first, from Redis and the archive together."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from arena.errors import ArenaError
 from arena.server.store import keys, outcomes
-from arena.server.store.archive import Archive
 from arena.server.store.connection import Redis
-from arena.server.store.games import Query
+from arena.server.store.games import Games, Query
+from arena.server.store.match_outcomes import MatchOutcomes, outcomes_of
 from arena.v1.storage_pb2 import Segment
-from arena.v1.things_pb2 import Match, MatchGames
+from arena.v1.things_pb2 import MatchGames
 from referee.v1.game_pb2 import GameRecord
 
 FILES_FOR_A_PAGE = 6  # a rare result could otherwise have one request unpack the whole archive
-_BATCH = 50
+_BATCH = 25  # the first few matches usually fill the page
 _NO_LIMIT = 1 << 32
 
+T = TypeVar("T")
 
-class MatchOutcomes(NamedTuple):
-    match: Match
-    letters: str  # by game number, as outcomes.py writes them
-    last_game: GameRecord
+
+class EndedMatch(NamedTuple):
+    outcomes: MatchOutcomes
+    ended_at: int  # of the game with the highest number
 
 
 @dataclass
-class MatchPage:
-    matches: list[MatchOutcomes]
-    older: int = 0  # the `before` of the next page, or 0 at the end
+class Page(Generic[T]):
+    """It may be short, or empty, and still not be the last."""
+
+    found: list[T]
+    older: int = 0  # where it stops short, the next page has the matches before this one
     incomplete: bool = False  # an archive file could not be read
+
+
+class _Found(NamedTuple):
+    outcomes: MatchOutcomes
+    segment_games: MatchGames | None = None
 
 
 class MatchLists:
     """Voided matches are left out, and so are those with no game that the query wants."""
 
-    def __init__(self, redis: Redis, archive: Archive) -> None:
-        self._redis, self._archive = redis, archive
+    def __init__(self, redis: Redis, games: Games) -> None:
+        self._redis, self._games = redis, games
 
-    def page(self, query: Query, before: int, size: int) -> MatchPage:
-        """Of a bot or a competition. A page may be short, or empty, and still not be the last."""
-        before = before or _NO_LIMIT
-        voided = set(map(int, self._redis.hkeys(keys.VOIDED)))
-        # Redis is read first, so that a match which is archived meanwhile is found in its file.
-        recent = self._with_last_games(
-            list(islice(self._in_redis(query, before, voided), size + 1))
+    def matches(self, query: Query, before: int, size: int) -> Page[EndedMatch]:
+        """Of a bot or a competition. `older` is 0 only at the end."""
+        page = self._search(query, before or _NO_LIMIT, size + 1, lambda _: 1)
+        older = page.found[size - 1].outcomes.match.id if page.found[size:] else page.older
+        return Page(self._with_ends(page.found[:size]), older, page.incomplete)
+
+    def games(self, query: Query, before: tuple[int, int] | None, size: int) -> Page[MatchGames]:
+        """Of a bot or a competition, from the game `before` back."""
+        last_match, first_left_out = before or (_NO_LIMIT, 0)
+
+        def wanted(found: MatchOutcomes) -> list[int]:
+            if found.match.id == last_match:
+                found = found._replace(letters=found.letters[:first_left_out])
+            return found.numbers(query.letters(found.match))
+
+        search = self._search(
+            query, last_match + (first_left_out > 0), size, lambda found: len(wanted(found))
         )
-        found = {each.match.id: each for each in recent}
-        page, unread = MatchPage([]), 0
-        for files, segment in enumerate(self._segments(query, before)):
-            if sum(match_id > segment.last_match for match_id in found) > size:
-                break
-            if files >= FILES_FOR_A_PAGE and segment.last_match + 1 < before:
-                unread = segment.last_match
-                break
+        page: Page[MatchGames] = Page([], search.older, search.incomplete)
+        for found, segment_games in search.found:
+            if not size or not (numbers := wanted(found)[-size:]):
+                continue
             try:
-                archived = self._archive.read(segment)
+                games = (
+                    [game for game in segment_games.games if game.number in numbers]
+                    if segment_games
+                    else self._games.of_match(found.match, numbers)
+                )
+            except ArenaError:
+                return Page(page.found, older=found.match.id, incomplete=True)
+            page.found.append(MatchGames(match=found.match, games=games[::-1]))
+            size -= len(numbers)
+        return page
+
+    def one(self, match_id: int) -> EndedMatch | None:
+        if self._redis.hexists(keys.VOIDED, match_id):
+            return None
+        found = [_Found(each) for each in self._games.outcomes([match_id])]
+        if not found and (archived := self._games.archive.find(match_id)):
+            found = [_Found(outcomes_of(archived), archived)]
+        return next(iter(self._with_ends([each for each in found if each.outcomes.games()])), None)
+
+    def _search(
+        self, query: Query, before: int, size: int, weigh: Callable[[MatchOutcomes], int]
+    ) -> Page[_Found]:
+        """The newest matches that weigh `size` together, and perhaps some older ones."""
+        page: Page[_Found] = Page([])
+        if not size:
+            return page
+        voided, found, weights = self._games.voided(), {}, {}
+        # Redis is read first, so that a match which is archived meanwhile is found in its file.
+        for each in self._in_redis(query, before, voided):
+            found[each.match.id], weights[each.match.id] = _Found(each), weigh(each)
+            if sum(weights.values()) >= size:
+                break
+        files, oldest_needed = 0, _oldest_needed(weights, size)
+        for segment in self._games.archive.newest_first(query.competition, before):
+            if segment.last_match < oldest_needed:
+                break
+            if not _may_hold(segment, query):
+                continue
+            if files >= FILES_FOR_A_PAGE and segment.last_match + 1 < before:
+                page.older = segment.last_match + 1
+                break
+            files += 1
+            try:
+                archived = self._games.archive.read(segment)
             except ArenaError:
                 page.incomplete, archived = True, []
             for entry in archived:
-                is_listed = entry.games and entry.match.id < before and entry.match.id not in voided
-                if is_listed and (wanted := query.letters(entry.match)):
-                    each = outcomes_of(entry)
-                    if not set(wanted).isdisjoint(each.letters):
-                        found[entry.match.id] = each
-        ids = sorted((match_id for match_id in found if match_id > unread), reverse=True)
-        page.matches = [found[match_id] for match_id in ids[:size]]
-        page.older = ids[size - 1] if ids[size:] else unread and unread + 1
+                match = entry.match
+                is_listed = match.id < before and match.id not in voided and query.letters(match)
+                if is_listed and query.wants(each := outcomes_of(entry)):
+                    found[match.id], weights[match.id] = _Found(each, entry), weigh(each)
+            oldest_needed = _oldest_needed(weights, size)
+        page.found = [found[n] for n in sorted(found, reverse=True) if n >= page.older]
         return page
 
-    def one(self, match_id: int) -> MatchOutcomes | None:
-        with self._redis.pipeline() as read:
-            read.hmget(keys.match(match_id), "info", "outcomes").hexists(keys.VOIDED, match_id)
-            (info, letters), voided = read.execute()
-        if voided or (info and not (letters or b"").strip()):
-            return None
-        if info and (found := self._with_last_games([(Match.FromString(info), letters.decode())])):
-            return found[0]
-        archived = self._archive.find(match_id)
-        return outcomes_of(archived) if archived and archived.games else None
-
-    def games(self, match_id: int, numbers: list[int]) -> list[GameRecord]:
-        stored = self._redis.hmget(keys.games(match_id), numbers) if numbers else []
-        if all(stored):
-            return [GameRecord.FromString(game) for game in stored if game]
-        archived = self._archive.find(match_id) or MatchGames()
-        return [game for game in archived.games if game.number in numbers]
-
-    def _in_redis(self, query: Query, before: int, voided: set[int]) -> Iterator[tuple[Match, str]]:
+    def _in_redis(self, query: Query, before: int, voided: set[int]) -> Iterator[MatchOutcomes]:
         index = keys.matches_of(query.bot) if query.bot else keys.matches_in(query.competition)
         newest, oldest = min(before - 1, query.match or before), query.match
-        while ids := self._redis.zrevrangebyscore(index, newest, oldest, 0, _BATCH):
-            newest = int(ids[-1]) - 1
-            candidates = list(map(int, ids))
+        while stored := self._redis.zrevrangebyscore(index, newest, oldest, 0, 8 * _BATCH):
+            newest = int(stored[-1]) - 1
+            ids = list(map(int, stored))
             if query.bot and query.opponent:
-                shared = self._redis.zmscore(keys.matches_of(query.opponent), ids)
-                candidates = [int(found) for found in shared if found]
-            with self._redis.pipeline(transaction=False) as read:
-                for match_id in candidates:
-                    if match_id not in voided:
-                        read.hmget(keys.match(match_id), "info", "outcomes")
-                rows = read.execute()
-            for info, letters in rows:
-                if info and letters:
-                    match = Match.FromString(info)
-                    if not set(query.letters(match).encode()).isdisjoint(letters):
-                        yield match, letters.decode()
+                shared = self._redis.zmscore(keys.matches_of(query.opponent), stored)
+                ids = [int(found) for found in shared if found]
+            ids = [match_id for match_id in ids if match_id not in voided]
+            for start in range(0, len(ids), _BATCH):
+                yield from filter(query.wants, self._games.outcomes(ids[start : start + _BATCH]))
 
-    def _with_last_games(self, matches: list[tuple[Match, str]]) -> list[MatchOutcomes]:
-        """Without those that have just been archived."""
+    def _with_ends(self, matches: list[_Found]) -> list[EndedMatch]:
+        """Without a challenge that has just been deleted."""
+        lasts = [len(found.letters.rstrip(outcomes.UNPLAYED)) - 1 for found, _ in matches]
         with self._redis.pipeline(transaction=False) as read:
-            for match, letters in matches:
-                read.hget(keys.games(match.id), len(letters.rstrip(outcomes.UNPLAYED)) - 1)
-            games = read.execute()
-        return [
-            MatchOutcomes(match, letters, GameRecord.FromString(game))
-            for (match, letters), game in zip(matches, games, strict=True)
-            if game is not None
-        ]
-
-    def _segments(self, query: Query, before: int) -> list[Segment]:
-        """The files that may hold a wanted match, newest first."""
-        found = [
-            segment
-            for segment in self._archive.segments.all()
-            if query.competition in ("", segment.competition) and segment.first_match < before
-            if all(bot in segment.bots for bot in (query.bot, query.opponent) if bot)
-        ]
-        return sorted(found, key=lambda segment: -segment.last_match)
+            for (found, _), last in zip(matches, lasts, strict=True):
+                read.hget(keys.games(found.match.id), last)
+                read.hget(keys.match(found.match.id), "ended_at")
+            stored = read.execute()
+        ended = []
+        for (found, segment_games), game, ended_at in zip(
+            matches, stored[::2], stored[1::2], strict=True
+        ):
+            if game is not None:
+                ended.append(EndedMatch(found, GameRecord.FromString(game).ended_at))
+            elif ended_at is not None:
+                ended.append(EndedMatch(found, int(ended_at)))
+            elif entry := segment_games or self._games.archive.find(found.match.id):
+                ended.append(EndedMatch(found, entry.games[-1].ended_at))
+        return ended
 
 
-def outcomes_of(entry: MatchGames) -> MatchOutcomes:
-    letters = {game.number: outcomes.letter(game) for game in entry.games}
-    written = "".join(letters.get(number, outcomes.UNPLAYED) for number in range(max(letters) + 1))
-    return MatchOutcomes(entry.match, written, max(entry.games, key=lambda game: game.number))
+def _oldest_needed(weights: dict[int, int], size: int) -> int:
+    """The match that fills the page, or 0 if these do not fill it."""
+    for match_id in sorted(weights, reverse=True):
+        if (size := size - weights[match_id]) <= 0:
+            return match_id
+    return 0
+
+
+def _may_hold(segment: Segment, query: Query) -> bool:
+    is_noted = query.result in ("forfeit", "draw") and segment.HasField("rare_results")
+    if is_noted and query.bot not in getattr(segment.rare_results, query.result):
+        return False
+    return all(bot in segment.bots for bot in (query.bot, query.opponent) if bot)

@@ -22,6 +22,7 @@ from arena.server.scheduling.snapshot import (
 from arena.server.store import keys, outcomes
 from arena.server.store.commands import Writer
 from arena.server.store.connection import Redis, script
+from arena.server.store.match_outcomes import MatchOutcomes
 from arena.server.store.table import atomically
 from arena.v1.things_pb2 import Match, Player
 from referee.v1.game_pb2 import GameRecord
@@ -97,14 +98,6 @@ class Matches:
         info = self._redis.hget(keys.match(match_id), "info")
         return None if info is None else Match.FromString(info)
 
-    def with_outcomes(self, ids: Sequence[int]) -> list[tuple[Match, str]]:
-        """Each with a letter for each of its games, as outcomes.py gives them."""
-        with self._redis.pipeline(transaction=False) as read:
-            for match_id in ids:
-                read.hmget(keys.match(match_id), "info", "outcomes")
-            rows = read.execute()
-        return [(Match.FromString(info), (found or b"").decode()) for info, found in rows if info]
-
     def unfinished(self, competition: str) -> list[Match]:
         """Queued or running, in the order of their turns."""
         return list(map(Match.FromString, self._redis.zrange(keys.queue(competition), 0, -1)))
@@ -131,7 +124,7 @@ class Matches:
     def unplayed(self, match: Match) -> list[int]:
         letters = bytes(self._redis.hget(keys.match(match.id), "outcomes") or b"").decode()
         letters = letters.ljust(match.games, outcomes.UNPLAYED)
-        return [number for number, letter in enumerate(letters) if letter == outcomes.UNPLAYED]
+        return MatchOutcomes(match, letters).numbers(outcomes.UNPLAYED)
 
     def claim(self, match: Match, remote: Collection[str]) -> int | None:
         """The new attempt's number. `remote` names the bots that must be connected and free."""
@@ -190,8 +183,8 @@ class Matches:
                 self.release(Match.FromString(info), None, "its worker stopped answering")
 
     def drop(self, match: Match) -> bool:
-        names = [keys.match(match.id), keys.games(match.id), keys.queue(match.competition)]
-        return bool(self._drop([*names, keys.RUNNING, keys.FAILURES], [match.id]))
+        names = [keys.match(match.id), keys.queue(match.competition), keys.RUNNING, keys.FAILURES]
+        return bool(self._drop(names, [match.id]))
 
     def failures(self) -> dict[int, Failures]:
         found = {}

@@ -17,6 +17,7 @@ DRAWN = "="
 BOTH_ABSENT = "-"
 WON = "01"
 FORFEITED = "ab"
+PLAYED = WON + FORFEITED + DRAWN + BOTH_ABSENT
 
 PASS_GAMES = " pass"  # ends the field of a tally that the standings leave out
 
@@ -39,8 +40,13 @@ def letters_meaning(result: str, player: int) -> str:
         "loss": WON[other] + FORFEITED[player] + BOTH_ABSENT,
         "draw": DRAWN,
         "forfeit": FORFEITED[player],
-        "": WON + FORFEITED + DRAWN + BOTH_ABSENT,
+        "": PLAYED,
     }[result]
+
+
+def count(letters: str, result: str, player: int = 0) -> int:
+    """How many of these games this player had that result in."""
+    return sum(map(letters.count, letters_meaning(result, player)))
 
 
 def tally_games(records: Iterable[GameRecord]) -> tuple[Tally, Tally]:

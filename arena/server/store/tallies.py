@@ -45,19 +45,22 @@ class _Recount(_Count):
     def __init__(self, games: Games, competition: str) -> None:
         super().__init__()
         self.voided = games.voided()
-        self.files: dict[str, int] = {}  # with the games in each
+        self._segments: dict[str, int] = {}  # with the games in each
+        self.archived = 0
         self._games, self._competition = games, competition
         self._met: dict[int, bytearray] = {}  # by match, a flag for each game
 
     def catch_up(self) -> None:
         segments, ids = self._games.whereabouts([self._competition])
         for segment in segments:
-            if segment.file not in self.files:
+            if segment.file not in self._segments:
                 for entry in self._games.archive.read(segment):
                     self._add_new(entry)
-                self.files[segment.file] = segment.games
-        for match_id, size in zip(ids, self._games.sizes(ids), strict=True):
-            if size != sum(self._met.get(match_id, ())):
+                self._segments[segment.file] = segment.games
+        sizes = self._games.sizes(ids)
+        self.archived = sum(self._segments.values()) + sum(s.played - s.in_redis for s in sizes)
+        for match_id, size in zip(ids, sizes, strict=True):
+            if size.played != sum(self._met.get(match_id, ())):
                 for entry in self._games.stream_match(Query(), match_id, self.voided):
                     self._add_new(entry)
 
@@ -122,9 +125,7 @@ class Tallies:
     def void(self, match: Match, batch: Redis) -> int:
         """Take back a match's games, and say how many. Watch `keys_of(match)` meanwhile."""
         games = self._count_match(match, sub, batch)
-        batch.hset(keys.VOIDED, match.id, games)
-        batch.zrem(keys.queue(match.competition), match.SerializeToString())
-        batch.hdel(keys.FAILURES, match.id)
+        _mark_void(match, games, batch)
         return games
 
     def unvoid(self, match: Match, batch: Redis) -> None:
@@ -143,10 +144,11 @@ class Tallies:
             if any(player.name in bots for player in match.players):
                 ids.add(match.id)
         scheduled = 0
-        for found in filter(None, map(self._games.whole_match, ids - self._games.voided())):
+        for found in self._games.outcomes(ids - self._games.voided()):
             scheduled += found.match.games
-            self.void(found.match, batch)
-            # Several matches can share a tally, and `void` does not see the batch's earlier writes.
+            _mark_void(found.match, found.games(), batch)
+            batch.hincrby(keys.totals(competition), "games", -found.games())
+            batch.hincrby(keys.totals(competition), "hands", -self._games.hands(found.match.id))
             for place, player in enumerate(found.match.players):
                 field = outcomes.tally_field(found.match, place)
                 batch.hdel(keys.tallies(competition, player.name), field)
@@ -196,7 +198,7 @@ class Tallies:
         rows: dict[str, dict[bytes, bytes]] = {bot: {} for bot in bots}
         for (bot, field), tally in count.tallies.items():
             rows.setdefault(bot, {})[field.encode()] = outcomes.write_tally(tally).encode()
-        totals = {"games": count.games, "hands": count.hands, "archived": sum(count.files.values())}
+        totals = {"games": count.games, "hands": count.hands, "archived": count.archived}
         had = self._redis.hmget(keys.totals(competition), list(totals))
         changed = [stored or b"0" for stored in had] != [b"%d" % n for n in totals.values()]
         batch.hset(keys.totals(competition), mapping=totals)
@@ -223,6 +225,12 @@ class Tallies:
             for bot, row in zip(bots, rows, strict=True)
             for field, counts in row.items()
         }
+
+
+def _mark_void(match: Match, games: int, batch: Redis) -> None:
+    batch.hset(keys.VOIDED, match.id, games)
+    batch.zrem(keys.queue(match.competition), match.SerializeToString())
+    batch.hdel(keys.FAILURES, match.id)
 
 
 def _totals(stored: list[bytes | None]) -> Totals:

@@ -61,6 +61,7 @@ class Games(BaseModel):
 
     items: list[GameSummary]
     next: str | None
+    incomplete: bool
 
 
 @dataclass
@@ -151,7 +152,11 @@ def get_challenge(visit: Visit, challenge_id: ChallengeId) -> Any:
 
 @router.get("/games")
 def list_games(visit: Visit, wanted: WantedGames, before: str = "", limit: Limit = 100) -> Games:
-    """Of a bot, competition or challenge, newest first. `result` is win, loss, draw or forfeit."""
+    """Of a bot, competition or challenge, newest first. `result` is win, loss, draw or forfeit.
+
+    A page may be short, or empty, and still have a `next`. It is `incomplete` if it lacks games
+    because a file of the arena's archive cannot be read.
+    """
     found = games.page_of_games(visit.store, visit.caller, wanted, before, limit)
     items = [
         GameSummary(
@@ -167,7 +172,7 @@ def list_games(visit: Visit, wanted: WantedGames, before: str = "", limit: Limit
         )
         for game_id, match, record in found
     ]
-    return Games(items=items, next=items[-1].id if len(items) == limit else None)
+    return Games(items=items, next=found.older or None, incomplete=found.incomplete)
 
 
 @router.get("/games/{game_id}")

@@ -15,9 +15,10 @@ def test_a_folder_that_a_power_cut_left_is_removed_and_one_in_use_is_not(tmp_pat
 
 
 def test_only_old_unfinished_files_leave_the_data_folder(tmp_path):
-    (tmp_path / "archive").mkdir()
+    (tmp_path / "archive/cup").mkdir(parents=True)
     kept = {"receipt.json", "admin.token", "archive/main-1-9.games"}
-    for name in {".receipt.json.7", ".admin.token.7", "archive/.main-1-9.games.7"} | kept:
+    archived = {"archive/.main-1-9.games.7", "archive/cup/.10-0.games.7"}
+    for name in {".receipt.json.7", ".admin.token.7"} | archived | kept:
         (tmp_path / name).touch()
         os.utime(tmp_path / name, (0, 0))
     (tmp_path / ".receipt.json.8").touch()

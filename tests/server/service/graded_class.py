@@ -52,7 +52,7 @@ class GradedClass:
         self.strengths[name, bot.version] = strength
 
     def create(self, *entrants, **terms):
-        cup = Competition(name="cup", games=20, deadline=from_now(3600), **terms)
+        cup = Competition(name="cup", deadline=from_now(3600), **{"games": 20, **terms})
         return tournaments.create(self.store, self.admin, Creation(competition=cup, bots=entrants))
 
     def reach_deadline(self):

@@ -7,7 +7,7 @@ import random
 import pytest
 
 from arena.errors import NotFound
-from arena.server.service import ladders, match_lists
+from arena.server.service import games, ladders, match_lists
 from arena.server.service.access import Caller
 from arena.server.store import keys
 from arena.server.store.match_lists import FILES_FOR_A_PAGE
@@ -65,7 +65,31 @@ def test_each_wanted_match_is_listed_once_and_newest_first(store, played, size, 
     assert [(m.id, m.count("win")) for page in found for m in page.matches] == expected != []
 
 
+def game_pages(store, size, **wanted):
+    before = None
+    while before != "":
+        page = games.page_of_games(store, Caller(), GameFilter(**wanted), before or "", size)
+        yield page
+        before = page.older
+
+
+@pytest.mark.parametrize("size", [3, 200])
+def test_each_game_is_listed_once_and_newest_first(store, played, size):
+    in_weaks = [match for match, (_, wins) in reversed(played.items()) if "weak" in wins]
+    found = [game.id for page in game_pages(store, size, bot="weak") for game in page]
+    assert found == [f"{match}-{number}" for match in in_weaks for number in (3, 2, 1, 0)]
+
+
+def test_a_search_for_a_rare_result_passes_over_the_files_that_lack_it(store, played, tmp_path):
+    for file in tmp_path.glob("*.games"):
+        file.unlink()
+    [page] = game_pages(store, 20, bot="weak", result="forfeit")
+    assert (page, page.incomplete) == ([], False)
+
+
 def test_a_search_that_finds_nothing_stops_after_a_few_files(store, played):
+    for name in store.archive.segments.items():  # as in format 1
+        store.archive.segments.change(name, lambda segment: segment.ClearField("rare_results"))
     found = list(pages(store, 20, competition={"name": "main"}, bot="weak", result="draw"))
     files = sum(s.competition == "main" and "weak" in s.bots for s in store.archive.segments.all())
     assert len(found) == -(-files // FILES_FOR_A_PAGE) > 1

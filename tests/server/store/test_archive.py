@@ -166,21 +166,20 @@ def test_rebuild_mends_corrupted_tallies(arena, store):
     ],
     ids=str,
 )
-def test_pages_list_the_games_in_redis_once_and_newest_first(arena, store, more):
-    in_redis = set(store.games.oldest_matches(LADDER, KEPT))
+def test_pages_list_every_game_once_and_newest_first(arena, store, more):
     expected = []
     for found in batches(arena, LADDER):
         names = [player.name for player in found.match.players]
         bot = more.get("bot", names[0]).lower()
-        if found.match.id in in_redis and {bot, more.get("opponent", bot)} <= set(names):
+        if {bot, more.get("opponent", bot)} <= set(names):
             for game in found.games:
                 won = names[(game.winner + game.number) % 2] == bot
                 if more.get("result") in (None, "win" if won else "loss"):
                     expected.append(f"{found.match.id}-{game.number}")
-    listed = []
-    while page := page_of_games(
-        store, Caller(), wanted(LADDER, **more), "".join(listed[-1:]), size=33
-    ):
-        assert len(page) == min(33, len(expected) - len(listed))
-        listed += [game.id for game in page]
-    assert listed == expected[::-1] != []
+    listed, before = [], None
+    while before != "":
+        page = page_of_games(store, Caller(), wanted(LADDER, **more), before or "", size=199)
+        assert len(page) <= 199
+        listed, before = listed + [game.id for game in page], page.older
+    expected.sort(key=lambda game: list(map(int, game.split("-"))), reverse=True)
+    assert listed == expected != []

@@ -1,5 +1,6 @@
 """A class whose final has hidden results. Its games are real ones, handed out by strength."""
 
+from arena.server.service.results import results
 from arena.server.store import outcomes
 from arena.server.workers.stored_log import StoredLog
 from arena.v1.storage_pb2 import Holder
@@ -23,6 +24,9 @@ class Final(GradedClass):
     def token(self, name):
         holder = Holder(member=self.caller(name).member.key)
         return self.store.people.issue_token(holder, self.store.redis)
+
+    def results_as_admin(self):
+        return results(self.store, "cup", caller=self.admin)
 
     def play(self, match_id):
         match = self.store.matches.get(match_id)

@@ -31,7 +31,9 @@ local new, hands, sums = 0, 0, {{}, {}}
 outcomes = outcomes or string.rep(' ', tonumber(scheduled))
 for at = 7, #ARGV, 6 do
   local number = tonumber(ARGV[at])
-  if number < #outcomes and redis.call('HSETNX', games, number, ARGV[at + 1]) == 1 then
+  -- The outcomes say which games are there, because some may be in the archive.
+  if string.sub(outcomes, number + 1, number + 1) == ' ' then
+    redis.call('HSET', games, number, ARGV[at + 1])
     outcomes = string.sub(outcomes, 1, number) .. ARGV[at + 2] .. string.sub(outcomes, number + 2)
     new, hands = new + 1, hands + tonumber(ARGV[at + 3])
     add(sums[1], ARGV[at + 4])
@@ -52,5 +54,5 @@ redis.call('HINCRBY', totals, 'games', new)
 redis.call('HINCRBY', totals, 'hands', hands)
 redis.call('HINCRBY', totals, 'revision', 1)
 redis.call('HDEL', failures, id)
-if redis.call('HLEN', games) >= #outcomes then redis.call('ZREM', queue, info) end
+if not string.find(outcomes, ' ', 1, true) then redis.call('ZREM', queue, info) end
 return new

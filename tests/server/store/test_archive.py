@@ -127,13 +127,13 @@ def test_an_archived_match_can_be_voided(arena, store):
 
 def test_a_damaged_archive_file_is_named_and_changes_no_standings(arena, store):
     archive_down_to(store, 500)
-    segment = next(s for s in store.archive.segments.all() if s.competition == LADDER)
+    segment = next(store.archive.newest_first(LADDER, before=10**9))
     path, before = arena.data / "archive" / segment.file, standings(arena)
     whole = path.read_bytes()
     path.write_bytes(whole[:-8] + bytes(8))
     try:
         for read in (
-            lambda: replay(store, Caller(), f"{segment.first_match}-0"),
+            lambda: replay(store, Caller(), f"{segment.last_match}-0"),
             lambda: rebuild(arena),
         ):
             with pytest.raises(ArenaError, match=f"{segment.file} is damaged"):

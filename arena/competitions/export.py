@@ -29,17 +29,17 @@ def to_csv(rows: Sequence[Mapping[str, object]], columns: Sequence[str]) -> str:
     """
     output = io.StringIO()
     writer = csv.writer(output)
-    writer.writerow(_cell(column) for column in columns)
-    writer.writerows([_cell(row[column], column) for column in columns] for row in rows)
+    writer.writerow(guarded(column) for column in columns)
+    writer.writerows([guarded(row[column], column) for column in columns] for row in rows)
     return output.getvalue()
 
 
 def unguarded(cell: str) -> str:
     """A cell without the apostrophe that `to_csv` gave it. A name like 't Hooft keeps its own."""
-    return cell[1:] if cell == _cell(cell[1:]) else cell
+    return cell[1:] if cell == guarded(cell[1:]) else cell
 
 
-def _cell(value: object, column: str = "") -> object:
+def guarded(value: object, column: str = "") -> object:
     if not isinstance(value, str) or not _NOT_READ_AS_TEXT.fullmatch(value):
         return value
     # A gradebook matches on the id, so it stays bare where it reads the same as a number.

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -22,8 +23,9 @@ def as_line(replay: Replay) -> str:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[Callable[[str], object]]:
+def writing(path: str | PathLike[str]) -> Iterator[Callable[[str], object]]:
     """Yield a function that writes one line. The file appears only once it is whole."""
+    path = Path(path).expanduser()
     with explaining_write_errors(path):
         if exists := path.is_file():
             path.open("rb").close()  # one that another program has locked may well hold replays
@@ -39,8 +41,9 @@ def writing(path: Path) -> Iterator[Callable[[str], object]]:
         yield lambda line: target.write(line.encode() + b"\n")
 
 
-def read_replays(path: Path) -> Iterator[Replay]:
+def read_replays(path: str | PathLike[str]) -> Iterator[Replay]:
     """Each game of a file, one at a time. Only its outline is checked; `verify` checks the rest."""
+    path = Path(path).expanduser()
     try:
         opener = gzip.open if _is_compressed(path) else open
         with opener(path, "rt", encoding="utf-8-sig") as file:
@@ -55,10 +58,10 @@ def read_replays(path: Path) -> Iterator[Replay]:
         raise ArenaError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def find_replay(path: Path, game: str | None) -> Replay:
+def find_replay(path: str | PathLike[str], game: str | int | None = None) -> Replay:
     """The game with that id, or at that place in the file (from 1); by default the first."""
     for place, replay in enumerate(read_replays(path), 1):
-        if game in (None, replay["id"], str(place)):
+        if game in (None, replay["id"], str(place), place):
             return replay
     raise NotFound(f"{path} has no game{f' {game}' if game else 's'}.")
 

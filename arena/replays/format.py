@@ -115,7 +115,7 @@ class MatchFacts:
 
 def local_match_id() -> str:
     """By chance, since a seed gives other games with other bots, or with bots that ignore it."""
-    return secrets.token_hex(6)
+    return secrets.choice("abcdef") + secrets.token_hex(6)[1:]  # so that it is never a number
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from pathlib import Path
+from os import PathLike
 
 from arena.errors import ArenaError
 from arena.replays.files import read_replays
@@ -18,7 +18,7 @@ _OPTIONAL = {"stock", "knock_limit", "knocker", "layoffs", "deadwood", "sheets"}
 _FORFEITS = [ending.value for ending in Ending if ending.is_forfeit]
 
 
-def verify_file(path: Path) -> Iterator[Replay]:
+def verify_file(path: str | PathLike[str]) -> Iterator[Replay]:
     """Yield each game of a file once it has passed. A file with no games does not pass."""
     seen = set()
     for replay in read_replays(path):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, total_ordering
+from numbers import Integral
 from operator import index
 from typing import SupportsIndex, overload
 
@@ -20,7 +21,7 @@ _CLUBS, _DIAMONDS, _HEARTS, _SPADES = (0x1FFF << 13 * suit for suit in range(4))
 
 
 class MalformedCard(ValueError):
-    """The text names no card."""
+    """The text or the number names no card."""
 
 
 @total_ordering
@@ -30,6 +31,8 @@ class Card:
     >>> card = Card("10♦")
     >>> str(card), card.rank, card.suit, card.value, card.id
     ('TD', 9, 1, 10, 22)
+    >>> Card(22) is card
+    True
     """
 
     __slots__ = ("bit", "id", "rank", "suit", "value")
@@ -39,8 +42,10 @@ class Card:
     value: int
     bit: int
 
-    def __new__(cls, name: str) -> Card:
-        """Each card exists once, so cards compare and hash by identity."""
+    def __new__(cls, name: str | SupportsIndex) -> Card:
+        """From a name or an id. Each card exists once, so cards compare and hash by identity."""
+        if not isinstance(name, str):
+            return _card_with_id(name)
         card = _IDS.get(name)
         if card is None:
             card = _IDS.get(name.strip().upper().translate(_SYMBOLS).replace("10", "T"))
@@ -56,6 +61,24 @@ class Card:
 
     def __index__(self) -> int:
         return self.id
+
+    # The engine's sums on ids, such as `1 << card` and `KNOCK + card`, work on a card too.
+    def __rlshift__(self, number: int) -> int:
+        return number << self.id
+
+    def __rrshift__(self, number: int) -> int:
+        return number >> self.id
+
+    def __floordiv__(self, number: int) -> int:
+        return self.id // number
+
+    def __mod__(self, number: int) -> int:
+        return self.id % number
+
+    def __radd__(self, number: int) -> int:
+        if number == 0:  # as in sum(cards), whose author hardly wants a sum of ids
+            raise TypeError("cards cannot be added up; add up each card.value, card.id or card.bit")
+        return number + self.id
 
     def __lt__(self, other: Card) -> bool:
         return self.id < other.id
@@ -75,6 +98,23 @@ def _print_card(card_id: int) -> Card:
 DECK = tuple(map(_print_card, range(52)))
 
 
+def _card_with_id(card_id: SupportsIndex) -> Card:
+    if isinstance(card_id, bool) or not hasattr(card_id, "__index__"):
+        raise TypeError(f"a card is a name such as 'TD' or an id from 0 to 51, not {card_id!r:.40}")
+    if not 0 <= index(card_id) < len(DECK):
+        raise MalformedCard(
+            f"{card_id} is not a card's id, which is 0 to 51; for a mask, use CardSet.from_mask"
+        )
+    return DECK[card_id]
+
+
+def as_mask(cards: Mask) -> int:
+    """Python's own integer, since numpy's overflow. A card must not be taken for its id here."""
+    if type(cards) is int:
+        return cards
+    return mask_of(cards) if isinstance(cards, Card | CardSet) else index(cards)
+
+
 @cache
 def _cards_of_suit(mask: int) -> tuple[Card, ...]:
     if not mask:
@@ -83,9 +123,9 @@ def _cards_of_suit(mask: int) -> tuple[Card, ...]:
     return (DECK[lowest.bit_length() - 1], *_cards_of_suit(mask ^ lowest))
 
 
-def cards_in(mask: SupportsIndex) -> tuple[Card, ...]:
-    """The cards of a mask, in order of id."""
-    mask = index(mask)
+def cards_in(mask: Mask) -> tuple[Card, ...]:
+    """The cards of a mask as `Card` objects, in order of id. `ids_in` gives their ids."""
+    mask = mask if type(mask) is int else as_mask(mask)
     return (
         _cards_of_suit(mask & _CLUBS)
         + _cards_of_suit(mask & _DIAMONDS)
@@ -94,15 +134,28 @@ def cards_in(mask: SupportsIndex) -> tuple[Card, ...]:
     )
 
 
-def mask_of(cards: Card | str | Iterable[Card | str]) -> int:
-    """The mask of one card, of several, or of their names with spaces between."""
+def ids_in(mask: Mask) -> list[int]:
+    """The ids of the cards in a mask, in order.
+
+    >>> ids_in(0b100101)
+    [0, 2, 5]
+    """
+    return [card.id for card in cards_in(mask)]
+
+
+def mask_of(cards: Card | Iterable[str | SupportsIndex]) -> int:
+    """The mask of one card, of several cards or ids, or of their names with spaces between."""
     if isinstance(cards, CardSet):
         return cards.mask
     if isinstance(cards, Card):
         return cards.bit
+    if not hasattr(cards, "__iter__") and hasattr(cards, "__index__"):
+        raise TypeError(
+            f"{cards} could be an id or a mask; write Card({cards}) or CardSet.from_mask({cards})"
+        )
     mask = 0
     for card in cards.split() if isinstance(cards, str) else cards:
-        mask |= (Card(card) if isinstance(card, str) else card).bit
+        mask |= (card if type(card) is Card else Card(card)).bit
     return mask
 
 
@@ -116,13 +169,13 @@ class CardSet(Sequence[Card]):
     __slots__ = ("mask",)
     mask: int
 
-    def __init__(self, cards: str | Iterable[Card | str] = ()) -> None:
+    def __init__(self, cards: Iterable[str | SupportsIndex] = ()) -> None:
         self.mask = mask_of(cards)
 
     @staticmethod
-    def from_mask(mask: SupportsIndex) -> CardSet:
+    def from_mask(mask: Mask) -> CardSet:
         cards = _new(CardSet)
-        cards.mask = index(mask)
+        cards.mask = mask if type(mask) is int else as_mask(mask)
         return cards
 
     def __add__(self, other: Card | Iterable[Card]) -> CardSet:
@@ -151,9 +204,11 @@ class CardSet(Sequence[Card]):
         return not mask_of(other) & ~self.mask
 
     def __contains__(self, card: object) -> bool:
+        if type(card) is Card:
+            return bool(self.mask & card.bit)
         if isinstance(card, str):
-            card = Card(card)
-        return isinstance(card, Card) and bool(self.mask & card.bit)
+            return Card(card) in self
+        return isinstance(card, Integral) and int(card) in ids_in(self.mask)
 
     def __iter__(self) -> Iterator[Card]:
         return iter(cards_in(self.mask))
@@ -182,3 +237,5 @@ class CardSet(Sequence[Card]):
 
 
 _new = object.__new__
+Mask = SupportsIndex | CardSet
+"""What the engine takes for a mask: an integer of any kind, a `CardSet` or one `Card`."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from copy import copy
 from typing import NamedTuple, SupportsIndex
 
+from referee.gin.cards import Mask
 from referee.gin.events import Ending
 from referee.gin.hand import Hand
 from referee.gin.rules import Rules
@@ -35,7 +36,7 @@ class Game:
         self.result: Result | None = None
         self._deal(dealer=1)
 
-    def play(self, move: SupportsIndex, melds: Iterable[SupportsIndex] | None = None) -> None:
+    def play(self, move: SupportsIndex, melds: Iterable[Mask] | None = None) -> None:
         """As Hand.play; a move that ends a hand also scores it and deals the next."""
         hand = self.hand
         hand.play(move, melds)

@@ -9,7 +9,7 @@ from operator import index
 from typing import SupportsIndex
 
 from referee.gin import showdown
-from referee.gin.cards import DECK, NAMES, SPADES, CardSet, cards_in
+from referee.gin.cards import DECK, NAMES, SPADES, CardSet, Mask, as_mask, ids_in
 from referee.gin.events import TOLD, Dealt, Event, HandEnded
 from referee.gin.melding import knocking_discards
 from referee.gin.moves import KNOCK, MOVE_NAMES, PASS, STOCK, TAKE, IllegalMove
@@ -90,13 +90,14 @@ class Hand:
 
     def legal_moves(self) -> list[int]:
         if self.phase is _DISCARD:
-            discards = [card.id for card in cards_in(self.legal_discards)]
-            return discards + [KNOCK + card.id for card in cards_in(self.legal_knocks)]
+            return ids_in(self.legal_discards) + [
+                KNOCK + card for card in ids_in(self.legal_knocks)
+            ]
         if self.phase is _OVER:
             return []
         return [TAKE, STOCK if self.phase is _DRAW else PASS]
 
-    def play(self, move: SupportsIndex, melds: Iterable[SupportsIndex] | None = None) -> None:
+    def play(self, move: SupportsIndex, melds: Iterable[Mask] | None = None) -> None:
         """Make the move of the seat in turn; `melds` are masks, and count only with a knock.
 
         An illegal move raises IllegalMove and changes nothing. The draw that is forced after two
@@ -135,7 +136,7 @@ class Hand:
         self.legal_knocks = knocking_discards(held, self.legal_discards, self.knock_limit)
         self.phase = _DISCARD
 
-    def _discard(self, move: int, melds: Iterable[SupportsIndex] | None) -> None:
+    def _discard(self, move: int, melds: Iterable[Mask] | None) -> None:
         seat, card = self.turn, move % KNOCK
         bit = 1 << card
         if not bit & self.legal_discards:
@@ -146,7 +147,7 @@ class Hand:
         if move >= KNOCK:
             cards = self.cards[:]  # an illegal knock must change nothing
             cards[seat] ^= bit
-            shown = None if melds is None else list(map(index, melds))
+            shown = None if melds is None else list(map(as_mask, melds))
             ending = showdown.knock(
                 self.rules, cards, seat, shown, limit=self.knock_limit, multiplier=self.multiplier
             )

@@ -1,7 +1,7 @@
 """Meld arithmetic on masks: exact deadwood, the best arrangement, and perfect lay-offs.
 
 Runs within a suit need no search, so they are looked up. Only the ways to take sets out are tried.
-Public functions begin with `index`, since a numpy integer overflows where Python's does not.
+Public functions begin with `as_mask`, since they may be given cards or a numpy integer.
 """
 
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from functools import lru_cache
 from operator import index
 from typing import SupportsIndex
 
-from referee.gin.cards import VALUES
+from referee.gin.cards import VALUES, Mask, as_mask
 
 _SUIT = 0x1FFF
 _ACES = 1 | 1 << 13 | 1 << 26 | 1 << 39  # times a mask of ranks: those ranks in every suit
@@ -37,14 +37,14 @@ _RUNS = [_in_runs(suit) for suit in range(_SUIT + 1)]
 _LOOSE = [_VALUE[suit ^ runs] for suit, runs in enumerate(_RUNS)]
 
 
-def value(mask: SupportsIndex) -> int:
+def value(mask: Mask) -> int:
     """The summed value of the cards, melded or not."""
-    return _sum_by_suit(_VALUE, index(mask))
+    return _sum_by_suit(_VALUE, as_mask(mask))
 
 
-def least_deadwood(mask: SupportsIndex) -> int:
+def least_deadwood(mask: Mask) -> int:
     """The least deadwood of exactly these cards."""
-    mask = index(mask)
+    mask = mask if type(mask) is int else as_mask(mask)
     # The hottest function of the arena, so _sum_by_suit and set_ranks are written out in it.
     loose = _LOOSE
     c, d, h, s = mask & 0x1FFF, mask >> 13 & 0x1FFF, mask >> 26 & 0x1FFF, mask >> 39
@@ -61,9 +61,9 @@ def least_deadwood(mask: SupportsIndex) -> int:
     return least
 
 
-def best_melds(mask: SupportsIndex) -> list[int]:
+def best_melds(mask: Mask) -> list[int]:
     """An arrangement with the least deadwood: runs, each as long as it goes, and then sets."""
-    mask = index(mask)
+    mask = as_mask(mask)
     sets = _best_sets(mask)
     runs = []
     for shift in (0, 13, 26, 39):
@@ -75,8 +75,8 @@ def best_melds(mask: SupportsIndex) -> list[int]:
     return runs + [sets & rank * _ACES for rank in _bits(set_ranks(sets))]
 
 
-def is_meld(mask: SupportsIndex) -> bool:
-    mask = index(mask)
+def is_meld(mask: Mask) -> bool:
+    mask = as_mask(mask)
     if mask.bit_count() < 3:
         return False
     lowest = mask & -mask
@@ -84,9 +84,9 @@ def is_meld(mask: SupportsIndex) -> bool:
     return is_run or not mask & ~(_ACES << (lowest.bit_length() - 1) % 13)
 
 
-def knocking_discards(mask: SupportsIndex, discards: SupportsIndex, limit: SupportsIndex) -> int:
+def knocking_discards(mask: Mask, discards: Mask, limit: SupportsIndex) -> int:
     """Those of `discards` that leave `mask` with at most `limit` deadwood."""
-    mask, discards, limit = index(mask), index(discards), index(limit)
+    mask, discards, limit = as_mask(mask), as_mask(discards), index(limit)
     # A discard lowers deadwood by its own value at most, and by just that if it fits no meld.
     excess = least_deadwood(mask) - limit
     if excess > 10:
@@ -98,9 +98,9 @@ def knocking_discards(mask: SupportsIndex, discards: SupportsIndex, limit: Suppo
     return knocks
 
 
-def best_discards(mask: SupportsIndex, discards: SupportsIndex) -> int:
+def best_discards(mask: Mask, discards: Mask) -> int:
     """Those of `discards` that leave `mask` with the least deadwood."""
-    mask, discards = index(mask), index(discards)
+    mask, discards = as_mask(mask), as_mask(discards)
     runs, sets = _in_runs(mask), mask & set_ranks(mask) * _ACES
     idle = discards & ~(runs | sets)
     worth = 10
@@ -118,11 +118,11 @@ def best_discards(mask: SupportsIndex, discards: SupportsIndex) -> int:
     return best
 
 
-def best_layoffs(mask: SupportsIndex, melds: Iterable[SupportsIndex]) -> int:
+def best_layoffs(mask: Mask, melds: Iterable[Mask]) -> int:
     """The cards to lay off on `melds` so that the rest of `mask` has the least deadwood."""
-    mask = index(mask)
+    mask = as_mask(mask)
     choices = [0]
-    for meld in map(index, melds):
+    for meld in map(as_mask, melds):
         for chains in _extensions(meld, mask):
             choices += [laid | chain for chain in chains for laid in choices if not laid & chain]
     if len(choices) == 1:
@@ -179,15 +179,15 @@ def _sets_of(one_rank: int) -> Iterable[int]:
     return one_rank, *(one_rank ^ bit for bit in _bits(one_rank))
 
 
-def meldable(mask: SupportsIndex) -> int:
+def meldable(mask: Mask) -> int:
     """The cards that are in some meld, though perhaps not all at once."""
-    mask = index(mask)
+    mask = as_mask(mask)
     return _in_runs(mask) | mask & set_ranks(mask) * _ACES
 
 
-def makes_meld(mask: SupportsIndex, card: SupportsIndex) -> bool:
+def makes_meld(mask: Mask, card: SupportsIndex) -> bool:
     """Whether the card with this id is in a meld with two cards of `mask`."""
-    mask, card = index(mask), index(card)
+    mask, card = as_mask(mask), index(card)
     shift, rank = card - card % 13, card % 13
     in_set = (mask & _OTHER_SUITS[card]).bit_count() > 1
     return in_set or _RUNS[mask >> shift & _SUIT | 1 << rank] >> rank & 1 == 1

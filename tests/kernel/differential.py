@@ -6,6 +6,7 @@
 import sys
 import time
 from collections import Counter
+from itertools import cycle
 from random import Random
 
 import numpy as np
@@ -81,6 +82,14 @@ class Mirror:
             "last_deadwood": [spread.deadwood for spread in end.spreads],
             "last_scores": list(game.scores),
         }
+        if not (self.one_hand or game.result):
+            unused = [[0, 0]] * (3 - self.rules.sheets)
+            expected |= {
+                "scores": [list(sheet.points) for sheet in game.sheets] + unused,
+                "hands_won": [list(sheet.hands_won) for sheet in game.sheets] + unused,
+                "hand_number": len(game.hands) - 1,
+                "void_streak": game.void_streak,
+            }
         found = {name: self.state[name].tolist() for name in expected}
         assert found == expected, (found, expected, self.rules)
         self.seen.update(["hands", end.outcome.value])
@@ -117,18 +126,20 @@ def compare_batch(rules, episode, rows, steps, seed, seen):
 
 
 def compare(hands, seed=0, rows=32, steps=1000):
-    """Batches take turns at a preset and at house rules. Returns counts of what happened."""
-    random, seen, presets, number = Random(seed), Counter(), list(PRESETS.values()), 0
+    """Each preset's batch is followed by six short ones under house rules. Returns counts."""
+    random, seen, presets = Random(seed), Counter(), cycle(PRESETS)
     while seen["hands"] < hands:
-        rules = house_rules(random) if number % 3 else presets[number // 3 % len(presets)]
-        episode = "hand" if number % 5 == 4 else "game"
-        compare_batch(rules, episode, rows, steps, random.getrandbits(32), seen)
-        seen["batches"] = number = number + 1
+        name = "house rules" if seen["batches"] % 7 else next(presets)
+        rules = PRESETS.get(name) or house_rules(random)
+        episode = "hand" if seen["batches"] % 5 == 4 else "game"
+        length = steps if name in PRESETS else steps // 4
+        compare_batch(rules, episode, rows, length, random.getrandbits(32), seen)
+        seen.update(["batches", name])
     return seen
 
 
 def quick_share():
-    return compare(1500, rows=6, steps=400)
+    return compare(2000, rows=8, steps=400)
 
 
 if __name__ == "__main__":

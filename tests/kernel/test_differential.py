@@ -6,6 +6,7 @@ import pytest
 
 from arena.kernel.calls import call
 from arena.kernel.layout import GAME
+from referee.gin.rules import PRESETS
 from tests.kernel.differential import quick_share
 from tools.build_kernel import build_sanitized
 
@@ -33,7 +34,7 @@ def test_the_kernel_agrees_with_the_engine():
     seen = quick_share()
     for kind in ("knock", "gin", "undercut", "void", "lay-offs", "target", "stalled", "drawn"):
         assert seen[kind] >= 5, seen
-    assert seen["batches"] >= 10  # so every preset had its turn
+    assert all(seen[name] for name in PRESETS) and seen["house rules"] >= 18, seen
 
 
 @pytest.mark.slow
@@ -49,4 +50,4 @@ def test_the_sanitizers_find_nothing(tmp_path, pytestconfig):
         text=True,
     )
     assert child.returncode == 0, child.stderr
-    assert int(child.stdout) >= 1500
+    assert int(child.stdout) >= 2000

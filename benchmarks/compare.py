@@ -14,7 +14,7 @@ from statistics import fmean, variance
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from arena.cli.entrants import entrants, named_bots
+from arena.workbench.entrants import entrants, named_bots
 from arena.competitions.sequential import Bounds, PairScores, Verdict, score_of
 from arena.local.run import play_games
 from arena.local.schedule import Terms

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 import psutil
 import pyspiel
 
-from arena.cli.entrants import entrants, named_bots
+from arena.workbench.entrants import entrants, named_bots
 from arena.endpoint import Endpoint
 from arena.local.run import Contestant, Entrants, play_games
 from arena.local.schedule import Terms

@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from arena.cli.bot_log import TerminalLog
+from arena.local.bot_log import TerminalLog
 from arena.competitions import positions as stored
 from arena.competitions.positions import Position
 from arena.competitions.similarity import file_digests

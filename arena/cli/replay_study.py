@@ -93,7 +93,7 @@ def rerun(
 
     from arena.cli import output
     from arena.cli.bot_argument import point_out_samples
-    from arena.cli.bot_log import TerminalLog
+    from arena.local.bot_log import TerminalLog
     from arena.local.launch import launch_stepped
     from arena.packaging.spec import prepared
     from arena.replays.files import find_replay, read_replays

@@ -1,96 +1,54 @@
-"""A local round robin. A lane is two bot processes; more lanes open while cores are idle."""
+"""A refereed local run. It begins with one lane and one referee, and adds more of each."""
 
 import itertools
-import os
-import threading
 import time
-from collections.abc import Callable, Generator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, closing
 from queue import Empty, Queue
-from typing import Protocol
 
-from arena.endpoint import Endpoint
-from arena.errors import Unavailable
 from arena.local.cpu_sharing import CpuShares
-from arena.local.referee import local_referee
+from arena.local.lane import Contestant as Contestant
+from arena.local.lane import EntrantFailed as EntrantFailed
+from arena.local.lane import Entrants as Entrants
+from arena.local.lane import Lane, News
+from arena.local.referee import LocalReferee, RefereeProcess, RefereeThread, local_referee
 from arena.local.schedule import LocalMatch, Terms, schedule
-from arena.replays.format import MatchFacts
-from arena.seating.attempt import Attempt
-from arena.seating.pipe import BotFailed
-from arena.seating.seat import Invitation
-from referee.limits import STARTUP_SECONDS
+from arena.local.widening import Load, widen
+from arena.local.workers import usable_cores
+from arena.replays.format import MatchFacts, Player
 from referee.v1.game_pb2 import GameRecord
 
-_PATIENCE_SECONDS = 2 * STARTUP_SECONDS
 _WIDEN_SECONDS = 0.5
-_REVIEW_EVERY = 8  # looks, while the referee is too busy to spare the time for more
-_FEW_GAMES = 16
+_REVIEW_EVERY = 8  # looks, while this process is too busy to spare the time for more
 _BATCHES_AHEAD = 32  # of a slow reader; then play waits for it
-_BUSY_REFEREE = 0.4  # of a core; past that, twice the lanes would only wait for it
-
-
-class EntrantFailed(BotFailed):
-    """The bot called `entrant` could not be started, or stopped taking games."""
-
-    def __init__(self, entrant: str, message: str) -> None:
-        super().__init__(message)
-        self.entrant = entrant
-
-
-class Contestant(Protocol):
-    """What a lane needs of a bot. A BotSupervisor is one."""
-
-    def start(self) -> None: ...
-    def play(self, invitation: Invitation) -> None: ...
-    def close(self) -> None: ...
-
-
-Entrants = Mapping[str, Callable[[], Contestant]]
-_News = tuple[LocalMatch, list[GameRecord]] | BaseException
 
 
 def play_games(
-    entrants: Entrants, terms: Terms, most_lanes: int | None = None
+    entrants: Entrants,
+    terms: Terms,
+    most_lanes: int | None = None,
+    matches: Sequence[LocalMatch] = (),
+    referees: int | None = None,
 ) -> Generator[tuple[MatchFacts, GameRecord], None, None]:
-    """Yield each game in scheduled order. Closing the generator stops every bot."""
-    matches = schedule(list(entrants), terms)
-    most_lanes = most_lanes or os.cpu_count() or 1
-    news: Queue[_News] = Queue(_BATCHES_AHEAD)
+    """Yield each game in scheduled order. Closing the generator stops every bot.
+
+    Without `matches` it plays a round robin. `referees` fixes a number that is otherwise chosen.
+    """
+    matches = matches or schedule([Player(name=name, version=1) for name in entrants], terms)
+    news: Queue[News] = Queue(_BATCHES_AHEAD)
     early: dict[tuple[LocalMatch, int], GameRecord] = {}
-    lanes: list[_Lane] = []
-    shares, busy_looks = CpuShares(), itertools.count()
-    with local_referee() as (referee, key):
-
-        def widen(count: int) -> None:
-            room = most_lanes // 2 if shares.has_busy_bot else most_lanes
-            for _ in range(min(count, room - len(lanes))):
-                lanes.append(_Lane(entrants, terms, referee, key, news, most_lanes))
-                lanes[-1].begin(matches)
-
-        try:
-            widen(1)
-            looked_at, cpu = time.monotonic(), time.process_time()
-            was_playing = False  # while bots start, the referee is idle whatever their speed
-            for match in matches:
-                for number in range(terms.games):
-                    while (match, number) not in early:
-                        _collect(news, early)
-                        if (waited := time.monotonic() - looked_at) > _WIDEN_SECONDS:
-                            idle = time.process_time() - cpu < _BUSY_REFEREE * waited
-                            if idle or next(busy_looks) % _REVIEW_EVERY == 0:
-                                shares.review([lane.bots for lane in lanes])
-                            if idle and was_playing and not matches[-1].all_begun:
-                                widen(len(lanes))
-                            was_playing = len(lanes[-1].ready) > 1
-                            looked_at, cpu = time.monotonic(), time.process_time()
-                    yield match.facts, early.pop((match, number))
-        finally:
-            for lane in lanes:
-                lane.stop()
+    cores = most_lanes or usable_cores()
+    with closing(_Lanes(entrants, terms, matches, news, cores, referees)) as lanes:
+        lanes.begin()
+        for match in matches:
+            for number in match.numbers:
+                while (match, number) not in early:
+                    _collect(news, early)
+                    lanes.review()
+                yield match.facts, early.pop((match, number))
 
 
-def _collect(news: Queue[_News], early: dict[tuple[LocalMatch, int], GameRecord]) -> None:
+def _collect(news: Queue[News], early: dict[tuple[LocalMatch, int], GameRecord]) -> None:
     try:
         item = news.get(timeout=_WIDEN_SECONDS / 4)
     except Empty:
@@ -101,99 +59,67 @@ def _collect(news: Queue[_News], early: dict[tuple[LocalMatch, int], GameRecord]
     early |= {(match, record.number): record for record in records}
 
 
-class _Lane:
+class _Lanes:
+    """The lanes and the referees of one run."""
+
     def __init__(
         self,
         entrants: Entrants,
         terms: Terms,
-        referee: Endpoint,
-        key: str,
-        news: Queue[_News],
-        most_lanes: int,
+        matches: Sequence[LocalMatch],
+        news: Queue[News],
+        cores: int,
+        referees: int | None,
     ) -> None:
-        self.ready: set[str] = set()
-        self._entrants, self._terms, self._news = entrants, terms, news
-        self._referee, self._key = referee, key
-        # This leaves games for lanes that open later, unless a quick bot has only a few to play.
-        self._share = max(-(-terms.games // most_lanes), _FEW_GAMES)
-        self._bots: dict[str, Contestant] = {}
-        self._attempt: Attempt | None = None
-        self._stopped = False
-        self._lock = threading.Lock()
+        self._entrants, self._terms, self._matches, self._news = entrants, terms, matches, news
+        self._cores, self._fixed_referees = cores, referees
+        self._lanes: list[Lane] = []
+        self._cpu_seconds: dict[LocalReferee, float] = {}
+        self._referees = ExitStack()
+        self._shares, self._busy_looks = CpuShares(), itertools.count()
+        self._looked_at = time.monotonic()
+        self._was_playing = False  # while bots start, a referee is idle whatever their speed
 
-    @property
-    def bots(self) -> list[Contestant]:
-        return list(self._bots.values())
+    def begin(self) -> None:
+        self._open(RefereeThread(self._referees.enter_context(local_referee())))
+        self._add_referees((self._fixed_referees or 1) - 1)
 
-    def begin(self, matches: list[LocalMatch]) -> None:
-        self._thread = threading.Thread(target=self._run, args=(matches,), daemon=True)
-        self._thread.start()
+    def close(self) -> None:
+        with self._referees:
+            for lane in self._lanes:
+                lane.stop()
 
-    def stop(self) -> None:
-        with self._lock:
-            self._stopped = True
-            if self._attempt:
-                self._attempt.close()
-            for bot in self._bots.values():
-                bot.close()
-        while self._thread.is_alive():
-            with suppress(Empty):
-                self._news.get(timeout=0.005)  # it may be waiting for room there
-
-    def _run(self, matches: list[LocalMatch]) -> None:
-        with ThreadPoolExecutor(2) as seats:
-            try:
-                for match in matches:
-                    while not (match.all_begun or self._stopped):
-                        self._play(match, seats)
-            except BaseException as error:
-                self._news.put(error)
-
-    def _play(self, match: LocalMatch, seats: ThreadPoolExecutor) -> None:
-        terms = self._terms
-        with self._lock:
-            if self._stopped:
-                return
-            for name in self._bots.keys() - match.names:
-                self._bots.pop(name).close()
-            self._bots = {n: self._bots.get(n) or self._entrants[n]() for n in match.names}
-            attempt = self._attempt = Attempt(
-                self._referee, self._key, terms.rules, terms.clock, _PATIENCE_SECONDS
+    def review(self) -> None:
+        waited = time.monotonic() - self._looked_at
+        if waited < _WIDEN_SECONDS:
+            return
+        used = self._cpu_seconds
+        loads = [
+            Load(
+                (referee.cpu_seconds() - before) / waited,
+                sum(lane.referee is referee for lane in self._lanes),
             )
-        unplayed: set[int] = set()
-        with closing(attempt):
-            sittings = [
-                seats.submit(self._sit, name, ticket)
-                for name, ticket in zip(match.names, attempt.tickets, strict=True)
-            ]
-            for records in attempt.play(match.fixtures(unplayed), self._share):
-                unplayed.difference_update(record.number for record in records)
-                self._news.put((match, records))
-        if attempt.absent:
-            raise self._absence([match.names[index] for index in attempt.absent])
-        # The referee may have ended the attempt early, as while this lane waited for its reader.
-        match.put_back(unplayed)
-        for sitting in sittings:
-            sitting.result()
+            for referee, before in used.items()
+        ]
+        if loads[0].is_idle or next(self._busy_looks) % _REVIEW_EVERY == 0:
+            self._shares.review([lane.bots for lane in self._lanes])
+        reader_keeps_up = self._news.qsize() < _BATCHES_AHEAD // 2
+        if self._was_playing and reader_keeps_up and not self._matches[-1].all_begun:
+            lanes, referees = widen(loads, self._cores, self._shares.has_busy_bot)
+            for referee, count in zip(list(used), lanes, strict=True):
+                for _ in range(count):
+                    self._open(referee)
+            self._add_referees(0 if self._fixed_referees else referees)
+        self._was_playing = len(self._lanes[-1].ready) > 1
+        self._cpu_seconds = {referee: referee.cpu_seconds() for referee in used}
+        self._looked_at = time.monotonic()
 
-    def _absence(self, names: list[str]) -> Exception:
-        # A bot's own start has a shorter limit, so it was what runs the bot that never answered.
-        if unstarted := [name for name in names if name not in self.ready]:
-            return Unavailable(f"{unstarted[0]} was not started within {_PATIENCE_SECONDS:g} s.")
-        if len(names) > 1:
-            return Unavailable(f"Both {names[0]} and {names[1]} stopped taking games.")
-        return EntrantFailed(names[0], f"{names[0]} stopped taking games.")
+    def _add_referees(self, count: int) -> None:
+        for _ in range(count):
+            self._open(self._referees.enter_context(closing(RefereeProcess())))
 
-    def _sit(self, name: str, ticket: str) -> None:
-        bot = self._bots[name]
-        try:
-            bot.start()
-            self.ready.add(name)
-            bot.play(Invitation(self._referee, ticket, self._terms.most_tables, repeatable=True))
-        except BotFailed as error:
-            said = str(error)
-            failure = EntrantFailed(name, said if name in said else f"{name}: {said}")
-            failure.__cause__ = error
-            self._news.put(failure)
-        except BaseException as error:
-            self._news.put(error)
+    def _open(self, referee: LocalReferee) -> None:
+        self._cpu_seconds.setdefault(referee, referee.cpu_seconds())
+        lane = Lane(self._entrants, self._terms, referee, self._news, self._cores)
+        lane.begin(self._matches)
+        self._lanes.append(lane)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from arena.competitions.pairing import round_robin
-from arena.replays.format import MatchFacts, Player
+from arena.replays.format import MatchFacts, Player, local_match_id
 from referee.clock import Clock
 from referee.gin.rules import Rules
 from referee.limits import MOST_TABLES
@@ -26,22 +26,36 @@ class Terms:
 
 
 class LocalMatch:
-    """Several lanes may play one match at once, each taking the next fixture as it has room."""
+    """The games with these `numbers`, whose deals follow from the run's seed and from `index`.
 
-    def __init__(self, index: int, names: tuple[str, str], terms: Terms) -> None:
-        self.names = names
-        self._terms = terms
-        self._stem = f"{terms.seed}/{index}"
-        self._next_number = 0
+    Several lanes may play one match at once, each taking the next fixture as it has room.
+    """
+
+    def __init__(self, facts: MatchFacts, index: int, numbers: range, mirrored: bool) -> None:
+        self.facts, self.numbers = facts, numbers
+        self.names = facts.players[0]["name"], facts.players[1]["name"]
+        self._index, self._mirrored = index, mirrored
+        self._next_number = numbers.start
         self._put_back: list[int] = []
         self._lock = threading.Lock()
-        first, second = (Player(name=name, version=1) for name in names)
-        match_id = sha256(repr((self._stem, names)).encode()).hexdigest()[:8]
-        self.facts = MatchFacts(match_id, (first, second), terms.rules, terms.clock)
+
+    @staticmethod
+    def between(first: Player, second: Player, index: int, terms: Terms) -> "LocalMatch":
+        players = first, second
+        facts = MatchFacts(local_match_id(), players, terms.rules, terms.clock, seed=terms.seed)
+        return LocalMatch(facts, index, range(terms.games), terms.mirrored)
+
+    def part(self, numbers: range) -> "LocalMatch":
+        return LocalMatch(self.facts, self._index, numbers, self._mirrored)
 
     @property
     def all_begun(self) -> bool:
-        return self._next_number >= self._terms.games and not self._put_back
+        return self._next_number >= self.numbers.stop and not self._put_back
+
+    def fixture(self, number: int) -> Fixture:
+        deal = number // 2 if self._mirrored else number
+        secret = sha256(f"{self.facts.seed}/{self._index}/{deal}".encode()).digest()
+        return Fixture(number=number, secret=secret)
 
     def fixtures(self, taken: set[int]) -> Iterator[Fixture]:
         """The number of each fixture is added to `taken` as it is yielded."""
@@ -55,8 +69,7 @@ class LocalMatch:
                     number = self._next_number
                     self._next_number += 1
             taken.add(number)
-            deal = number // 2 if self._terms.mirrored else number
-            yield Fixture(number=number, secret=sha256(f"{self._stem}/{deal}".encode()).digest())
+            yield self.fixture(number)
 
     def put_back(self, numbers: Iterable[int]) -> None:
         """These fixtures were taken and not played. They are given out again, on the same deals."""
@@ -64,8 +77,11 @@ class LocalMatch:
             self._put_back = sorted([*self._put_back, *numbers], reverse=True)
 
 
-def schedule(names: Sequence[str], terms: Terms) -> list[LocalMatch]:
-    return [LocalMatch(index, pair, terms) for index, pair in enumerate(round_robin(names))]
+def schedule(players: Sequence[Player], terms: Terms) -> list[LocalMatch]:
+    """A round robin."""
+    named = {player["name"]: player for player in players}
+    pairs = enumerate(round_robin(list(named)))
+    return [LocalMatch.between(named[a], named[b], index, terms) for index, (a, b) in pairs]
 
 
 def distinct(names: Sequence[str]) -> list[str]:

@@ -1,1 +1,48 @@
-"""A bot author's tools: start a bot, check it, debug it, and learn whether a change helped."""
+"""A bot author's tools. docs/python.md is the manual of the public names, which are listed here."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from arena.errors import ArenaError
+    from arena.workbench.comparing import compare
+    from arena.workbench.compare_result import CompareResult
+    from arena.workbench.entrants import BotLike, with_parameters
+    from arena.workbench.report import Interrupted
+    from arena.workbench.opponents import load_bot
+    from arena.workbench.playing import PlayResult, play
+
+__all__ = [
+    "ArenaError",
+    "BotLike",
+    "CompareResult",
+    "Interrupted",
+    "PlayResult",
+    "compare",
+    "load_bot",
+    "play",
+    "with_parameters",
+]
+
+# Each is imported when it is first used, so that a command such as `arena new` starts quickly.
+_MODULES = {
+    "ArenaError": "arena.errors",
+    "BotLike": "arena.workbench.entrants",
+    "CompareResult": "arena.workbench.compare_result",
+    "Interrupted": "arena.workbench.report",
+    "PlayResult": "arena.workbench.playing",
+    "compare": "arena.workbench.comparing",
+    "load_bot": "arena.workbench.opponents",
+    "play": "arena.workbench.playing",
+    "with_parameters": "arena.workbench.entrants",
+}
+
+if not TYPE_CHECKING:  # or a type checker would accept any name
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_MODULES[name]), name)
+
+    def __dir__() -> list[str]:
+        return __all__

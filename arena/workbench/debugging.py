@@ -5,13 +5,13 @@ import pdb
 import sys
 import threading
 from bdb import BdbQuit
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import chdir, closing
 from queue import SimpleQueue
 from typing import Any, TypeAlias
 
 from arena.local.run import Entrants, play_games
-from arena.local.schedule import Terms
+from arena.local.schedule import LocalMatch, Terms
 from arena.packaging.spec import BotSpec
 from arena.replays.format import MatchFacts
 from arena.sdk.loading import BrokenBot, load
@@ -24,7 +24,7 @@ _News: TypeAlias = tuple[MatchFacts, GameRecord] | Invitation | BaseException | 
 
 
 def debugged_games(
-    entrants: Entrants, name: str, spec: BotSpec, terms: Terms, tell: Callable[[str], None]
+    entrants: Entrants, name: str, spec: BotSpec, terms: Terms, tell: Callable[[str], None], matches: Sequence[LocalMatch],
 ) -> Generator[tuple[MatchFacts, GameRecord], None, None]:
     """As `play_games`, with the entrant `name` played here. Quitting pdb is like Ctrl-C."""
     assert spec.main
@@ -37,7 +37,7 @@ def debugged_games(
             raise KeyboardInterrupt from None
         raise BotFailed(str(error)) from None
     proxy = _MainThreadProxy()
-    games = play_games({**entrants, name: lambda: proxy}, terms, most_lanes=1)
+    games = play_games({**entrants, name: lambda: proxy}, terms, most_lanes=1, matches=matches)
     runner = threading.Thread(target=proxy.relay, args=(games,), daemon=True)
     runner.start()
     try:

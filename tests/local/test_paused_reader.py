@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from arena.local import run
+from arena.local import lane, run
 from arena.local.schedule import Terms
 from arena.seating.attempt import Attempt
 from referee.clock import Clock
@@ -17,7 +17,7 @@ TERMS = Terms(GAMES, "seed", SHORT_GAMES, Clock(bank=60.0), most_tables=1)
 
 @pytest.mark.slow
 def test_a_pause_longer_than_the_referees_patience_loses_no_game(monkeypatch):
-    monkeypatch.setattr(run, "_PATIENCE_SECONDS", 5)
+    monkeypatch.setattr(lane, "_PATIENCE_SECONDS", 5)
     monkeypatch.setattr(run, "_BATCHES_AHEAD", 1)
     with closing(direct()()) as first, closing(direct()()) as second:
         first.start()  # so that a slow machine does not spend the patience on this
@@ -44,5 +44,5 @@ def test_games_that_an_attempt_left_unplayed_follow_on_the_same_deals(monkeypatc
             return super().play(fixtures, most_at_once)
 
     undisturbed = deals()
-    monkeypatch.setattr(run, "Attempt", EndingEarly)
+    monkeypatch.setattr(lane, "Attempt", EndingEarly)
     assert deals() == undisturbed and len(attempts) > 1

@@ -12,7 +12,7 @@ from queue import Empty, LifoQueue
 from typing import cast
 
 from arena.address import Address
-from arena.cli.bot_log import TerminalLog
+from arena.local.bot_log import TerminalLog
 from arena.client.connection import Connection
 from arena.client.remote import RemoteBot
 from arena.local.launch import launch

@@ -3,7 +3,7 @@
 import random
 from functools import cache, partial
 
-from arena.cli.bot_log import TerminalLog
+from arena.local.bot_log import TerminalLog
 from arena.competitions.pairing import ladder_round
 from arena.enums import EntryState, Kind, State
 from arena.local.launch import launch

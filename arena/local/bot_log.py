@@ -3,7 +3,7 @@
 import threading
 from pathlib import Path
 
-from arena.cli.output import remark
+from arena.terminal import remark
 from arena.errors import ArenaError
 
 _LINES_SHOWN = 100

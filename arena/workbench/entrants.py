@@ -1,0 +1,125 @@
+"""From the bots that a caller names to the entrants of a local run."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TypeAlias
+
+from arena.errors import ArenaError
+from arena.local.bot_log import TerminalLog
+from arena.local.entrant import BotSource, Entrant
+from arena.local.lane import Entrants
+from arena.local.launch import launch
+from arena.local.schedule import distinct
+from arena.packaging.path_parameters import place_path
+from arena.packaging.provenance import player_from_class, player_from_spec
+from arena.packaging.spec import SAMPLES, BotSpec, prepared, remarks_on
+from arena.sdk.bot import Bot
+from arena.sdk.loading import BrokenBot
+from arena.seating.pipe import BotFailed
+from arena.terminal import remark
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A bot with some of its parameters set. `with_parameters` makes one."""
+
+    bot: type[Bot] | str | os.PathLike[str]
+    parameters: Mapping[str, object]
+
+    def __str__(self) -> str:
+        bot = self.bot.__name__ if isinstance(self.bot, type) else os.fspath(self.bot)
+        settings = ",".join(f"{name}={as_text(value)}" for name, value in self.parameters.items())
+        return f"{bot}{',' if '=' in bot else ':'}{settings}" if settings else bot
+
+
+BotLike: TypeAlias = type[Bot] | str | os.PathLike[str] | Variant
+"""A subclass of Bot, what a command takes as BOT, a path, or what `with_parameters` returns."""
+
+
+def with_parameters(bot: BotLike, /, **parameters: object) -> Variant:
+    """The bot with these values for its parameters, which are its class attributes.
+
+    >>> str(with_parameters("heuristic", danger=1.5))
+    'heuristic:danger=1.5'
+    """
+    if isinstance(bot, Variant):
+        return Variant(bot.bot, {**bot.parameters, **parameters})
+    if isinstance(bot, Bot):
+        name = type(bot).__name__
+        raise TypeError(
+            f"Pass the class {name} and not an instance, because each game makes its own. "
+            f"To set its parameters, pass with_parameters({name}, name=value)."
+        )
+    if isinstance(bot, str | os.PathLike) or (isinstance(bot, type) and issubclass(bot, Bot)):
+        return Variant(bot, parameters)
+    raise TypeError(f"A bot is a subclass of arena.sdk.Bot, a sample's name or a path: {bot!r:.60}")
+
+
+def bot_list(bots: BotLike | Sequence[BotLike]) -> list[BotLike]:
+    return list(bots) if isinstance(bots, Sequence) and not isinstance(bots, str) else [bots]
+
+
+def as_text(value: object) -> str:
+    """A parameter's value as it would be typed in a command."""
+    if isinstance(value, os.PathLike):
+        return str(Path(value).absolute())
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+@contextmanager
+def named_bots(bots: Sequence[BotLike]) -> Iterator[dict[str, Entrant]]:
+    """Find, unpack and build each bot, and give it a name of its own."""
+    variants = [with_parameters(bot) for bot in bots]
+    typed = [variant.bot for variant in variants if isinstance(variant.bot, str)]
+    for sentence in dict.fromkeys(each for bot in typed for each in remarks_on(bot)):
+        remark(sentence)
+    with ExitStack() as stack:
+        sources = [_source(variant, stack) for variant in variants]
+        own_names = [each.name if isinstance(each, BotSpec) else each.__name__ for each in sources]
+        names, labels = distinct(own_names), list(map(str, variants))
+        for name, own, label in zip(names, own_names, labels, strict=True):
+            if len({each for each, n in zip(labels, own_names, strict=True) if n == own}) > 1:
+                remark(f"{name} is {label}")
+        yield {
+            name: _entrant(name, source, variant)
+            for name, source, variant in zip(names, sources, variants, strict=True)
+        }
+
+
+def _source(variant: Variant, stack: ExitStack) -> BotSource:
+    if isinstance(variant.bot, type):
+        return variant.bot
+    spec = stack.enter_context(prepared(variant.bot))
+    given = variant.parameters.items()
+    placed = {name: place_path(as_text(value), spec.source).value for name, value in given}
+    return replace(spec, parameters=spec.parameters | placed)
+
+
+def _entrant(name: str, source: BotSource, variant: Variant) -> Entrant:
+    if isinstance(source, BotSpec):
+        return Entrant(source, source.parameters, player_from_spec(name, source))
+    parameters = {key: as_text(value) for key, value in variant.parameters.items()}
+    try:
+        return Entrant(source, parameters, player_from_class(name, source, parameters))
+    except BrokenBot as error:
+        raise BotFailed(str(error)) from None
+
+
+def entrants(bots: Mapping[str, Entrant], logs: Path | None = None) -> Entrants:
+    """How to start each bot in a process of its own. A class must have become a file first."""
+    return {
+        name: partial(launch, bot.spec, TerminalLog(name, logs), bot.player)
+        for name, bot in bots.items()
+    }
+
+
+def bot_to_debug(bots: Mapping[str, Entrant]) -> str:
+    """The first Python bot of the user's own, or else the first sample in Python."""
+    python = [name for name, bot in bots.items() if bot.is_python]
+    if not python:
+        raise ArenaError("--debug is for Python bots; `arena replay rerun` works with any bot.")
+    return min(python, key=lambda name: bots[name].spec.source.is_relative_to(SAMPLES))

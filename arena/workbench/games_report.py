@@ -1,0 +1,103 @@
+"""A result that holds games, which can be saved or watched."""
+
+import os
+import webbrowser
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+from itertools import islice
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any, SupportsIndex
+
+from arena.errors import ArenaError, NotFound
+from arena.files import replacing
+from arena.replays.files import as_line, writing
+from arena.replays.format import Replay
+from arena.terminal import in_notebook, remark
+from arena.workbench.kept_games import KeptGames
+from arena.workbench.report import Report
+from referee.seats import winning_player
+
+Selection = SupportsIndex | Iterable[SupportsIndex] | None
+
+
+class ViewerPage:
+    """The replay viewer with some games in it. A notebook shows it in the cell's output."""
+
+    def __init__(self, html: str) -> None:
+        self.html = html
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it as one HTML file that works offline."""
+        if Path(path).suffix.lower() not in (".html", ".htm"):
+            raise ArenaError(f"Browsers will not show {path} as a page; end its name with .html.")
+        with replacing(Path(path)) as file:
+            file.write(self.html.encode())
+
+    def open(self) -> None:
+        """Show it in a browser. The file stays, since the browser reads it later."""
+        with NamedTemporaryFile(prefix="arena-games-", suffix=".html", delete=False) as file:
+            file.write(self.html.encode())
+        if not webbrowser.open(Path(file.name).as_uri()):
+            remark(f"No browser could be started; open {file.name} in one yourself.")
+
+    def _repr_html_(self) -> str:
+        return (
+            f'<iframe title="Replay viewer" sandbox="allow-scripts" srcdoc="{escape(self.html)}" '
+            'style="width: 100%; height: 760px; border: 0"></iframe>'
+        )
+
+    def __repr__(self) -> str:
+        return "<the replay viewer; save(path) writes it, and open() shows it in a browser>"
+
+
+class GamesReport(Report):
+    """Where a method takes `games`, that is a place in `replays` (from 0) or several of them."""
+
+    def __init__(self, document: dict[str, Any], games: KeptGames) -> None:
+        super().__init__(document)
+        self._games = games
+
+    @property
+    def replays(self) -> Sequence[Replay]:
+        """Every game, as a replay file has it."""
+        return self._games
+
+    @property
+    def seed(self) -> str:
+        return str(self._document["seed"])
+
+    def lost_by(self, bot: str) -> list[int]:
+        """The places of the games that the bot with this name lost."""
+        names = [player["name"] for player in self._document["players"]]
+        if bot not in names:
+            raise NotFound(f"No bot here is called {bot}; their names are {', '.join(names)}.")
+        return [
+            place
+            for place, (match, record) in enumerate(self._games.records())
+            if (won := winning_player(record)) is not None and match.players[1 - won]["name"] == bot
+        ]
+
+    def save(self, path: str | os.PathLike[str], games: Selection = None) -> None:
+        """Write a replay file, by default of every game. A name that ends in .gz compresses it."""
+        replays = self._chosen(games)
+        with writing(Path(path)) as write:
+            for replay in replays:
+                write(as_line(replay))
+
+    def view(self, games: Selection = None, open: bool | None = None) -> ViewerPage:
+        """The viewer, with the first 100 of these games. Outside a notebook it opens a browser."""
+        from arena.viewer import MOST_GAMES, offline_page
+
+        page = ViewerPage(offline_page(list(islice(self._chosen(games), MOST_GAMES))))
+        if not in_notebook() if open is None else open:
+            page.open()
+        return page
+
+    def _chosen(self, games: Selection) -> Iterator[Replay]:
+        if self._document["games"] and not self._games:
+            raise ArenaError("This result has no games, because it was made with keep_games=False.")
+        if games is None:
+            return iter(self._games)
+        places = games if isinstance(games, Iterable) else [games]
+        return (self._games[place.__index__()] for place in places)

@@ -1,0 +1,99 @@
+"""`play`: a round robin on this machine."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from arena.competitions.results_text import results_text
+from arena.errors import ArenaError
+from arena.local.schedule import schedule
+from arena.local.scoreboard import Scoreboard
+from arena.terminal import Part, remark
+from arena.workbench.entrants import BotLike, with_parameters
+from arena.workbench.games_report import GamesReport
+from arena.workbench.local_run import Options, PathLike, check_counts, local_run
+from arena.workbench.report import plot_intervals
+from arena.workbench.report import Interrupted
+from referee.gin.rules import Rules
+from referee.limits import MOST_TABLES
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class PlayResult(GamesReport):
+    @property
+    def standings(self) -> list[dict[str, Any]]:
+        """A row for each bot, the best first, with the keys of the command's JSON."""
+        return list(self.to_dict()["standings"])
+
+    def plot(self, axes: "Axes | None" = None) -> "Axes":
+        """Each bot's rating, with its 95% interval."""
+        rows = [(row["bot"], row["low"], row["rating"], row["high"]) for row in self.standings]
+        return plot_intervals(rows, "Rating, with its 95% interval", axes)
+
+    def parts(self) -> Iterator[Part]:
+        yield from results_text(self._document)
+        yield ""
+        yield "{games} games, {hands} hands, {seconds:.1f} s, seed {seed}".format_map(self._document)
+
+
+def play(
+    *bots: BotLike,
+    games: int = 100,
+    seed: str | int | None = None,
+    rules: Rules | PathLike = "standard",
+    jobs: int | None = None,
+    out: PathLike | None = None,
+    keep_games: bool = True,
+    progress: bool = True,
+    debug: bool = False,
+    move_time: float | None = None,
+    bank: float | None = None,
+    tables: int = MOST_TABLES,
+    logs: PathLike | None = None,
+    referees: int | None = None,
+) -> PlayResult:
+    """Play `games` games between each pair of bots. The same `seed` gives the same games.
+
+    `rules` is a preset's name, a rules file or a Rules. `jobs` is the number of processes: by
+    default a short run stays in this one, and a long one uses every core. `out` names a replay
+    file to write as the games finish, and without `keep_games` the result holds only the figures.
+    A bot's exception forfeits its game, unless `debug` is set: then it is raised here.
+
+    Python bots play with no clock. Given a `move_time`, a `bank` or a bot in another language, the
+    run is refereed as `arena play` is, and takes that command's `tables`, `logs` and `referees`.
+
+    >>> play("heuristic", "random", games=4, seed="a").standings[0]["wins"]
+    4
+    """
+    if len(bots) < 2:
+        first = with_parameters(bots[0]) if bots else "mine.py"
+        raise ArenaError(f"Name at least two bots, as in: play({str(first)!r}, 'simple')")
+    check_counts(games=games)
+    options = Options(
+        seed=seed,
+        rules=rules,
+        jobs=jobs,
+        out=out,
+        keep_games=keep_games,
+        progress=progress,
+        debug=debug,
+        move_time=move_time,
+        bank=bank,
+        tables=tables,
+        logs=logs,
+        referees=referees,
+    )
+    with local_run(bots, options) as run:
+        scoreboard, terms = Scoreboard(list(run.bots)), run.terms(games)
+        matches = schedule([bot.player for bot in run.bots.values()], terms)
+        update = run.progress_bar("Playing", games * len(matches))
+        for match, record in run.play(matches, terms):
+            run.keep(match, record)
+            if forfeit := scoreboard.count(match, record):
+                remark(forfeit)
+            update(advance=1)
+    result = PlayResult(scoreboard.document() | run.provenance(), run.kept)
+    if run.interrupted:
+        raise Interrupted(result)
+    return result

@@ -1,0 +1,89 @@
+"""What every result can do: print itself, show itself in a notebook, and give its JSON."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from copy import deepcopy
+from html import escape
+from io import StringIO
+from typing import TYPE_CHECKING, Any
+
+from arena.errors import ArenaError
+from arena.terminal import Grid, Part, alignment, draw, plain, text_console
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_WIDEST_TEXT = 200
+
+
+class Report(ABC):
+    def __init__(self, document: dict[str, Any]) -> None:
+        self._document = document
+
+    def to_dict(self) -> dict[str, Any]:
+        """What the command prints with --json."""
+        return deepcopy(self._document)
+
+    @abstractmethod
+    def parts(self) -> Iterable[Part]:
+        """The lines and tables that people read."""
+
+    def __str__(self) -> str:
+        text = StringIO()
+        draw(self.parts(), text_console(file=text, width=_WIDEST_TEXT, color_system=None))
+        return text.getvalue().rstrip("\n")
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        # The classes stop a notebook from reading text between dollar signs as mathematics.
+        body = "".join(piece for part in self.parts() for piece in _html(part))
+        return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C stopped a run. `result` has the games that were finished."""
+
+    def __init__(self, result: Report) -> None:
+        super().__init__("The run was stopped. This exception's `result` has the finished games.")
+        self.result = result
+
+
+def _html(part: Part) -> Iterator[str]:
+    if not isinstance(part, Grid):
+        yield f"<p>{escape(plain(part))}</p>" if part else ""
+        return
+
+    def row(tag: str, cells: Iterable[object]) -> str:
+        opening = (f'<{tag} style="text-align: {alignment(each)}">' for each in part.headings)
+        pairs = zip(opening, cells, strict=True)
+        return "".join(f"{start}{escape(plain(str(cell)))}</{tag}>" for start, cell in pairs)
+
+    headings = row("th", (heading.removeprefix(">") for heading in part.headings))
+    yield f"<table><thead><tr>{headings}</tr></thead><tbody>"
+    yield from (f"<tr>{row('td', cells)}</tr>" for cells in part.rows)
+    yield "</tbody></table>"
+
+
+def new_axes(height: float = 4.0) -> "Axes":
+    try:
+        from matplotlib import pyplot
+    except ModuleNotFoundError:
+        raise ArenaError("Plots need matplotlib. Install it with: pip install matplotlib") from None
+    return pyplot.subplots(figsize=(6.4, height), layout="constrained")[1]
+
+
+def plot_intervals(
+    rows: Sequence[tuple[str, float, float, float]], label: str, axes: "Axes | None"
+) -> "Axes":
+    """A line for each (name, low, estimate, high), with the first at the top."""
+    axes = axes or new_axes(height=1.2 + 0.4 * len(rows))
+    names, lows, estimates, highs = zip(*rows, strict=True)
+    places = range(len(rows))
+    axes.hlines(places, lows, highs)
+    axes.plot(estimates, places, "o")
+    axes.set_yticks(places, names, parse_math=False)
+    axes.set_ylim(len(rows) - 0.5, -0.5)
+    axes.set_xlabel(label, parse_math=False)
+    return axes

@@ -14,11 +14,11 @@ from statistics import fmean, variance
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from arena.workbench.entrants import entrants, named_bots
 from arena.competitions.sequential import Bounds, PairScores, Verdict, score_of
 from arena.local.run import play_games
 from arena.local.schedule import Terms
 from arena.workbench.adjusting import Adjuster, plain_score
+from arena.workbench.entrants import entrants, named_bots
 from arena.workbench.new import new_bot
 from referee.clock import Clock
 from referee.gin.rules import Rules

@@ -13,11 +13,11 @@ from tempfile import TemporaryDirectory
 import psutil
 import pyspiel
 
-from arena.workbench.entrants import entrants, named_bots
 from arena.endpoint import Endpoint
 from arena.local.run import Contestant, Entrants, play_games
 from arena.local.schedule import Terms
 from arena.seating.seat import Invitation
+from arena.workbench.entrants import entrants, named_bots
 from referee.clock import Clock
 from referee.gin.rules import Rules
 from tools.harness.command import run_json

@@ -18,10 +18,10 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from arena.local.bot_log import TerminalLog
 from arena.competitions import positions as stored
 from arena.competitions.positions import Position
 from arena.competitions.similarity import file_digests
+from arena.local.bot_log import TerminalLog
 from arena.local.launch import launch_stepped
 from arena.packaging.archive import pack, read_archive
 from arena.packaging.spec import HOUSE_BOTS, locate, prepared

@@ -71,10 +71,10 @@ def connect(
 
     from arena.cli import output
     from arena.cli.bot_argument import point_out_samples
-    from arena.local.bot_log import TerminalLog
     from arena.client.connection import Connection
     from arena.client.login import current_login
     from arena.client.remote import RemoteBot
+    from arena.local.bot_log import TerminalLog
     from arena.local.launch import launch
     from arena.packaging.archive import fingerprint
     from arena.packaging.spec import prepared

@@ -3,8 +3,8 @@
 import threading
 from pathlib import Path
 
-from arena.terminal import remark
 from arena.errors import ArenaError
+from arena.terminal import remark
 
 _LINES_SHOWN = 100
 _FAULTS_SHOWN = 5

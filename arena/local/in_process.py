@@ -13,7 +13,7 @@ from typing import NamedTuple
 from arena.local import workers as pool
 from arena.local.entrant import Entrant, NotPortable, load_here, pickled_class
 from arena.local.schedule import LocalMatch
-from arena.local.unrefereed import Played, play_fixtures
+from arena.local.unrefereed import Played, play_fixtures, wants_batches
 from arena.packaging.spec import BotSpec
 from arena.replays.format import MatchFacts
 from arena.sdk.loaded_bot import LoadedBot
@@ -24,6 +24,7 @@ from referee.v1.referee_pb2 import Fixture
 
 _TASK_SECONDS = 0.1
 _MOST_GAMES_IN_A_TASK = 64
+_GAMES_IN_A_BATCH = 128
 _TASKS_AHEAD = 4  # for each worker, so that one slow game does not leave the others idle
 _SECONDS_TO_JUDGE_PACE = 0.1
 _SECONDS_TO_START_WORKERS = 0.7
@@ -57,7 +58,9 @@ class InProcessGames:
         try:
             # Now, because `setup` and play may change a class, and each worker must begin alike.
             for source in (bot.source for bot in bots if workers.count > 1):
-                data = pickle.dumps(source) if isinstance(source, BotSpec) else pickled_class(source)
+                data = (
+                    pickle.dumps(source) if isinstance(source, BotSpec) else pickled_class(source)
+                )
                 workers.shared[self._keys[id(source)]] = data
         except NotPortable as error:
             self._obstacle = str(error)
@@ -81,7 +84,7 @@ class InProcessGames:
         workers, began = self._workers, time.monotonic()
         total, done = sum(len(match.numbers) for match in matches), 0
         waiting: deque[tuple[LocalMatch, Future[Played]]] = deque()
-        for match, numbers in self._tasks(matches, total):
+        for match, numbers in self._tasks(matches, total, wants_batches(loaded.values())):
             fixtures, rules = list(map(match.fixture, numbers)), match.facts.rules
             if workers.are_running:
                 recipes = [self._recipe(name, bots[name]) for name in match.names]
@@ -100,13 +103,17 @@ class InProcessGames:
         for match, future in waiting:
             yield from self._games(match, future.result())
 
-    def _tasks(self, matches: Sequence[LocalMatch], left: int) -> Iterator[tuple[LocalMatch, range]]:
+    def _tasks(
+        self, matches: Sequence[LocalMatch], left: int, batched: bool
+    ) -> Iterator[tuple[LocalMatch, range]]:
         for match in matches:
             numbers = match.numbers
             while numbers:
                 pace = self._seconds_a_game.get(match.names, _TASK_SECONDS)
                 fair_share = left // self._workers.count
                 size = max(1, min(int(_TASK_SECONDS / pace), _MOST_GAMES_IN_A_TASK, fair_share))
+                # A network's sums can depend on its batch, so that must not depend on the pace.
+                size = _GAMES_IN_A_BATCH if batched else size
                 yield match, numbers[:size]
                 numbers, left = numbers[size:], left - len(numbers[:size])
 

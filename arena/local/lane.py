@@ -102,7 +102,9 @@ class Lane:
         unplayed: set[int] = set()
         with closing(attempt):
             sittings = [
-                seats.submit(self._sit, name, Invitation(address, ticket, terms.most_tables, repeatable=True))
+                seats.submit(
+                    self._sit, name, Invitation(address, ticket, terms.most_tables, repeatable=True)
+                )
                 for name, ticket in zip(match.names, attempt.tickets, strict=True)
             ]
             for records in attempt.play(match.fixtures(unplayed), share):

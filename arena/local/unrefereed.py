@@ -4,14 +4,17 @@ They are played at the referee's own `Table`, so their records are those of a re
 """
 
 from bdb import BdbQuit
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, product
 from time import perf_counter
 from typing import NamedTuple
 
-from arena.sdk.engine_player import EnginePlayer
+from arena.sdk.batching import is_batched
+from arena.sdk.deciding import Deciding
+from arena.sdk.engine_player import EnginePlayer, EngineSeat
 from arena.sdk.loaded_bot import LoadedBot
 from arena.sdk.loading import game_seed
-from arena.sdk.session import BotCrashed
+from arena.sdk.session import BotCrashed, OpenGames
 from arena.sdk.surroundings import visiting
 from referee import wire
 from referee.clock import NO_CLOCK
@@ -22,6 +25,7 @@ from referee.table import Table
 from referee.v1 import referee_pb2 as pb
 from referee.v1.game_pb2 import GameRecord
 
+_Crashes = Iterator[tuple[int, BotCrashed]]  # each with its player
 _NONCE = bytes(NONCE_SIZE)
 _ANSWERS = [pb.Answer(action=action, card=card) for action, card in wire.ACTION_AND_CARD]
 
@@ -39,20 +43,22 @@ class Played(NamedTuple):
     seconds: float
 
 
+def wants_batches(bots: Iterable[LoadedBot]) -> bool:
+    return any(is_batched(bot.maker.bot_class) for bot in bots)
+
+
 def play_fixtures(
     bots: Sequence[LoadedBot], rules: Rules, fixtures: Iterable[pb.Fixture], raising: bool = False
 ) -> Played:
     """A bot's exception forfeits its game, or if `raising` is raised as it is."""
-    began, records, faults = perf_counter(), [], []
+    began, faults = perf_counter(), []
+    tables = [_dealt(fixture, rules) for fixture in fixtures]
     with visiting():
-        for fixture in fixtures:
-            table = _dealt(fixture, rules)
-            for player, crash in _play(table, bots):
-                if crash.__cause__ and (raising or isinstance(crash.__cause__, BdbQuit)):
-                    raise crash.__cause__
-                faults.append(Fault(player, crash.traceback))
-            records.append(table.record())
-    return Played(records, faults, perf_counter() - began)
+        for player, crash in (_play_together if wants_batches(bots) else _play_each)(tables, bots):
+            if raising or isinstance(crash.error, BdbQuit):
+                raise crash.error
+            faults.append(Fault(player, crash.traceback))
+    return Played([table.record() for table in tables], faults, perf_counter() - began)
 
 
 def _dealt(fixture: pb.Fixture, rules: Rules) -> Table:
@@ -62,32 +68,62 @@ def _dealt(fixture: pb.Fixture, rules: Rules) -> Table:
     return table
 
 
-def _play(table: Table, bots: Sequence[LoadedBot]) -> list[tuple[int, BotCrashed]]:
-    game, promise, crashes = table.game, commitment(table.secret), []
-    seated = [bots[seat ^ table.swapped] for seat in (0, 1)]
-    players = [
-        EnginePlayer(bot.maker, game, seat, game_seed(promise, _NONCE, seat))
-        for seat, bot in enumerate(seated)
-    ]
-    seat = -1
-    try:
-        while game.result is None:
-            if seat != game.hand.turn:
-                seat = game.hand.turn
-                seated[seat].arrive()
-            began = perf_counter()
-            move, melds = players[seat].decide()
-            table.answer(_answer(move, melds), perf_counter() - began)
-    except BotCrashed as crash:
-        table.forfeit(seat, Ending.CRASH, crash.reason)
-        crashes.append((seat ^ table.swapped, crash))
-    for seat, player in enumerate(players):
+def _seed(table: Table, seat: int) -> int:
+    return game_seed(commitment(table.secret), _NONCE, seat)
+
+
+def _play_each(tables: list[Table], bots: Sequence[LoadedBot]) -> _Crashes:
+    """One game after another, which is the easiest to follow in a debugger."""
+    for table in tables:
+        game, seated = table.game, [bots[seat ^ table.swapped] for seat in (0, 1)]
+        players = [EnginePlayer(seated[s].maker, game, s, _seed(table, s)) for s in (0, 1)]
+        seat = -1
         try:
-            seated[seat].arrive()
-            player.finish()
+            while game.result is None:
+                if seat != game.hand.turn:
+                    seat = game.hand.turn
+                    seated[seat].arrive()
+                began = perf_counter()
+                move, melds = players[seat].decide()
+                table.answer(_answer(move, melds), perf_counter() - began)
         except BotCrashed as crash:
-            crashes.append((seat ^ table.swapped, crash))
-    return crashes
+            table.forfeit(seat, Ending.CRASH, crash.reason)
+            yield seat ^ table.swapped, crash
+        for seat, player in enumerate(players):
+            try:
+                seated[seat].arrive()
+                player.finish()
+            except BotCrashed as crash:
+                yield seat ^ table.swapped, crash
+
+
+def _play_together(tables: list[Table], bots: Sequence[LoadedBot]) -> _Crashes:
+    """All the games at once, for a bot that answers many in one call."""
+    by_id = {table.id: table for table in tables}
+    sessions = [OpenGames(bot.maker, Deciding()) for bot in bots]
+    seats = [{t.id: EngineSeat(t.game, player ^ t.swapped) for t in tables} for player in (0, 1)]
+    for table, player in product(tables, (0, 1)):
+        seat = player ^ table.swapped
+        sessions[player].start(table.id, table.game.rules, seat, _seed(table, seat))
+    player = 0
+    while in_play := [table for table in tables if table.game.result is None]:
+        waiting = [table.id for table in in_play if table.game.hand.turn ^ table.swapped == player]
+        bots[player].arrive()
+        requests = [(table_id, *seats[player][table_id].position()) for table_id in waiting]
+        for table_id, outcome, seconds in chain.from_iterable(sessions[player].answer(requests)):
+            table = by_id[table_id]
+            if isinstance(outcome, BotCrashed):
+                table.forfeit(player ^ table.swapped, Ending.CRASH, outcome.reason)
+                yield player, outcome
+            else:
+                table.answer(_answer(*outcome), seconds)
+        player ^= not waiting
+    for player, table in product((0, 1), tables):
+        try:
+            bots[player].arrive()
+            sessions[player].finish(table.id, seats[player][table.id].last_events())
+        except BotCrashed as crash:
+            yield player, crash
 
 
 def _answer(move: int, melds: list[int] | None) -> pb.Answer:

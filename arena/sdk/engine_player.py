@@ -4,6 +4,7 @@ from arena.sdk.loading import BotMaker
 from arena.sdk.session import SeatedBot
 from referee.gin.events import Event, GameEnded
 from referee.gin.game import Game
+from referee.gin.hand import Phase
 
 # There is no clock, but a bot that shares out its bank among its moves needs a finite one.
 TIME_LEFT = 30.0
@@ -13,14 +14,28 @@ class EnginePlayer:
     """It hears what it would in the arena. Both methods raise BotCrashed if a hook raises."""
 
     def __init__(self, maker: BotMaker, game: Game, seat: int, seed: int) -> None:
-        self._bot = SeatedBot(maker, game.rules, seat, seed)
-        self._game, self._seat = game, seat
-        self._hand_heard = self._events_heard = 0
+        self._bot, self._seat = SeatedBot(maker, game.rules, seat, seed), EngineSeat(game, seat)
 
     def decide(self) -> tuple[int, list[int] | None]:
         """Its move, as the arguments of the engine's `play`. It must be its turn."""
+        return self._bot.decide(*self._bot.look(*self._seat.position()))
+
+    def finish(self) -> None:
+        """Tell it how the game ended."""
+        self._bot.finish(self._seat.last_events())
+
+
+class EngineSeat:
+    """What a referee would tell one seat. Each event is told once."""
+
+    def __init__(self, game: Game, seat: int) -> None:
+        self._game, self._seat = game, seat
+        self._hand_heard = self._events_heard = 0
+
+    def position(self) -> tuple[list[Event], Phase, int, int, int, int, int, float]:
+        """The arguments of `SeatedBot.look`."""
         hand = self._game.hand
-        return self._bot.answer(
+        return (
             self._unheard(),
             hand.phase,
             hand.cards[self._seat],
@@ -31,14 +46,12 @@ class EnginePlayer:
             TIME_LEFT,
         )
 
-    def finish(self) -> None:
-        """Tell it how the game ended."""
+    def last_events(self) -> list[Event]:
         assert self._game.result
         ending, winner, scores = self._game.result
         seat = self._seat
         won = None if winner is None else winner == seat
-        end = GameEnded(ending, won, (scores[seat], scores[1 - seat]))
-        self._bot.finish([*self._unheard(), end])
+        return [*self._unheard(), GameEnded(ending, won, (scores[seat], scores[1 - seat]))]
 
     def _unheard(self) -> list[Event]:
         hands = self._game.hands

@@ -29,7 +29,7 @@ class BotCrashed(Exception):
     def __init__(self, error: BaseException) -> None:
         starved = isinstance(error, MemoryError)
         self.reason = "ran out of memory" if starved else f"raised {type(error).__name__}"
-        self.traceback = own_traceback(error)
+        self.error, self.traceback = error, own_traceback(error)
 
 
 Request = tuple[int, list[Event], Phase, int, int, int, int, int, float]

@@ -50,7 +50,7 @@ class Opponent:
                 self._bot.arrive()
                 return hooks()
         except BotCrashed as crash:
-            error = crash.__cause__ or crash
+            error = crash.error
         raise error  # out here, so that its traceback does not begin with the wrapper's
 
     def __repr__(self) -> str:

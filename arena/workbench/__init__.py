@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from arena.errors import ArenaError
-    from arena.workbench.comparing import compare
     from arena.workbench.compare_result import CompareResult
+    from arena.workbench.comparing import compare
     from arena.workbench.entrants import BotLike, with_parameters
-    from arena.workbench.report import Interrupted
     from arena.workbench.opponents import load_bot
     from arena.workbench.playing import PlayResult, play
+    from arena.workbench.report import Interrupted
 
 __all__ = [
     "ArenaError",

@@ -61,7 +61,9 @@ class CompareResult(GamesReport):
         if is_against:
             headings = ["Against", ">New wins", ">Old wins", ">Difference", ">Elo", ">95% interval"]
             yield from ("", Grid(headings, [_cells(row) for row in self._rows()]), "")
-        yield from (line.format_map(document) for line in (_AGAINST if is_against else _HEAD_TO_HEAD))
+        yield from (
+            line.format_map(document) for line in (_AGAINST if is_against else _HEAD_TO_HEAD)
+        )
         if any(document["forfeits"].values()):
             others = ", their opponents {forfeits[opponents]}" if is_against else ""
             yield (_FORFEITS + others).format_map(document)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from arena.competitions.sequential import Bounds, Verdict
 from arena.errors import ArenaError
-from arena.local.schedule import LocalMatch, Terms
+from arena.local.schedule import LocalMatch, Terms, distinct
 from arena.replays.format import Player
 from arena.terminal import remark
 from arena.workbench.adjusted_pairs import adjusted_pairs
@@ -54,7 +54,11 @@ def compare(
     opponents, began = bot_list(against), time.monotonic()
     # A bot met with other parameters has the same name, so the arguments tell them apart best.
     labels = [str(with_parameters(bot)) for bot in (new, old, *opponents)]
-    comparison = ComparisonAgainst(test, games, labels[2:]) if opponents else Comparison(test, games)
+    if new != old:  # a notebook can define two classes under one name
+        labels[:2] = distinct(labels[:2])
+    comparison = (
+        ComparisonAgainst(test, games, labels[2:]) if opponents else Comparison(test, games)
+    )
     options = Options(
         seed=seed,
         rules=rules,
@@ -98,7 +102,7 @@ def _checked_bounds(bounds: tuple[float, float], error_rate: float) -> Bounds:
     if not -1000 <= low < high <= 1000:
         raise ArenaError("The bounds take the lower gain first, both within 1000 Elo: 0 and 20.")
     if not 0 < error_rate < 0.5:
-        raise ArenaError("--error-rate (error_rate in Python) is above 0 and below 0.5, as 0.01 is.")
+        raise ArenaError("--error-rate (error_rate in Python) is between 0 and 0.5, as 0.01 is.")
     return Bounds(float(low), float(high), error_rate)
 
 

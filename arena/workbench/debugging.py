@@ -24,7 +24,12 @@ _News: TypeAlias = tuple[MatchFacts, GameRecord] | Invitation | BaseException | 
 
 
 def debugged_games(
-    entrants: Entrants, name: str, spec: BotSpec, terms: Terms, tell: Callable[[str], None], matches: Sequence[LocalMatch],
+    entrants: Entrants,
+    name: str,
+    spec: BotSpec,
+    terms: Terms,
+    tell: Callable[[str], None],
+    matches: Sequence[LocalMatch],
 ) -> Generator[tuple[MatchFacts, GameRecord], None, None]:
     """As `play_games`, with the entrant `name` played here. Quitting pdb is like Ctrl-C."""
     assert spec.main

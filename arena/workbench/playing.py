@@ -11,8 +11,7 @@ from arena.terminal import Part, remark
 from arena.workbench.entrants import BotLike, with_parameters
 from arena.workbench.games_report import GamesReport
 from arena.workbench.local_run import Options, PathLike, check_counts, local_run
-from arena.workbench.report import plot_intervals
-from arena.workbench.report import Interrupted
+from arena.workbench.report import Interrupted, plot_intervals
 from referee.gin.rules import Rules
 from referee.limits import MOST_TABLES
 
@@ -34,7 +33,9 @@ class PlayResult(GamesReport):
     def parts(self) -> Iterator[Part]:
         yield from results_text(self._document)
         yield ""
-        yield "{games} games, {hands} hands, {seconds:.1f} s, seed {seed}".format_map(self._document)
+        yield "{games} games, {hands} hands, {seconds:.1f} s, seed {seed}".format_map(
+            self._document
+        )
 
 
 def play(

@@ -61,14 +61,18 @@ class Scorer:
         base = self.bots[self._name]
         variants = {
             f"candidate {number}": replace(
-                base, player=base.player.copy(), parameters={**base.parameters, **{k: as_text(v) for k, v in given.items()}}
+                base,
+                player=base.player.copy(),
+                parameters={**base.parameters, **{k: as_text(v) for k, v in given.items()}},
             )
             for number, given in enumerate(candidates, 1)
         }
         loaded = dict(self._loaded)
         if not self._workers.are_running:
             loaded |= {name: variant.load() for name, variant in variants.items()}
-        players = [[Player(name=n, version=1) for n in side] for side in (variants, self._opponents)]
+        players = [
+            [Player(name=n, version=1) for n in side] for side in (variants, self._opponents)
+        ]
         terms = Terms(2 * deals.stop, seed, self._rules, NO_CLOCK, mirrored=True)
         numbers = range(2 * deals.start, 2 * deals.stop)
         matches = [match.part(numbers) for match in matches_against(players[0], players[1], terms)]

@@ -12,9 +12,9 @@ from queue import Empty, LifoQueue
 from typing import cast
 
 from arena.address import Address
-from arena.local.bot_log import TerminalLog
 from arena.client.connection import Connection
 from arena.client.remote import RemoteBot
+from arena.local.bot_log import TerminalLog
 from arena.local.launch import launch
 from arena.packaging.spec import BotSpec, prepared
 from arena.seating.seat import Invitation

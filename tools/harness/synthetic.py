@@ -3,9 +3,9 @@
 import random
 from functools import cache, partial
 
-from arena.local.bot_log import TerminalLog
 from arena.competitions.pairing import ladder_round
 from arena.enums import EntryState, Kind, State
+from arena.local.bot_log import TerminalLog
 from arena.local.launch import launch
 from arena.local.run import play_games
 from arena.local.schedule import Terms

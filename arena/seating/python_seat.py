@@ -30,6 +30,9 @@ class PythonSeat:
         self._maker, self._report_fault, self._hear_clock = maker, report_fault, hear_clock
         self._deciding = deciding or Deciding()
 
+    def report_crash(self, crash: BotCrashed) -> None:
+        self._report_fault(crash.traceback)
+
     def play(self, invitation: Invitation) -> None:
         games = OpenGames(self._maker, self._deciding, invitation.most_tables)
         stream = SeatStream(invitation, games.tables, self._report_fault)
@@ -49,7 +52,7 @@ class PythonSeat:
                 try:
                     games.finish(end.table, final_events(end))
                 except BotCrashed as crash:
-                    self._report_fault(crash.traceback)
+                    self.report_crash(crash)
             if games.rest(len(requests), perf_counter() - began):
                 stream.send(pb.BotFrame(tables=games.tables))
 
@@ -64,7 +67,7 @@ class PythonSeat:
                 request_id = ids.pop(table)
                 unsent_seconds += seconds
                 if isinstance(outcome, BotCrashed):
-                    self._report_fault(outcome.traceback)
+                    self.report_crash(outcome)
                     reply.forfeits.add(table=table, ending=ENDING_CRASH, reason=outcome.reason)
                     continue
                 move, melds = outcome

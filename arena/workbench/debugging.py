@@ -15,6 +15,7 @@ from arena.local.schedule import LocalMatch, Terms
 from arena.packaging.spec import BotSpec
 from arena.replays.format import MatchFacts
 from arena.sdk.loading import BrokenBot, load
+from arena.sdk.session import BotCrashed
 from arena.seating.pipe import BotFailed
 from arena.seating.python_seat import PythonSeat
 from arena.seating.seat import Invitation
@@ -36,7 +37,7 @@ def debugged_games(
     _start_workers_with_a_safe_path()
     try:
         with chdir(spec.folder):
-            seat = PythonSeat(load(spec.main, spec.parameters), lambda fault: _inspect(fault, tell))
+            seat = _DebuggedSeat(load(spec.main, spec.parameters), tell)
     except BrokenBot as error:
         if isinstance(error.__context__, BdbQuit):
             raise KeyboardInterrupt from None
@@ -111,17 +112,17 @@ class _MainThreadProxy:
         """The bot has no process to end."""
 
 
-def _inspect(fault: str, tell: Callable[[str], None]) -> None:
-    """Called while the crash is being handled, so that its frames can still be examined."""
-    crash = sys.exception()
-    cause = crash.__cause__ if crash else None
-    if isinstance(cause, BdbQuit):
-        raise KeyboardInterrupt
-    tell(fault)
-    if cause and sys.stdin.isatty():
-        tell("The debugger is at the crash: c forfeits this game and plays on, q ends the run.")
-        debugger = pdb.Pdb(nosigint=True)
-        debugger.reset()
-        debugger.interaction(None, cause.__traceback__)
-        if debugger.quitting:
+class _DebuggedSeat(PythonSeat):
+    def report_crash(self, crash: BotCrashed) -> None:
+        if isinstance(crash.error, BdbQuit):
             raise KeyboardInterrupt
+        super().report_crash(crash)
+        if sys.stdin.isatty():
+            self._report_fault(
+                "The debugger is at the crash: c forfeits this game and plays on, q ends the run."
+            )
+            debugger = pdb.Pdb(nosigint=True)
+            debugger.reset()
+            debugger.interaction(None, crash.error.__traceback__)
+            if debugger.quitting:
+                raise KeyboardInterrupt

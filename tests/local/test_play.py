@@ -7,17 +7,13 @@ import sys
 import pytest
 
 from arena.local.schedule import distinct
+from tests.local.same_games import comparable
 from tools.harness.command import refusal, run, run_here, run_here_json, run_json
 
 
 def games_in(path):
     with gzip.open(path, "rt") as file:
-        games = [json.loads(line) for line in file]
-    for game in games:
-        del game["ended_at"]
-        for hand in game["hands"]:
-            del hand["times"]
-    return games
+        return comparable(map(json.loads, file))
 
 
 def test_a_round_robin_reports_and_verifies(tmp_path):

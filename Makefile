@@ -3,6 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # As pip does for any other install. Under PYTHONDONTWRITEBYTECODE each process would compile again.
 COMPILE := $(BIN)/python -m compileall -q arena referee sample_bots
+KERNEL_SOURCES := $(wildcard arena/kernel/c/*) tools/build_kernel.py
 BENCHMARKS ?= speed latency footprint ratings pass_mark scale pages sandbox fairness compare training strength similarity
 
 # On busy cores, BLAS threads make a small matrix thirty times slower.
@@ -14,15 +15,15 @@ demo: .venv/installed
 	@.ci/need redis-server
 	$(BIN)/arena demo --out demo-replays.jsonl.gz
 
-test: .venv/installed-dev
-	@.ci/need redis-server node javac
+test: .venv/kernel
+	@.ci/need redis-server node javac gcc
 	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(PYTEST_FLAGS)
 
 # Without cached bytecode, each of pytest's workers would spend seconds compiling the tests.
-test-quick: .venv/installed-dev
+test-quick: .venv/kernel
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --quick --numprocesses auto --dist worksteal $(PYTEST_FLAGS)
 
-lint: .venv/installed-dev
+lint: .venv/kernel
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -34,7 +35,7 @@ lint: .venv/installed-dev
 proto: .venv/installed-dev
 	$(BIN)/python proto/generate.py
 
-bench: .venv/installed-dev
+bench: .venv/kernel
 	@.ci/need redis-server
 	@set -e; for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name; done
 
@@ -43,7 +44,8 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || .ci/need python3-venv
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+# Installing compiles the kernel, with a copy of zig that pip then throws away.
+.venv/installed: pyproject.toml constraints.txt $(KERNEL_SOURCES) | $(BIN)/python
 	$(PIP) --editable .
 	@$(COMPILE)
 	@touch $@
@@ -51,4 +53,9 @@ $(BIN)/python:
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable '.[dev]'
 	@$(COMPILE)
+	@touch $@ .venv/installed .venv/kernel
+
+# A developer has zig installed, so a change to the C takes only seconds. Any warning fails it.
+.venv/kernel: $(KERNEL_SOURCES) | .venv/installed-dev
+	$(BIN)/python -m tools.build_kernel
 	@touch $@ .venv/installed

@@ -83,8 +83,8 @@ def main() -> None:
             build_sanitized(options.sanitize)
         else:
             build(options.out, _LIBRARY["path"]().name if options.here else None)
-    except subprocess.CalledProcessError:
-        sys.exit("The kernel did not compile. The compiler's own messages are above.")
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"The kernel did not compile. {error}")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arena.packaging.bot_files import files_on_disk, read_file
 
-AVAILABLE = ("numpy", "arena.sdk", "arena.training")
+AVAILABLE = ("numpy", "arena.sdk", "arena.training", "arena.kernel")
 _CATCHING = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
 
 

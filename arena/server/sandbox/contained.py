@@ -17,7 +17,11 @@ from arena.server.sandbox.runtimes import Runtime
 from arena.server.sandbox.sandbox import Sandbox, files_in
 from arena.server.sandbox.tars import read_tar, write_tar
 
-_SDK = {"arena": ("sdk", "training"), "referee": ("gin",)}
+# The engine's host may have another processor than the worker's, so both Linux kernels go in.
+_SDK = {
+    "arena": ("sdk/**/*.py", "training/**/*.py", "kernel/**/*.py", "kernel/lib/linux-*.so"),
+    "referee": ("gin/**/*.py",),
+}
 _TAR_BYTES_PER_FILE = 2048
 # Through sh, so that a wrong command fails as the bot's fault, and not as the engine's at start.
 _RUN = ("sh", "-c", 'exec "$@"', "sh")
@@ -64,9 +68,9 @@ class ContainerSandbox(Sandbox):
 def _sdk() -> Files:
     """All of the arena that a bot can see."""
     sources = {}
-    for package, parts in _SDK.items():
+    for package, patterns in _SDK.items():
         top = Path(str(package_files(package)))
-        modules = [module for part in parts for module in (top / part).rglob("*.py")]
-        for module in (top / "__init__.py", *modules):
-            sources[module.relative_to(top.parent).as_posix()] = module.read_bytes()
+        for pattern in ("__init__.py", *patterns):
+            for path in top.glob(pattern):
+                sources[path.relative_to(top.parent).as_posix()] = path.read_bytes()
     return sources

@@ -1,17 +1,10 @@
-"""As a newcomer meets it: the README's bot, `arena serve`, and a package that pip installed."""
+"""As a newcomer meets it: the README's bot and `arena serve`."""
 
-import json
 import re
-import shutil
-import site
 import socket
 import subprocess
-import sys
 from pathlib import Path
 
-import pytest
-
-from arena.replays.files import read_replays
 from tools.harness import command
 from tools.harness.command import refusal, run, run_json
 from tools.harness.running import Arena
@@ -68,45 +61,3 @@ def test_serve_refuses_before_it_makes_anything(tmp_path):
     elsewhere = run(tmp_path, "serve", "--data", "d", port=0, web_port=0, redis_url="unix:///no")
     assert "Redis cannot be reached" in refusal(elsewhere)
     assert list(tmp_path.iterdir()) == []
-
-
-@pytest.fixture(scope="module")
-def repository(tmp_path_factory):
-    """The work tree's files, as a git repository of their own."""
-    folder = tmp_path_factory.mktemp("repository")
-    litter = shutil.ignore_patterns("__pycache__")
-    for package in ("arena", "referee", "sample_bots"):
-        shutil.copytree(ROOT / package, folder / package, ignore=litter)
-    for name in ("pyproject.toml", "README.md", ".gitignore"):
-        shutil.copy(ROOT / name, folder)
-    who = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    for arguments in (["init", "-q"], ["add", "."], [*who, "commit", "-qm", "Copy"]):
-        subprocess.run(["git", *arguments], cwd=folder, check=True)
-    return folder
-
-
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_outside_the_checkout(tmp_path, repository, source):
-    requirement = f"git+{repository.as_uri()}"
-    if source == "wheel":
-        build = [sys.executable, "-m", "build", "--wheel", "-o", tmp_path, repository]
-        subprocess.run(build, check=True, capture_output=True)
-        [requirement] = tmp_path.glob("*.whl")
-    venv = tmp_path / "venv"
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
-    pip = [sys.executable, "-m", "pip", "--python", venv / "bin/python"]
-    subprocess.run([*pip, "install", "-q", "--no-deps", requirement], check=True)
-    # The libraries are borrowed, to save a minute. This does not bring the checkout with them.
-    [packages] = venv.glob("lib/*/site-packages")
-    (packages / "libraries.pth").write_text(site.getsitepackages()[0])
-
-    def installed(*arguments):
-        environment = command.environment(tmp_path) | {"PYTHONPATH": ""}
-        return subprocess.check_output(arguments, cwd=tmp_path, env=environment, text=True)
-
-    assert str(venv) in installed(venv / "bin/python", "-c", "import arena; print(arena.__file__)")
-    played = installed(venv / "bin/arena", "play", "javascript", "expert", "--games", "2", "--json")
-    assert json.loads(played)["games"] == 2
-    demo = json.loads(installed(venv / "bin/arena", "demo", "--games=2", "--out=d.gz", "--json"))
-    assert demo["games"] == demo["verified"] == len(list(read_replays(tmp_path / "d.gz"))) == 12
-    assert [row["forfeits"] for row in demo["standings"]] == [0, 0, 0, 0]

@@ -116,12 +116,13 @@ def test_a_listener_on_the_host_is_out_of_reach(arena):
     assert "eth" not in log.text
 
 
-def test_a_bot_has_no_rights_and_sees_only_the_sdk(arena, monkeypatch):
+def test_a_bot_has_no_rights_and_sees_only_the_sdk_and_the_kernel(arena, monkeypatch):
     monkeypatch.setenv("WORKER_SECRET", "hunter2")
     look = """
     import numpy, arena.training, arena, referee
     print(open("/proc/self/status").read(), os.environ)
     print(sorted(os.listdir(arena.__path__[0])), sorted(os.listdir(referee.__path__[0])))
+    print("It rolled out", len(arena.training.rollouts(view, samples=10)), "moves.")
     """
     [game], log = against_simple(arena.sandbox(), python_bot(look))
     assert game.ending == ENDING_TARGET
@@ -129,7 +130,8 @@ def test_a_bot_has_no_rights_and_sees_only_the_sdk(arena, monkeypatch):
     assert "CapBnd:\t0000000000000000" in log.text
     assert "NoNewPrivs:\t1" in log.text
     assert "hunter2" not in log.text
-    assert "['__init__.py', 'sdk', 'training'] ['__init__.py', 'gin']" in log.text
+    assert "['__init__.py', 'kernel', 'sdk', 'training'] ['__init__.py', 'gin']" in log.text
+    assert "It rolled out 2 moves." in log.text
 
 
 def test_the_engine_keeps_no_log_and_shares_no_folder(arena):

@@ -61,14 +61,14 @@ class Policy:
     @staticmethod
     def preset(name: str) -> Policy:
         """The policy that plays like the sample bot of this name."""
-        if name not in _PRESETS:
+        if name not in PRESETS:
             raise ValueError(
-                f"There is no built-in policy {name[:40]!r}; there are {', '.join(_PRESETS)}."
+                f"There is no built-in policy {name[:40]!r}; there are {', '.join(PRESETS)}."
             )
-        return _PRESETS[name]
+        return PRESETS[name]
 
 
-_PRESETS = {
+PRESETS = {
     "simple": Policy(take_any_meld=True),
     "heuristic": Policy(knock_stock=26, near_meld=2.0, danger=2.0),
     "random": Policy(randomness=1.0),

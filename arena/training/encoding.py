@@ -41,7 +41,7 @@ _CARD_BITS = 52 * len(PLANES)
 OBSERVATION_SIZE = _CARD_BITS + len(NUMBERS)
 
 _BYTES = (OBSERVATION_SIZE + MOVE_COUNT + 7) // 8
-_FULL_STOCK = 31
+FULL_STOCK = 31
 _NOT_ACES = ALL_CARDS ^ mask_of("AC AD AH AS")
 _NOT_KINGS = ALL_CARDS ^ mask_of("KC KD KH KS")
 _FIRST_UPCARD, _DRAW, _DISCARD = Phase.FIRST_UPCARD, Phase.DRAW, Phase.DISCARD
@@ -104,7 +104,7 @@ class HandEncoder:
         fractions = [
             deadwood / 100 if deadwood < 100 else 1.0,
             deal.knock_limit / 100,
-            view.stock_size / _FULL_STOCK,
+            view.stock_size / FULL_STOCK,
             self._turns / rules.max_turns,
         ]
         for sheet in deal.sheets:

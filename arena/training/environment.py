@@ -7,10 +7,10 @@ from typing import Any, Literal, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.sdk import DECK, CardSet, Phase, Rules, View
+from arena.sdk import DECK, CardSet, Rules
 from arena.sdk.engine import Hand, IllegalMove
 from arena.training.encoding import MOVE_COUNT, OBSERVATION_SIZE, HandEncoder
-from arena.training.game import SeededGame
+from arena.training.game import SeededGame, view_from
 
 try:
     from gymnasium import spaces
@@ -73,10 +73,8 @@ class GinRummyEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
-        hand, seat = self._hand, _AGENTS.index(agent)
-        to_move = seat == hand.turn and not hand.showdown
-        view = View.of(hand) if to_move else _idle_view(hand, seat)
-        observation, mask = self._encoders[seat].encode(view)
+        seat = _AGENTS.index(agent)
+        observation, mask = self._encoders[seat].encode(view_from(self._hand, seat))
         return {"observation": observation, "action_mask": mask.view(np.int8)}
 
     def step(self, action: SupportsIndex | None) -> None:
@@ -136,20 +134,3 @@ class GinRummyEnv(AECEnv):  # type: ignore[misc]
             self.rewards[_AGENTS[1 - winner]] -= reward
         self._accumulate_rewards()
         self.terminations = dict.fromkeys(_AGENTS, True)
-
-
-def _idle_view(hand: Hand, seat: int) -> View:
-    """For a seat with no move to make, which the arena itself never asks."""
-    events = hand.events[seat]
-    return View(
-        rules=hand.rules,
-        seat=seat,
-        phase=Phase.OVER,
-        hand=CardSet.from_mask(hand.cards[seat]),
-        upcard=DECK[hand.upcard],
-        stock_size=len(hand.stock),
-        legal_discards=CardSet(),
-        legal_knocks=CardSet(),
-        time_left=0,
-        events=tuple(events[:-1] if hand.showdown else events),
-    )

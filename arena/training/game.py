@@ -9,8 +9,8 @@ from hashlib import sha256
 from operator import index
 from typing import SupportsIndex
 
-from arena.sdk import Rules, View
-from arena.sdk.engine import Game, Result, Showdown, shuffled_deck
+from arena.sdk import DECK, CardSet, Phase, Rules, View
+from arena.sdk.engine import Game, Hand, Result, Showdown, shuffled_deck
 from arena.sdk.engine_player import EnginePlayer
 from referee.gin.deal import NONCE_SIZE
 
@@ -73,3 +73,22 @@ class SeededGame:
         twin.engine = self.engine.copy()
         twin.players, twin.at_end = {}, []
         return twin
+
+
+def view_from(hand: Hand, seat: int) -> View:
+    """What a seat sees, even one with no move to make, which the arena itself never asks."""
+    if seat == hand.turn and not hand.showdown:
+        return View.of(hand)
+    events = hand.events[seat]
+    return View(
+        rules=hand.rules,
+        seat=seat,
+        phase=Phase.OVER,
+        hand=CardSet.from_mask(hand.cards[seat]),
+        upcard=DECK[hand.upcard],
+        stock_size=len(hand.stock),
+        legal_discards=CardSet(),
+        legal_knocks=CardSet(),
+        time_left=0,
+        events=tuple(events[:-1] if hand.showdown else events),
+    )

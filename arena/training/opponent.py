@@ -53,5 +53,9 @@ class Opponent:
             error = crash.error
         raise error  # out here, so that its traceback does not begin with the wrapper's
 
+    def __deepcopy__(self, memo: object) -> "Opponent":
+        """Gymnasium copies an environment's arguments, and a bot's modules cannot be copied."""
+        return self
+
     def __repr__(self) -> str:
         return f"<Opponent {self._bot.maker.bot_class.__name__}>"

@@ -1,0 +1,75 @@
+"""One game at a time, as a Gymnasium environment."""
+
+from typing import Any, Literal, SupportsIndex
+
+import numpy as np
+from gymnasium import Env, spaces
+from gymnasium.error import ResetNeeded
+from numpy.typing import NDArray
+
+from arena.gym.episodes import Episodes, observation_space
+from arena.gym.games import AnyOpponent
+from arena.sdk import DECK, CardSet, Rules
+from arena.training import MOVE_COUNT, PLANES
+from arena.training.batch import Episode
+
+
+class GinRummyGymEnv(Env[NDArray[np.float32], SupportsIndex]):
+    """A step is one move of the learner's, and all of the opponent's that follow it.
+
+    The info has `action_mask`, `hidden` (for a critic), `seat` and `illegal_move`. An action
+    outside the mask loses the episode, as it would lose a game in the arena.
+    """
+
+    metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
+
+    def __init__(
+        self,
+        opponent: AnyOpponent = "simple",
+        rules: Rules | str = "standard",
+        episode: Episode = "game",
+        seat: Literal[0, 1] | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        self._episodes = Episodes(1, opponent, rules, episode, seat)
+        self.observation_space, self.action_space = observation_space(), spaces.Discrete(MOVE_COUNT)
+        self.render_mode = render_mode
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[NDArray[np.float32], dict[str, Any]]:
+        super().reset(seed=seed)
+        self._episodes.start(self.np_random)
+        return self._observe()
+
+    def step(
+        self, action: SupportsIndex
+    ) -> tuple[NDArray[np.float32], float, bool, bool, dict[str, Any]]:
+        if self._episodes.over[0]:
+            raise ResetNeeded("No episode is under way. Call reset() to begin one.")
+        [reward] = self._episodes.step(np.asarray(action).reshape(-1))
+        observation, info = self._observe()
+        return observation, float(reward), bool(self._episodes.over[0]), False, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The legal moves, under the name that sb3-contrib looks for."""
+        return self._episodes.masks.flatten()
+
+    def render(self) -> Any:
+        """In `ansi` mode, the cards as text, with both hands face up."""
+        if self.render_mode != "ansi":
+            return None
+        observation, info = self._observe()
+        planes = dict(zip(PLANES, observation[: 52 * len(PLANES)].reshape(-1, 52), strict=True))
+        shown = {"learner": planes["hand"], "opponent": info["hidden"][:52]}
+        shown |= {name: planes[name] for name in ("upcard", "discards")}
+        return "\n".join(
+            f"{name}: {CardSet(DECK[card] for card in np.flatnonzero(plane))}"
+            for name, plane in shown.items()
+        )
+
+    def _observe(self) -> tuple[NDArray[np.float32], dict[str, Any]]:
+        observations, info = self._episodes.observe()
+        return observations[0], {
+            key: value if value.ndim else value.item() for key, [value] in info.items()
+        }

@@ -1,0 +1,98 @@
+"""Many games in step, as a Gymnasium vector environment."""
+
+from operator import index
+from typing import Any, Literal
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from arena.gym.episodes import Episodes, observation_space
+from arena.gym.games import AnyOpponent, Rows
+from arena.sdk import Rules
+from arena.training import MOVE_COUNT
+from arena.training.batch import Episode
+
+
+class GinRummyVectorEnv(VectorEnv[NDArray[np.float32], ArrayLike, NDArray[Any]]):
+    """`num_envs` games like that of GinRummyGymEnv, in one process and with one call a step."""
+
+    metadata = {"render_modes": [], "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        opponent: AnyOpponent = "simple",
+        rules: Rules | str = "standard",
+        episode: Episode = "game",
+        seat: Literal[0, 1] | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    ) -> None:
+        self.num_envs = index(num_envs)
+        self._episodes = Episodes(self.num_envs, opponent, rules, episode, seat)
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
+        self.single_observation_space = observation_space()
+        self.single_action_space = spaces.Discrete(MOVE_COUNT)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[NDArray[np.float32], dict[str, Any]]:
+        """One seed fixes every game. `options={"reset_mask": rows}` resets only those games."""
+        where = (options or {}).get("reset_mask")
+        if where is not None:
+            where = np.array(where)
+            if where.dtype != np.bool_ or where.shape != (self.num_envs,):
+                raise ValueError(
+                    f"The reset_mask must be True or False for each of the {self.num_envs} games."
+                )
+        super().reset(seed=seed)
+        self._episodes.start(self.np_random, where)
+        return self._observe()
+
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32], Rows, Rows, dict[str, Any]]:
+        episodes, mode = self._episodes, self.autoreset_mode
+        were_over = episodes.over.copy()
+        if mode is AutoresetMode.DISABLED and were_over.any():
+            raise ResetNeeded("Autoreset is disabled, so reset the games that are not under way.")
+        rewards = episodes.step(actions)
+        episodes.start(self.np_random, were_over)
+        terminated = episodes.over.copy()
+        observations, info = self._observe()
+        if mode is AutoresetMode.SAME_STEP and terminated.any():
+            final = self._final(observations, info, terminated)
+            episodes.start(self.np_random, terminated)
+            observations, info = self._observe()
+            info |= final
+        return observations, rewards, terminated, np.zeros_like(terminated), info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The legal moves, with one row for each game."""
+        return self._episodes.masks.copy()
+
+    def _observe(self) -> tuple[NDArray[np.float32], dict[str, Any]]:
+        observations, info = self._episodes.observe()
+        # Gymnasium pairs each key with a mask of the games that have it.
+        return observations, info | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
+
+    def _final(
+        self, observations: NDArray[np.float32], info: dict[str, Any], ended: Rows
+    ) -> dict[str, Any]:
+        """How the episodes ended, in the form that Gymnasium's own vector environments give it."""
+        final_obs = np.full(self.num_envs, None, object)
+        for row in np.flatnonzero(ended):
+            final_obs[row] = observations[row].copy()
+        final_info = {key: ended.copy() if key[0] == "_" else rows for key, rows in info.items()}
+        return {
+            "final_obs": final_obs,
+            "_final_obs": ended.copy(),
+            "final_info": final_info,
+            "_final_info": ended.copy(),
+        }

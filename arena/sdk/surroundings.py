@@ -10,16 +10,53 @@ import builtins
 import importlib
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.sdk.script import FOR_WORKERS
 from arena.sdk.siblings import ARENA_PACKAGES, PRIVATE, SiblingsFirst
 
 _current: "Surroundings | None" = None
+
+
+class _State(NamedTuple):
+    """What loading a bot changes in a process. A module that is None is absent."""
+
+    folder: str
+    path: list[str]
+    no_bytecode: bool
+    importers: tuple[Any, Any]
+    finders: list[Any]
+    for_workers: str
+    modules: dict[str, ModuleType | None]
+
+    @staticmethod
+    def now(module_names: Iterable[str]) -> "_State":
+        return _State(
+            os.getcwd(),
+            sys.path,
+            sys.dont_write_bytecode,
+            (builtins.__import__, importlib.import_module),
+            [finder for finder in sys.meta_path if type(finder) is SiblingsFirst],
+            os.environ.get(FOR_WORKERS, ""),
+            {name: sys.modules.get(name) for name in module_names},
+        )
+
+    def restore(self) -> None:
+        sys.path, sys.dont_write_bytecode = self.path, self.no_bytecode
+        builtins.__import__, importlib.import_module = self.importers
+        libraries = [finder for finder in sys.meta_path if type(finder) is not SiblingsFirst]
+        sys.meta_path[:] = libraries + self.finders
+        os.environ[FOR_WORKERS] = self.for_workers
+        for name, module in self.modules.items():
+            if module is None:
+                sys.modules.pop(name, None)
+            else:
+                sys.modules[name] = module
+        os.chdir(self.folder)
 
 
 class Surroundings:
@@ -30,47 +67,34 @@ class Surroundings:
         # Absolute, or the empty entry of a notebook would put the bot's folder before libraries.
         self._first_path = [os.path.abspath(entry) for entry in sys.path]
         self._home = str(main.parent)
-        self._folder, self._path = str(folder), self._first_path[:]
-        self._importers: tuple[Any, Any] = builtins.__import__, importlib.import_module
-        # Cached bytecode would hide an edit that is made within a second and keeps the length.
-        self._no_bytecode = True
-        self._for_workers = ""
-        self._finders: list[SiblingsFirst] = []
-        # None hides a module that the caller imported from this folder, which may be out of date.
-        self._modules: dict[str, Any] = dict.fromkeys(self._own_modules())
-        self._modules["__main__"] = sys.modules["__main__"]
-        self._module_count = 0
+        self._outside = _State.now(["__main__"])
+        self._inside = self._outside._replace(
+            folder=str(folder),
+            path=self._first_path[:],
+            # Cached bytecode would hide an edit that is made within a second and keeps the length.
+            no_bytecode=True,
+            # What the caller has imported from this folder may be out of date.
+            modules=dict.fromkeys(self._own_modules()) | self._outside.modules,
+        )
+        self._module_count: int | None = None  # while it is fully in force
 
     def enter(self) -> None:
-        self._exchange()
-        sys.meta_path += self._finders
+        global _current
+        self._outside = _State.now(self._inside.modules)
+        _current = self
+        self._inside.restore()
         self._module_count = len(sys.modules)
 
     def leave(self) -> None:
-        if len(sys.modules) != self._module_count:  # the bot has imported something
-            self._modules = dict.fromkeys(self._own_modules()) | self._modules
-            self._finders = [each for each in sys.meta_path if isinstance(each, SiblingsFirst)]
-        for finder in self._finders:
-            sys.meta_path.remove(finder)
-        self._exchange()
-
-    def _exchange(self) -> None:
-        """Put what is kept here in force, and keep what was in force."""
-        folder = os.getcwd()
-        os.chdir(self._folder)
-        self._folder = folder
-        sys.path, self._path = self._path, sys.path
-        sys.dont_write_bytecode, self._no_bytecode = self._no_bytecode, sys.dont_write_bytecode
-        importers = builtins.__import__, importlib.import_module
-        (builtins.__import__, importlib.import_module), self._importers = self._importers, importers
-        os.environ[FOR_WORKERS], self._for_workers = (
-            self._for_workers,
-            os.environ.get(FOR_WORKERS, ""),
-        )
-        for name, module in self._modules.items():
-            self._modules[name] = sys.modules.pop(name, None)
-            if module is not None:
-                sys.modules[name] = module
+        """If Ctrl-C interrupts this or `enter`, another call of this puts everything right."""
+        global _current
+        if self._module_count is not None:
+            if len(sys.modules) != self._module_count:  # the bot has imported something
+                for name in self._own_modules():
+                    self._outside.modules.setdefault(name, None)
+            self._inside, self._module_count = _State.now(self._outside.modules), None
+        self._outside.restore()
+        _current = None
 
     def _own_modules(self) -> list[str]:
         """Those in the bot's folder, or in one that it put on the path. Libraries are shared."""
@@ -100,14 +124,11 @@ def _root_of(name: str, module: object) -> str:
 
 def switch_to(surroundings: Surroundings | None) -> None:
     """None is the caller's own. Use it inside `visiting`, which switches back."""
-    global _current
     if surroundings is not _current:
         if _current:
             _current.leave()
-        _current = None
         if surroundings:
             surroundings.enter()
-        _current = surroundings
 
 
 @contextmanager
@@ -115,5 +136,6 @@ def visiting() -> Iterator[None]:
     before = _current
     try:
         yield
-    finally:
         switch_to(before)
+    finally:
+        switch_to(before)  # again, in case Ctrl-C cut that short

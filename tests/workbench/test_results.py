@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from arena.replays.files import read_replays
 from arena.sdk import Rules
 from arena.workbench import ArenaError, compare, play
+from tests.browser import browser  # noqa: F401
 from tests.workbench.test_python_play import Greedy
 from tools.harness.command import run_here_json
 
@@ -50,7 +51,7 @@ def test_games_that_were_not_kept_are_still_written_as_they_finish(tmp_path):
         result.save(tmp_path / "g.jsonl")
 
 
-def test_the_viewer_works_inside_a_notebooks_page(result, browser, tmp_path):
+def test_the_viewer_works_inside_a_notebooks_page(result, browser, tmp_path):  # noqa: F811
     notebook = tmp_path / "notebook.html"
     notebook.write_text(result.view([4, 5], open=False)._repr_html_(), encoding="utf-8")
     with browser.new_page() as page:

@@ -33,7 +33,8 @@
     address.set("game", game);
     if (filter?.value) address.set("losses", filter.value);
     else address.delete("losses");
-    history.pushState(null, "", `#${address}`);
+    // In full, since in a notebook's frame a bare fragment would mean the notebook's address.
+    history.pushState(null, "", new URL(`#${address}`, location.href));
     show();
   }
 

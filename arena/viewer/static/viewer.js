@@ -128,7 +128,8 @@
       address.set("move", this.step.move);
       if (this.view === null) address.delete("seat");
       else address.set("seat", this.view);
-      history.replaceState(null, "", `#${address}`);
+      // In full, since in a notebook's frame a bare fragment would mean the notebook's address.
+      history.replaceState(null, "", new URL(`#${address}`, location.href));
     }
 
     setSpeed(speed) {

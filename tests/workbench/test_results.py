@@ -1,6 +1,8 @@
 """How a result is shown, saved and watched."""
 
+import re
 from io import BytesIO
+from pathlib import Path
 
 import pytest
 from matplotlib.figure import Figure
@@ -65,3 +67,12 @@ def test_the_viewer_works_inside_a_notebooks_page(result, browser, tmp_path):  #
         page.keyboard.press("ArrowRight")
         assert frame.locator("main").inner_html() != before
         assert NAME in frame.locator("h1").inner_text() and errors == []
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    manual = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
+    names = {"__name__": "notebook"}
+    exec("".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), names)
+    assert len(list(read_replays(tmp_path / "games.jsonl"))) == 20
+    assert (tmp_path / "losses.html").exists() and names["game"].result

@@ -18,7 +18,7 @@ _MOST_DEALS = 1000  # for one episode, before concluding that the learner will n
 _MOST_DEADWOOD = 100
 
 
-def observation_space() -> spaces.Box:
+def observation_space() -> spaces.Space[Any]:
     return spaces.Box(0, 1, (OBSERVATION_SIZE,), np.float32)
 
 

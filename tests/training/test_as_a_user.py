@@ -46,9 +46,9 @@ def test_openspiel_plays_through_the_arena_with_no_forfeit():
     assert [(row["games"], row["forfeits"]) for row in rows.values()] == [(6, 0), (6, 0)]
 
 
-@pytest.mark.parametrize("number", range(4))
+@pytest.mark.parametrize("number", range(6))
 def test_the_manuals_code_runs(number):
-    assert len(SNIPPETS) == 4
+    assert len(SNIPPETS) == 6
     names = {}
     exec(SNIPPETS[number], names)
     if "Mine" in names:
@@ -64,7 +64,9 @@ def test_the_package_imports_only_what_an_uploaded_bot_has():
     )
     names = [name.split(".") for name in listed.stdout.split()]
     needed = {".".join(n[:2]) for n in names if n[0] not in {"numpy", *sys.stdlib_module_names}}
-    assert needed == {"arena", "arena.sdk", "arena.training", "referee", "referee.gin"}
+    assert needed == {
+        *("arena", "arena.kernel", "arena.sdk", "arena.training", "referee", "referee.gin")
+    }
 
 
 def test_the_openspiel_sample_names_its_extra():
@@ -74,6 +76,9 @@ def test_the_openspiel_sample_names_its_extra():
     assert "pip install 'gin-arena[openspiel]'" in last
 
 
-def test_the_environment_names_its_extra():
-    failed = without(["pettingzoo"], "import arena.training.environment")
-    assert "pip install 'gin-arena[pettingzoo]'" in failed.stderr.splitlines()[-1]
+@pytest.mark.parametrize(
+    ("extra", "module"), [("pettingzoo", "arena.training.environment"), ("gymnasium", "arena.gym")]
+)
+def test_an_environment_names_its_extra(extra, module):
+    failed = without([extra], f"import {module}")
+    assert f"pip install 'gin-arena[{extra}]'" in failed.stderr.splitlines()[-1]

@@ -9,15 +9,12 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from arena.local.launch import launch
 from arena.local.run import play_games
 from arena.local.schedule import Terms
-from arena.packaging.archive import pack
-from arena.packaging.spec import BotSpec
 from arena.replays.format import expand
 from arena.replays.stats import style_by_bot
 from arena.seating.supervisor import BotSupervisor
-from benchmarks.sandbox import Faults, benchmark_sandbox
+from benchmarks.sandbox import as_process, benchmark_sandbox, in_container
 from referee.clock import Clock
 from referee.gin.rules import Rules
 
@@ -34,22 +31,15 @@ def ms_a_move(thinker: Bot, opponent: Bot, lanes: int) -> float:
 
 
 def main() -> None:
-    sandbox = benchmark_sandbox()
-
-    def as_process(file: Path) -> Bot:
-        return partial(launch, BotSpec(file.stem, file, file.parent, main=file), Faults())
-
-    def in_container(file: Path) -> Bot:
-        return partial(sandbox.launch, sandbox.build(pack(file), Faults()), Faults())
-
+    contained = partial(in_container, benchmark_sandbox())
     with TemporaryDirectory() as folder:
         thinker, quiet, busy = (Path(folder, f"{name}.py") for name in ("thinker", "quiet", "busy"))
         thinker.write_text(SOURCE.replace("work = 0", "work = 2_500_000"))
         quiet.write_text(SOURCE)
         busy.write_text(SOURCE.replace("threads = 0", "threads = 8"))
-        for run, lanes in ((in_container, 1), (as_process, os.cpu_count() or 1)):
+        ways = ("in a container", contained, 1), ("as a process", as_process, os.cpu_count() or 1)
+        for place, run, lanes in ways:
             calm, loud = (ms_a_move(run(thinker), run(other), lanes) for other in (quiet, busy))
-            place = run.__name__.replace("_", " a ")
             print(f"{place}: {calm:.1f} ms a move, {loud:.1f} beside them, {loud / calm:.2f}×")
 
 

@@ -10,13 +10,14 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 from statistics import median
 
 from arena.local.launch import launch
 from arena.local.run import play_games
 from arena.local.schedule import Terms
 from arena.packaging.archive import pack
-from arena.packaging.spec import locate, prepared
+from arena.packaging.spec import BotSpec, locate, prepared
 from arena.seating.supervisor import BotSupervisor
 from arena.server.sandbox import Sandbox, open_sandbox, read_runtimes
 from referee.clock import Clock
@@ -36,8 +37,16 @@ class Faults:
         print(text, file=sys.stderr)
 
 
+def as_process(file: Path) -> Callable[[], BotSupervisor]:
+    return partial(launch, BotSpec(file.stem, file, file.parent, main=file), Faults())
+
+
+def in_container(sandbox: Sandbox, path: Path) -> Callable[[], BotSupervisor]:
+    return partial(sandbox.launch, sandbox.build(pack(path), Faults()), Faults())
+
+
 def contained(sandbox: Sandbox, sample: str) -> Callable[[], BotSupervisor]:
-    return partial(sandbox.launch, sandbox.build(pack(locate(sample)[0]), Faults()), Faults())
+    return in_container(sandbox, locate(sample)[0])
 
 
 def seconds_to_start(bot: Callable[[], BotSupervisor]) -> float:
@@ -90,7 +99,7 @@ def main() -> None:
         inside, outside = map(median, zip(*rounds, strict=True))
         print(
             f"  {sample}: {inside:.0f} in a container, {outside:.0f} as a process, "
-            f"ratio {inside / outside:.2f} (the target is 0.5 or more)"
+            f"ratio {inside / outside:.2f} (the target is 0.8 or more)"
         )
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from arena.training import PolicyBot
 
@@ -12,5 +12,8 @@ class Linear(PolicyBot):
     def setup(self) -> None:
         self.weights = np.load(Path(__file__).with_name("weights.npy"))
 
-    def choose(self, observation: NDArray[np.float32], mask: NDArray[np.bool_]) -> np.intp:
-        return np.where(mask, observation @ self.weights, -np.inf).argmax()
+    def choose_batch(
+        self, observations: NDArray[np.float32], masks: NDArray[np.bool_]
+    ) -> ArrayLike:
+        """There is one row for each game that is waiting for a move."""
+        return np.where(masks, observations @ self.weights, -np.inf).argmax(axis=1)

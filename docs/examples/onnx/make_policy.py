@@ -23,12 +23,13 @@ weights[52 * len(PLANES) + NUMBERS.index("upcard_melds"), TAKE] = 2
 
 graph = helper.make_graph(
     [
-        helper.make_node("MatMul", ["observation", "weights"], ["product"]),
+        helper.make_node("MatMul", ["observations", "weights"], ["product"]),
         helper.make_node("Add", ["product", "bias"], ["scores"]),
     ],
     "policy",
-    [helper.make_tensor_value_info("observation", TensorProto.FLOAT, [OBSERVATION_SIZE])],
-    [helper.make_tensor_value_info("scores", TensorProto.FLOAT, [MOVE_COUNT])],
+    # A name in place of a size lets the bot pass any number of rows.
+    [helper.make_tensor_value_info("observations", TensorProto.FLOAT, ["rows", OBSERVATION_SIZE])],
+    [helper.make_tensor_value_info("scores", TensorProto.FLOAT, ["rows", MOVE_COUNT])],
     [numpy_helper.from_array(weights, "weights"), numpy_helper.from_array(bias, "bias")],
 )
 model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])

@@ -16,6 +16,6 @@ class Network(PolicyBot):
             Path(__file__).with_name("policy.onnx"), options
         )
 
-    def choose(self, observation, mask):
-        [scores] = self.session.run(None, {"observation": observation})
-        return np.where(mask, scores, -np.inf).argmax()
+    def choose_batch(self, observations, masks):
+        [scores] = self.session.run(None, {"observations": observations})
+        return np.where(masks, scores, -np.inf).argmax(axis=1)

@@ -18,17 +18,14 @@ GAMES = 300
 
 def main() -> None:
     os.environ["OMP_NUM_THREADS"] = "1"  # as in a container, so that both have one core
-    places = {
-        "as a process": as_process,
-        "in a container": partial(in_container, benchmark_sandbox()),
-    }
+    contained = partial(in_container, benchmark_sandbox())
     print(f"Games a second against simple, in a match of {GAMES}:")
     with TemporaryDirectory() as folder, prepared("simple") as simple:
         files = Path(folder, "single.py"), Path(folder, "batched.py")
         files[0].write_text(SOURCE)
         files[1].write_text(SOURCE.replace("choose = best", "choose_batch = best"))
         opponent = partial(launch, simple, Faults())
-        for place, run in places.items():
+        for place, run in (("as a process", as_process), ("in a container", contained)):
             single, batched = (games_a_second(run(file), opponent, GAMES) for file in files)
             print(
                 f"  {place}: {single:.0f} with choose, {batched:.0f} with choose_batch, "

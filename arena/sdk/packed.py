@@ -6,24 +6,25 @@ The SDK's lines say "table": 0, which is no game's, to be told from what a bot p
 """
 
 import json
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from arena.sdk.deciding import LONGEST_TRACEBACK
-from arena.sdk.jsonlines import Json, names_in, read_event, write_event
+from arena.sdk.jsonlines import Json, names_in, read_event
 from arena.sdk.session import Answer, BotCrashed, Request
-from referee.gin.events import TOLD
+from referee.gin.cards import DECK, CardSet
+from referee.gin.events import TOLD, Dealt, Event
 from referee.gin.hand import Phase
 from referee.gin.moves import KNOCK, MOVE_NAMES, PASS, STOCK, TAKE
+
+# A request names its phase, and each move that has been made, by its place in these.
+PHASES = list(Phase)
+MOVES = [moved for move in (0, KNOCK, PASS, TAKE, STOCK) for told in TOLD[move] for moved in told]
 
 _OPENING, _CLOSING = '{"table":0,"answers":[', "]}"
 _BETWEEN_LINES = f"{_CLOSING}\n{_OPENING}".encode()
 _LONGEST_TIME = 1 << 40  # microseconds
-_PHASES = list(Phase)
-_MOVES = [moved for move in (0, KNOCK, PASS, TAKE, STOCK) for told in TOLD[move] for moved in told]
-# By identity, which is quicker to hash; the engine makes each of these only once.
-_CODES = {id(known): code for values in (_PHASES, _MOVES) for code, known in enumerate(values)}
-_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_compact = json.JSONEncoder(separators=(",", ":")).encode
 
 PackedAnswer = tuple[int, int, int | Json]
 """A table, the microseconds that the SDK states, and a move or else a plain protocol's answer."""
@@ -44,22 +45,24 @@ def read_traits(line: Json) -> Traits | None:
     return Traits(bool(line["batched"]), bool(line.get("observes"))) if "batched" in line else None
 
 
-def write_requests(requests: Iterable[Request]) -> str:
-    code = _CODES.get
-    rows = [
-        (table, [code(id(e)) or write_event(e) for e in events], code(id(phase)), *rest)
-        for table, events, phase, *rest in requests
-    ]
-    return _compact({"type": "requests", "rows": rows}) + "\n"
-
-
 def read_requests(line: Json) -> dict[int, Request]:
-    """By table."""
+    """By table. `seating/packed_lines.py` writes them."""
     rows = line["rows"]
     for row in rows:
-        row[1] = [_MOVES[event] if type(event) is int else read_event(event) for event in row[1]]
-        row[2] = _PHASES[row[2]]
+        row[1] = [MOVES[event] if type(event) is int else _read_rare(event) for event in row[1]]
+        row[2] = PHASES[row[2]]
     return {row[0]: tuple(row) for row in rows}
+
+
+def _read_rare(event: Json | list[Any]) -> Event:
+    """A deal is the list of its fields, and a showdown is as in the plain protocol."""
+    if isinstance(event, dict):
+        return read_event(event)
+    number, dealer, hand, upcard, knock_limit, multiplier, mine, theirs = event
+    sheets = tuple(zip(mine, theirs, strict=True))
+    return Dealt(
+        number, dealer, CardSet.from_mask(hand), DECK[upcard], knock_limit, multiplier, sheets
+    )
 
 
 def write_answers(answers: list[Answer]) -> str:

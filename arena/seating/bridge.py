@@ -7,7 +7,7 @@ from queue import SimpleQueue
 
 from arena.sdk.jsonlines import Json
 from arena.sdk.packed import Traits, read_traits
-from arena.seating import lines
+from arena.seating import lines, packed_lines
 from arena.seating.answers import public_reason
 from arena.seating.open_requests import OpenRequests
 from arena.seating.pipe import GRACE_SECONDS, BotFailed, BotLog, Pipe
@@ -116,7 +116,7 @@ class BridgedBot(BotSupervisor):
                 exchange.hung = True
                 return False
             if self._uses_sdk:
-                text = lines.packed_from_frame(frame, exchange.traits.observes)
+                text = packed_lines.from_frame(frame, exchange.traits.observes)
             else:
                 text = lines.from_frame(frame)
             requests.ask(frame)

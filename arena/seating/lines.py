@@ -5,8 +5,6 @@ from functools import cache, lru_cache
 
 from arena.sdk.jsonlines import names_in, write_event
 from arena.sdk.loading import game_seed
-from arena.sdk.packed import write_requests
-from arena.sdk.session import Request
 from referee import wire
 from referee.gin.events import Event, GameEnded, Moved
 from referee.v1 import referee_pb2 as pb
@@ -19,36 +17,13 @@ _NO_CLOCK = 1e9  # JSON has no infinity
 
 def from_frame(frame: pb.RefereeFrame) -> bytes:
     """Games that end come first, so that a bot with one table hears one game after another."""
-    starts = {start.table: _start(start) for start in frame.starts}
+    starts = {start.table: start_line(start) for start in frame.starts}
     requests = {request.table: _request(request) for request in frame.requests}
     lines = []
     for end in frame.ends:
-        lines += [starts.pop(end.table, ""), requests.pop(end.table, ""), _end(end)]
+        lines += [starts.pop(end.table, ""), requests.pop(end.table, ""), end_line(end)]
     lines += [*starts.values(), *requests.values()]
     return "".join(lines).encode()
-
-
-def packed_from_frame(frame: pb.RefereeFrame, showdowns: bool) -> bytes:
-    """For the SDK, which reads all of a frame's requests from one line."""
-    lines = list(map(_start, frame.starts))
-    if requests := frame.requests[:]:
-        lines.append(write_requests([read_request(request, showdowns) for request in requests]))
-    lines += map(_end, frame.ends)
-    return "".join(lines).encode()
-
-
-def read_request(request: pb.Request, showdowns: bool) -> Request:
-    return (
-        request.table,
-        wire.decode_events(request.events, showdowns),
-        wire.PHASES[request.phase],
-        request.hand,
-        request.upcard,
-        request.stock_size,
-        request.legal_discards,
-        request.legal_knocks,
-        request.time_left,
-    )
 
 
 def final_events(end: pb.GameEnd) -> list[Event]:
@@ -60,7 +35,7 @@ def final_events(end: pb.GameEnd) -> list[Event]:
     return [*wire.decode_events(end.events), result]
 
 
-def _start(start: pb.GameStart) -> str:
+def start_line(start: pb.GameStart) -> str:
     clock = start.clock
     line = {
         "type": "start",
@@ -96,7 +71,7 @@ def _request(request: pb.Request) -> str:
     )
 
 
-def _end(end: pb.GameEnd) -> str:
+def end_line(end: pb.GameEnd, showdowns: bool = True) -> str:
     line = {
         "type": "end",
         "table": end.table,
@@ -104,7 +79,7 @@ def _end(end: pb.GameEnd) -> str:
         "won": end.won if end.HasField("won") else None,
         "scores": [end.my_score, end.opponent_score],
         "reason": end.reason or None,
-        "events": list(map(write_event, wire.decode_events(end.events))),
+        "events": list(map(write_event, wire.decode_events(end.events, showdowns))),
     }
     return _compact(line) + "\n"
 

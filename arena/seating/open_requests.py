@@ -8,7 +8,6 @@ to write each answer.
 import threading
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import NamedTuple
 
 from arena.sdk.jsonlines import Json
 from arena.sdk.packed import PackedAnswer, read_answers
@@ -18,12 +17,6 @@ from referee import wire
 from referee.clock import NO_CLOCK, Stopwatch, in_microseconds
 from referee.packing import pack_answer
 from referee.v1 import referee_pb2 as pb
-
-
-class _Request(NamedTuple):
-    id: int
-    bank: float
-    last_of_frame: bool
 
 
 class OpenRequests:
@@ -45,8 +38,11 @@ class OpenRequests:
         self._send, self._warn, self._uses_sdk = send, warn, uses_sdk
         self._lock = threading.Lock()
         self._stopwatch = Stopwatch()
-        self._asked: dict[int, _Request] = {}  # by table, oldest first
-        self._withdrawn: dict[int, _Request] = {}  # their games have ended, so they may be ignored
+        self._asked: dict[int, pb.Request] = {}  # by table, oldest first
+        self._withdrawn: dict[
+            int, pb.Request
+        ] = {}  # their games have ended, so they may be ignored
+        self._last_of_frames: set[int] = set()  # tables
         self._paid_until = 0.0
         self._frame = pb.BotFrame()
 
@@ -71,9 +67,8 @@ class OpenRequests:
         with self._lock:
             if not self._asked:
                 self._paid_until = self._stopwatch.now()
-            for request in requests:
-                is_last = request is requests[-1]
-                self._asked[request.table] = _Request(request.id, request.time_left, is_last)
+            self._asked |= {request.table: request for request in requests}
+            self._last_of_frames.update(request.table for request in requests[-1:])
             for end in frame.ends:
                 if end.table in self._asked:
                     self._withdrawn[end.table] = self._asked.pop(end.table)
@@ -96,16 +91,17 @@ class OpenRequests:
             measured = in_microseconds(seconds)
             scale = min(measured / stated, 1) if stated else 0
             unexplained = max(measured - stated, 0) // len(answered)
-            packed, ends_a_frame = [], not asked
+            packed = []
             for table, request, microseconds, said in answered:
                 charge = int(microseconds * scale) + unexplained or 1  # 0 would state no time
                 if isinstance(said, int):
                     packed.append(pack_answer(int(table), request.id, said, charge))
                 else:
                     add_answer(self._frame, said, int(table), request.id, charge)
-                ends_a_frame |= request.last_of_frame
             self._frame.MergeFromString(b"".join(packed))
-            if ends_a_frame:
+            finished = self._last_of_frames.difference(asked)
+            self._last_of_frames -= finished
+            if finished or not asked:
                 self._flush()
 
     def tick(self, batched: bool) -> bool:
@@ -116,7 +112,7 @@ class OpenRequests:
             one_at_a_time = self._uses_sdk and not batched
             suspects = list(islice(self._asked.values(), 1 if one_at_a_time else None))
             overtime = silence - len(suspects) * self.clock.move_time
-            return bool(suspects) and all(overtime > request.bank for request in suspects)
+            return bool(suspects) and all(overtime > request.time_left for request in suspects)
 
     def _answers_in(self, messages: list[Json]) -> Iterator[PackedAnswer]:
         for message in messages:

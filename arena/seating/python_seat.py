@@ -7,8 +7,8 @@ from time import perf_counter
 
 from arena.sdk.deciding import Deciding
 from arena.sdk.loading import BotMaker, game_seed
-from arena.sdk.session import BotCrashed, OpenGames
-from arena.seating.lines import final_events, read_request
+from arena.sdk.session import BotCrashed, OpenGames, Request
+from arena.seating.lines import final_events
 from arena.seating.seat import Invitation, SeatStream
 from referee import wire
 from referee.clock import TICK, in_microseconds
@@ -62,7 +62,7 @@ class PythonSeat:
         showdowns = self._maker.observes  # a view has none, and they are slow to read
         ids = {request.table: request.id for request in requests}
         unsent_seconds = 0.0
-        for answers in games.answer(read_request(request, showdowns) for request in requests):
+        for answers in games.answer(_read_request(request, showdowns) for request in requests):
             for table, outcome, seconds in answers:
                 request_id = ids.pop(table)
                 unsent_seconds += seconds
@@ -81,6 +81,20 @@ class PythonSeat:
                 reply.MergeFromString(b"".join(packed))
                 stream.send(reply)
                 reply, packed, unsent_seconds = pb.BotFrame(), [], 0.0
+
+
+def _read_request(request: pb.Request, showdowns: bool) -> Request:
+    return (
+        request.table,
+        wire.decode_events(request.events, showdowns),
+        wire.PHASES[request.phase],
+        request.hand,
+        request.upcard,
+        request.stock_size,
+        request.legal_discards,
+        request.legal_knocks,
+        request.time_left,
+    )
 
 
 def _gathered(frames: Iterator[pb.RefereeFrame]) -> Iterator[pb.RefereeFrame]:

@@ -41,7 +41,7 @@ class OpenRequests:
         self._asked: dict[int, pb.Request] = {}  # by table, oldest first
         self._withdrawn: dict[
             int, pb.Request
-        ] = {}  # their games have ended, so they may be ignored
+        ] = {}  # of ended games, so they may be ignored
         self._last_of_frames: set[int] = set()  # tables
         self._paid_until = 0.0
         self._frame = pb.BotFrame()

@@ -33,6 +33,14 @@ class TournamentFormat(StrEnum):
     SWISS = "swiss"
 
 
+class Luck(StrEnum):
+    """What a competition does with luck-adjusted scores."""
+
+    OFF = "off"
+    SHOW = "show"
+    RANK = "rank"
+
+
 class State(StrEnum):
     OPEN = "open"
     RUNNING = "running"

@@ -8,9 +8,10 @@ from pathlib import Path
 from arena.cli import output
 from arena.cli.output import say
 from arena.client.connection import Connection
+from arena.competitions import luck_text
 from arena.competitions.pass_mark import ERROR_RATE, FEWEST_GAMES, MOST_GAMES
 from arena.course.times import write_time
-from arena.enums import State
+from arena.enums import Luck, State
 from arena.errors import ArenaError
 from arena.files import replacing
 from arena.proto_json import as_document
@@ -48,6 +49,8 @@ def terms(tournament: Competition) -> list[str]:
     lines = []
     if tournament.graded and tournament.everyone:
         lines.append("It is graded, so each team has one entry, and staff bots are not entered.")
+    if tournament.luck == Luck.RANK:
+        lines.append("Its ranks and any grades go by scores with the luck of the cards taken out.")
     if reference := tournament.pass_against:
         lines.append(
             f"{_pass_mark(tournament)} Each student's bot plays it {FEWEST_GAMES} times, and up to "
@@ -75,10 +78,11 @@ def _show(found: Grades) -> None:
         ],
         ">Rank": [str(row.rank or "") for row in rows],
         ">Win %": [f"{row.share:.1%}" if row.rank else "" for row in rows],
-        "Verdict": [row.verdict.replace("_", " ") for row in rows],
-        f"Against {tournament.pass_against}": [
-            f"{row.pass_share:.1%} of {row.pass_games}" if row.pass_games else "" for row in rows
+        ">Adjusted": [
+            f"{row.adjusted_share:.1%}" if row.HasField("adjusted_share") else "" for row in rows
         ],
+        "Verdict": [row.verdict.replace("_", " ") for row in rows],
+        f"Against {tournament.pass_against}": list(map(_pass_games, rows)),
         "Note": list(map(_note, rows)),
     }
     shown = {heading: cells for heading, cells in columns.items() if any(cells)}
@@ -91,12 +95,20 @@ def _show(found: Grades) -> None:
         say(f"There is no entry for {len(missing)} of {len(rows)} students: {', '.join(missing)}.")
     else:
         say("Every student has an entry.")
+    if tournament.luck_model:
+        say(luck_text.for_grades(tournament.luck))
     if tournament.pass_against:
         counts = Counter(row.verdict or "undecided" for row in rows if row.bot)
         if counts and tournament.HasField("started_at"):
             say(f"Verdicts: {', '.join(f'{n} {verdict}' for verdict, n in counts.most_common())}.")
         say(f"{_pass_mark(tournament)} At most {ERROR_RATE:.0%} of bots get the wrong verdict.")
     return None if found.final else say(_not_final(tournament))
+
+
+def _pass_games(row: Grade) -> str:
+    played = f"{row.pass_share:.1%} of {row.pass_games}" if row.pass_games else ""
+    is_adjusted = row.HasField("adjusted_pass_share")
+    return played + f", adjusted {row.adjusted_pass_share:.1%}" * is_adjusted
 
 
 def _note(row: Grade) -> str:

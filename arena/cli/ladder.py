@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from arena.cli import options, review
-from arena.enums import Kind
+from arena.enums import Kind, Luck
 
 app = typer.Typer(help="Standing competitions that play for ever.", no_args_is_help=True)
 app.command()(review.similar)
@@ -27,6 +27,7 @@ def create(
     bank: options.Bank = 30.0,
     one_per_member: options.OnePerMember = False,
     uploads_only: options.UploadsOnly = False,
+    luck: options.LuckSetting = Luck.OFF,
     house_bots: Annotated[bool, typer.Option(help="Enter the house bots.")] = True,
     as_json: options.AsJson = False,
 ) -> None:
@@ -39,6 +40,7 @@ def create(
     draft = competition.drafted(Kind.LADDER, name, rules, rule, move_time, bank)
     draft.games, draft.pace = games, pace
     draft.one_per_member, draft.uploads_only = one_per_member, uploads_only
+    draft.luck = luck
     creation = Creation(competition=draft, bots=bots, without_house_bots=not house_bots)
     with Connection() as arena:
         created = arena.call(arena.admin.Create, creation)

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from arena.enums import Luck
+
 BOT_HELP = "A sample bot, a .py file, a folder or a zip. Add :name=value,… to set parameters."
 MOST_GAMES = 1_000_000
 
@@ -44,6 +46,13 @@ Reason = Annotated[
 Public = Annotated[bool, Option("--public", help="Let everyone read the reason.")]
 CsvFile = Annotated[
     Path | None, Option("--csv", metavar="FILE", help="Also write the standings here.")
+]
+LuckSetting = Annotated[
+    Luck,
+    Option(
+        "--luck",
+        help="Show each bot's score with the luck of the cards taken out, or also rank by it.",
+    ),
 ]
 UploadsOnly = Annotated[bool, Option("--uploads-only", help="No remote bots.")]
 OnePerMember = Annotated[bool, Option("--one-per-member", help="One bot for each member.")]

@@ -59,16 +59,30 @@ def verify(file: options.ReplayFile, as_json: options.AsJson = False) -> None:
     from arena.errors import ArenaError
     from arena.replays.verify import verify_file
 
-    games, problem = 0, None
+    games, checked, unchecked, problem = 0, 0, 0, None
     with output.progress("Verifying", None) as update:
         try:
-            for _ in verify_file(file):
+            for replay in verify_file(file):
+                if replay.get("adjustment") is not None:
+                    from arena.analysis.adjustments import check_adjustment  # slow to import
+
+                    holds = check_adjustment(replay)
+                    checked, unchecked = checked + holds, unchecked + (not holds)
                 games += 1
                 update(advance=1)
         except ArenaError as error:
             problem = error
     if as_json or not problem:
         document = {"verified": not problem, "games": games, "problem": problem and str(problem)}
-        output.report(document, as_json, f"{games} games verified: deals, moves and scores hold.")
+        document |= {"adjustments_checked": checked, "adjustments_unchecked": unchecked}
+        lines = [f"{games} games verified: deals, moves and scores hold."]
+        if checked:
+            lines.append(f"So does the luck that is stated for {checked} of them.")
+        if unchecked:
+            lines.append(
+                f"The luck of {unchecked} of them was not checked, because it is from a model that "
+                "this release does not have. Check it with the release that the arena was running."
+            )
+        output.report(document, as_json, "\n".join(lines))
     if problem:
         raise problem

@@ -8,7 +8,7 @@ import typer
 
 from arena.cli import options, reveals, review
 from arena.course.times import HOW_TO_WRITE, read_time, write_time
-from arena.enums import Kind, TournamentFormat
+from arena.enums import Kind, Luck, TournamentFormat
 from arena.errors import ArenaError
 
 app = typer.Typer(help="Round robins, knockouts and Swiss tournaments.", no_args_is_help=True)
@@ -64,6 +64,7 @@ def create(
         float | None,
         typer.Option(metavar="SHARE", help="The share of games that passes. By default, 0.5."),
     ] = None,
+    luck: options.LuckSetting = Luck.OFF,
     hidden: Annotated[
         bool, typer.Option("--hidden", help="Show the results only to staff until you reveal them.")
     ] = False,
@@ -88,7 +89,7 @@ def create(
     draft.one_per_member, draft.uploads_only = one_per_member, uploads_only
     draft.against.extend(bot.strip() for given in against or () for bot in given.split(","))
     draft.graded, draft.pass_against = graded, pass_against
-    draft.hidden = hidden
+    draft.hidden, draft.luck = hidden, luck
     if pass_mark is not None:
         draft.pass_mark = pass_mark
     if deadline:

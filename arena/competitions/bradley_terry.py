@@ -18,15 +18,20 @@ PRIOR_PRECISION = (ELO_PER_LOGIT / PRIOR_ELO) ** 2
 
 @dataclass(frozen=True)
 class Pairs:
-    """A row for each pair that has played: `first` scored `score` in `games` against `second`."""
+    """A row for each pair that has played: `first` scored `score` in `games` against `second`.
+
+    `luck` is the part of that score which it owes to the cards.
+    """
 
     first: Indices
     second: Indices
     score: Floats
     games: Floats
+    luck: Floats
 
     def where(self, keep: Flags) -> "Pairs":
-        return Pairs(self.first[keep], self.second[keep], self.score[keep], self.games[keep])
+        columns = self.first[keep], self.second[keep], self.score[keep], self.games[keep]
+        return Pairs(*columns, self.luck[keep])
 
     def gaps(self, strengths: Floats) -> Floats:
         return strengths[self.first] - strengths[self.second]
@@ -70,6 +75,20 @@ def solve(pairs: Pairs, size: int) -> tuple[Floats, Floats]:
         strengths = strengths - step
         if np.abs(step).max(initial=0) < 1e-5:
             return strengths, np.linalg.inv(hessian).astype(np.float64)
+
+
+def without_luck(pairs: Pairs, strengths: Floats, covariance: Floats) -> Floats:
+    """The strengths that `solve` gave, after one more Newton step that takes the luck out.
+
+    Luck is measured as if the players were equal. Between unequal ones the cards decide less, so it
+    is weighted by 4p(1 - p). Any weight is fair, as luck averages zero. Fitting the adjusted scores
+    afresh would not do, because one below zero sends a strength to minus infinity.
+    """
+    weights, size = 4 * pairs.curvatures(pairs.gaps(strengths)) / pairs.games, len(strengths)
+    luck = weights * pairs.luck
+    by_player = np.bincount(pairs.first, luck, size) - np.bincount(pairs.second, luck, size)
+    adjusted: Floats = strengths - covariance @ by_player
+    return adjusted
 
 
 def groups(pairs: Pairs, size: int) -> Indices:

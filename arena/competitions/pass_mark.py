@@ -5,13 +5,18 @@ are fixed in advance. At each look, the chance that a bot on the mark would be t
 at most exp(-games × relative entropy), by Theorem 1 of W. Hoeffding, "Probability inequalities for
 sums of bounded random variables", J. Amer. Statist. Assoc. 58 (1963). That holds for any scores
 between 0 and 1, so draws need no special treatment. The looks' error rates add up to `ERROR_RATE`.
+
+A luck-adjusted score is not between 0 and 1, and its point is that it varies less. It is judged by
+a bound of Bernstein's form, exp(-lead² / (2 × squares + |lead|)), in which `lead` sums the scores'
+distances from the mark and `squares` their squares. So a bot whose scores vary more needs more
+games. No bound can be proved for scores of any size, so benchmarks/pass_mark.py measures this one.
 """
 
 import math
 from dataclasses import dataclass
 from enum import StrEnum
 
-from arena.competitions.tally import Tally
+from arena.competitions.tally import MILLION, Tally
 
 DEFAULT_PASS_MARK = 0.5
 # The most often that a bot below the mark passes, or one above it fails, however near it is.
@@ -35,7 +40,7 @@ class MoreGames:
     games: int
 
 
-def judge(record: Tally, mark: float) -> PassVerdict | MoreGames:
+def judge(record: Tally, mark: float, less_luck: bool = False) -> PassVerdict | MoreGames:
     """What follows from a bot's record against the reference. `mark` is strictly between 0 and 1.
 
     Ask again only when all the games that were asked for have ended, because short games end
@@ -55,12 +60,30 @@ def judge(record: Tally, mark: float) -> PassVerdict | MoreGames:
     games = record.games + record.walkover_losses
     # Only undoing a void can leave more games than the last look has.
     if part := LOOKS.get(min(games, MOST_GAMES)):
-        share = (record.wins + record.draws / 2) / games
-        if games * _relative_entropy(share, mark) >= -math.log(part * ERROR_RATE):
+        share = pass_share(record, less_luck)
+        evidence = (
+            _adjusted_evidence(record, mark)
+            if less_luck
+            else games * _relative_entropy(share, mark)
+        )
+        if evidence >= -math.log(part * ERROR_RATE):
             return PassVerdict.PASS if share > mark else PassVerdict.FAIL
     if games >= MOST_GAMES or record.walkover_wins:
         return PassVerdict.BORDERLINE
     return MoreGames(min(look for look in LOOKS if look > games) - games)
+
+
+def pass_share(record: Tally, less_luck: bool = False) -> float:
+    """Of the games that a verdict rests on. There must be some."""
+    score = record.wins + record.draws / 2 - less_luck * record.luck / MILLION
+    return score / (record.games + record.walkover_losses)
+
+
+def _adjusted_evidence(record: Tally, mark: float) -> float:
+    games, share = record.games + record.walkover_losses, pass_share(record, less_luck=True)
+    squared_scores = record.wins + record.draws / 4 + record.luck_squares / MILLION
+    lead, squares = games * (share - mark), squared_scores - games * mark * (2 * share - mark)
+    return lead**2 / (2 * max(squares, 0) + abs(lead)) if lead else 0.0
 
 
 def _relative_entropy(share: float, mark: float) -> float:

@@ -15,9 +15,10 @@ from arena.competitions.bradley_terry import (
     linked,
     scorers,
     solve,
+    without_luck,
 )
 from arena.competitions.elo import CENTRE, ELO_PER_LOGIT, Z_95, precision
-from arena.competitions.tally import Results
+from arena.competitions.tally import MILLION, Results
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,16 +40,21 @@ class Fit:
     that the intervals are measured from. Made by `fit`.
     """
 
-    def __init__(self, players: Iterable[str], results: Results, anchor: str | None) -> None:
+    def __init__(
+        self, players: Iterable[str], results: Results, anchor: str | None, less_luck: bool
+    ) -> None:
         everyone = sorted(set(players))
         self._index, pairs = _number(everyone, results)
         self._strengths, self._covariance = solve(pairs, len(self._index))
+        self._estimates = self._strengths
+        if less_luck:
+            self._estimates = without_luck(pairs, self._strengths, self._covariance)
         self._groups = groups(pairs, len(self._index))
         self._one_sided = pairs.where(self._groups[pairs.first] != self._groups[pairs.second])
 
         weights = _reference_weights(pairs, self._groups, self._covariance)
-        centre = float(weights @ self._strengths)
-        origin = self._strengths[self._index[anchor]] if anchor in self._index else centre
+        centre = float(weights @ self._estimates)
+        origin = self._estimates[self._index[anchor]] if anchor in self._index else centre
 
         def elo(strength: float) -> float:
             return float(CENTRE + ELO_PER_LOGIT * (strength - origin))
@@ -60,7 +66,7 @@ class Fit:
         reference_groups = set(self._groups[weights > 0].tolist())
         has_low, has_high = _bounded(pairs, weights > 0)
         for player, number in self._index.items():
-            strength, deviation = self._strengths[number], deviations[number]
+            strength, deviation = self._estimates[number], deviations[number]
             down = up = Z_95
             if reference_groups != {self._groups[number]}:
                 direction = (self._covariance[number] - with_reference) / deviation
@@ -81,12 +87,12 @@ class Fit:
         """Whether the 95% interval on the difference between two players holds zero."""
         if a == b or a not in self._index or b not in self._index:
             return True
-        lower, upper = sorted((self._index[a], self._index[b]), key=lambda i: self._strengths[i])
+        lower, upper = sorted((self._index[a], self._index[b]), key=lambda i: self._estimates[i])
         closing = self._covariance[lower] - self._covariance[upper]
         deviation = math.sqrt(closing[lower] - closing[upper])
         same_group = self._groups[lower] == self._groups[upper]
         reach = Z_95 if same_group else self._reach(closing / deviation)
-        return bool(self._strengths[upper] - self._strengths[lower] <= reach * deviation)
+        return bool(self._estimates[upper] - self._estimates[lower] <= reach * deviation)
 
     def _reach(self, direction: Floats) -> float:
         """How many times the strengths can move by `direction`, which is one standard deviation
@@ -110,12 +116,15 @@ class Fit:
         return reach
 
 
-def fit(players: Iterable[str], results: Results, anchor: str | None = None) -> Fit:
+def fit(
+    players: Iterable[str], results: Results, anchor: str | None = None, less_luck: bool = False
+) -> Fit:
     """Rate `players` on the games dealt among them; walkovers and other players are ignored.
 
     `anchor` is put at 1000 if it has played, and otherwise the reference group's average is.
+    With `less_luck` the ratings have luck taken out, and their intervals keep their width.
     """
-    return Fit(players, results, anchor)
+    return Fit(players, results, anchor, less_luck)
 
 
 def _number(players: list[str], results: Results) -> tuple[dict[str, int], Pairs]:
@@ -123,16 +132,16 @@ def _number(players: list[str], results: Results) -> tuple[dict[str, int], Pairs
     place = {player: number for number, player in enumerate(players)}
     table = np.array(
         [
-            (place[a], place[b], tally.wins + tally.draws / 2, games)
+            (place[a], place[b], tally.wins + tally.draws / 2, games, tally.luck / MILLION)
             for (a, b), tally in results.items()
             if a < b and a in place and b in place and (games := tally.games)
         ],
         dtype=np.float64,
-    ).reshape(-1, 4)
+    ).reshape(-1, 5)
     table = table[np.lexsort((table[:, 1], table[:, 0]))]
     played, numbers = np.unique(table[:, :2].astype(np.intp).ravel(), return_inverse=True)
     index = {players[old]: new for new, old in enumerate(played.tolist())}
-    return index, Pairs(numbers[0::2], numbers[1::2], table[:, 2].copy(), table[:, 3].copy())
+    return index, Pairs(numbers[0::2], numbers[1::2], *table[:, 2:].T.copy())
 
 
 def _bounded(pairs: Pairs, reference: Flags) -> tuple[Flags, Flags]:

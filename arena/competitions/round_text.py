@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from arena.competitions.knockout import DECIDER_GAMES, MOST_DECIDERS
 from arena.competitions.rounds import DecidedBy
-from arena.enums import Kind, State, TournamentFormat
+from arena.enums import Kind, Luck, State, TournamentFormat
 from arena.v1.things_pb2 import Competition, Pairing, Results
 
 _CALLED: dict[str, str] = {
@@ -55,6 +55,8 @@ def outcome(results: Results) -> str:
     if competition.kind == Kind.LADDER:
         return f"{winner} was first when {competition.name} closed."
     figure = f"{first.share:.1%} of the score"
+    if competition.luck == Luck.RANK:
+        figure = f"a luck-adjusted score of {first.adjusted_share:.1%}"
     if competition.format == TournamentFormat.SWISS:
         figure = f"{first.match_points:g} of {len(results.rounds)} points"
     narrowly = ", on a tie-break" if first.tie_break else ""

@@ -7,8 +7,9 @@ from itertools import pairwise
 from typing import Any, Literal
 
 from arena.competitions.ratings import fit
-from arena.competitions.tally import Results, Tally
+from arena.competitions.tally import MILLION, Results, Tally
 from arena.competitions.tie_breaks import TIE_BREAKS
+from arena.enums import Luck
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,7 @@ class StandingsRow:
     with unrated games left out. `tied_share`, `faults` and `point_difference` break a tournament's
     ties, and are None in a ladder. `tie_break` names the one that puts this row above the next.
     `low` and `high` mean something only with `has_low` and `has_high`, and `rating` only with both.
+    `adjusted_share` is `share` with luck taken out, where that was asked for.
     """
 
     rank: int
@@ -42,6 +44,7 @@ class StandingsRow:
     rated_games: int = 0
     has_low: bool = False
     has_high: bool = False
+    adjusted_share: float | None = None
 
     def published(self) -> dict[str, Any]:
         """The figures by their public keys, rounded. A ladder's row has no tie-breaks."""
@@ -63,6 +66,8 @@ class StandingsRow:
             "has_low": self.has_low,
             "has_high": self.has_high,
         }
+        if self.adjusted_share is not None:
+            figures["adjusted_share"] = round(self.adjusted_share, 5)
         if self.tied_share is None:
             return figures
         return {
@@ -82,12 +87,14 @@ def standings(
     order: Literal["score", "low"] = "score",
     unrated: Callable[[str, str], bool] | None = None,
     ranked: Collection[str] | None = None,
+    luck: str = Luck.OFF,
 ) -> list[StandingsRow]:
     """Rank by share of the score (a tournament) or by the interval's low end (a ladder).
 
     All `players` inform the ratings, but only the `ranked` (by default all) get a row. Games
     against anyone else are ignored. The games of an `unrated` pair are shown in the counts, and
-    affect neither rating nor rank.
+    affect neither rating nor rank. If `luck` is rank, it is taken out of the ratings, and the
+    adjusted share takes the place of the plain one.
     """
     everyone = set(players)
     shown: dict[str, list[Tally]] = defaultdict(list)
@@ -97,16 +104,20 @@ def standings(
             shown[pair[0]].append(tally)
             if unrated is None or not unrated(*pair):
                 counted[pair] = tally
-    fitted = fit(players, counted, anchor)
+    fitted = fit(players, counted, anchor, less_luck=luck == Luck.RANK)
 
     records: dict[str, dict[str, Tally]] = {player: {} for player in everyone}
     for (player, opponent), tally in counted.items():
         records[player][opponent] = tally
     listed = sorted(everyone if ranked is None else everyone.intersection(ranked))
     shares = {player: _share(records[player].values()) for player in listed}
+    adjusted = {
+        player: _share(records[player].values(), less_luck=True)
+        for player in (listed if luck in (Luck.SHOW, Luck.RANK) else ())
+    }
     merits: dict[str, tuple[float, ...]]
     if order == "score":
-        merits = _tournament_merits(shares, records)
+        merits = _tournament_merits(adjusted if luck == Luck.RANK else shares, records)
     else:
         # Rounded, so that equal records share a rank whatever the arithmetic's last digits.
         merits = {player: (round(fitted.ratings[player].low, 4),) for player in listed}
@@ -149,6 +160,7 @@ def standings(
                 rated_games=rated[player],
                 has_low=rating.has_low,
                 has_high=rating.has_high,
+                adjusted_share=adjusted.get(player),
             )
         )
     return _with_tie_breaks(rows, merits) if order == "score" else rows
@@ -188,9 +200,10 @@ def _tournament_merits(
     return merits
 
 
-def _share(tallies: Iterable[Tally], if_none: float = 0.0) -> float:
-    score, games = 0.0, 0
+def _share(tallies: Iterable[Tally], if_none: float = 0.0, less_luck: bool = False) -> float:
+    score, luck, games = 0.0, 0, 0
     for tally in tallies:
         score += tally.wins + tally.walkover_wins + tally.draws / 2
+        luck += tally.luck
         games += tally.games + tally.walkover_wins + tally.walkover_losses
-    return score / games if games else if_none
+    return (score * MILLION - luck * less_luck) / (games * MILLION) if games else if_none

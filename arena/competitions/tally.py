@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from referee.gin.events import Ending
 
+MILLION = 1_000_000
+
 
 @dataclass(slots=True)
 class Tally:
@@ -12,6 +14,9 @@ class Tally:
 
     `wins`, `losses` and `draws` are games really dealt, and `forfeits` are among the `losses`.
     A walkover has no deal and is counted apart. `points` sums this player's game scores.
+
+    `luck` is how much the cards helped it, and `luck_squares` is what taking that out adds to the
+    sum of its squared scores. Both are in millionths, and are 0 for games with no adjustment.
     """
 
     wins: int = 0
@@ -21,6 +26,8 @@ class Tally:
     walkover_wins: int = 0
     walkover_losses: int = 0
     points: int = 0
+    luck: int = 0
+    luck_squares: int = 0
 
     @property
     def games(self) -> int:
@@ -36,6 +43,8 @@ class Tally:
             self.walkover_wins + other.walkover_wins,
             self.walkover_losses + other.walkover_losses,
             self.points + other.points,
+            self.luck + other.luck,
+            self.luck_squares + other.luck_squares,
         )
 
 
@@ -49,10 +58,12 @@ def count_game(
     winner: int | None,
     scores: Sequence[int],
     ending: str,
+    luck: int = 0,
 ) -> None:
     """Add one game to `results`. `players`, `winner` and `scores` are by seat, as in a replay.
 
-    With no winner, a walkover is lost by both players and any other game is drawn.
+    With no winner, a walkover is lost by both players and any other game is drawn. `luck` is
+    seat 0's, in millionths.
     """
     for seat in (0, 1):
         tally = results.setdefault((players[seat], players[1 - seat]), Tally())
@@ -63,6 +74,11 @@ def count_game(
                 tally.walkover_losses += 1
             continue
         tally.points += scores[seat]
+        if luck:
+            own = -luck if seat else luck
+            score = MILLION // 2 if winner is None else MILLION * (winner == seat)
+            tally.luck += own
+            tally.luck_squares += ((score - own) ** 2 - score**2) // MILLION
         if winner is None:
             tally.draws += 1
         elif winner == seat:

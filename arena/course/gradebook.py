@@ -46,7 +46,10 @@ class GradebookFormat(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class GradeRow:
-    """One student. `bot` is empty if they have no entry, and `share` is from 0 to 1."""
+    """One student. `bot` is empty if they have no entry, and `share` is from 0 to 1.
+
+    With `less_luck`, points for the share go by `adjusted_share`, which may be outside that range.
+    """
 
     member: str
     roster_id: str = ""
@@ -59,6 +62,8 @@ class GradeRow:
     rank: int | None = None
     share: float | None = None
     verdict: str | None = None
+    adjusted_share: float | None = None
+    less_luck: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,10 +96,11 @@ def write_gradebook(
     layout: GradebookFormat,
     assignment: str,
     points: Mapping[str, float] | None = None,
+    has_adjusted_share: bool = False,
 ) -> Gradebook:
     """`assignment` heads the grade column. The plain format has one only if `points` are given."""
     if layout == GradebookFormat.PLAIN:
-        return _plain(rows, points)
+        return _plain(rows, points, ["adjusted_share"] * has_adjusted_share)
     points = points or DEFAULT_POINTS
     if layout == GradebookFormat.CANVAS:
         return _canvas(rows, assignment, points)
@@ -106,21 +112,24 @@ def grade(row: GradeRow, points: Mapping[str, float]) -> float | None:
     result = row.verdict or ("" if row.bot else "no_entry")
     if result in points:
         return points[result]
-    if "share" in points and row.share is not None:
-        return round(points["share"] * row.share, 2)
+    share = row.adjusted_share if row.less_luck else row.share
+    if "share" in points and share is not None:
+        return round(points["share"] * min(max(share, 0.0), 1.0), 2)
     return None
 
 
-def _plain(rows: Sequence[GradeRow], points: Mapping[str, float] | None) -> Gradebook:
+def _plain(
+    rows: Sequence[GradeRow], points: Mapping[str, float] | None, last: list[str]
+) -> Gradebook:
     records = []
     for row in rows:
-        record = {column: getattr(row, column) for column in _PLAIN_COLUMNS}
+        record = {column: getattr(row, column) for column in _PLAIN_COLUMNS + last}
         if row.submitted_at:
             record["submitted_at"] = f"{row.submitted_at.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
         records.append(record | {"grade": grade(row, points or {})})
     if not points:
-        return Gradebook(to_csv(records, _PLAIN_COLUMNS), [])
-    return Gradebook(to_csv(records, [*_PLAIN_COLUMNS, "grade"]), _ungraded(rows, points))
+        return Gradebook(to_csv(records, _PLAIN_COLUMNS + last), [])
+    return Gradebook(to_csv(records, [*_PLAIN_COLUMNS, "grade", *last]), _ungraded(rows, points))
 
 
 def _canvas(rows: Sequence[GradeRow], assignment: str, points: Mapping[str, float]) -> Gradebook:

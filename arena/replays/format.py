@@ -73,6 +73,13 @@ class Printed(TypedDict):
     text: str
 
 
+class Adjustment(TypedDict):
+    """A seat's adjusted score is its plain score minus its `luck`."""
+
+    model: str
+    luck: list[float]
+
+
 class Replay(TypedDict):
     format: int
     id: str
@@ -92,6 +99,7 @@ class Replay(TypedDict):
     winner: int | None
     scores: list[int]
     sheets: list[list[int]]
+    adjustment: NotRequired[Adjustment]
     seed: NotRequired[str]
     arena_version: NotRequired[str]
     printed: NotRequired[list[Printed]]
@@ -168,6 +176,9 @@ def expand(match: MatchFacts, record: GameRecord) -> Replay:
         "scores": record.scores[:],
         "sheets": sheets,
     }
+    if record.HasField("adjustment"):
+        luck = record.adjustment.millionths
+        replay["adjustment"] = {"model": record.adjustment.model, "luck": [luck / 1e6, -luck / 1e6]}
     if match.seed is not None:
         replay["seed"], replay["arena_version"] = match.seed, arena_version()
     return replay

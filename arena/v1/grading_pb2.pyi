@@ -147,6 +147,8 @@ class Grade(_message.Message):
     PASS_SHARE_FIELD_NUMBER: _builtins.int
     EXTENDED_UNTIL_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
+    ADJUSTED_SHARE_FIELD_NUMBER: _builtins.int
+    ADJUSTED_PASS_SHARE_FIELD_NUMBER: _builtins.int
     member: _builtins.str
     roster_id: _builtins.str
     team: _builtins.str
@@ -164,6 +166,11 @@ class Grade(_message.Message):
     pass_share: _builtins.float
     note: _builtins.str
     """Anything unusual about the row, in words."""
+    adjusted_share: _builtins.float
+    """Unless the tournament's `luck` is off: `share` and `pass_share` with luck taken out. Where it
+    is rank, the rank, the verdict and any points for the share follow from these.
+    """
+    adjusted_pass_share: _builtins.float
     @_builtins.property
     def submitted_at(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -186,11 +193,17 @@ class Grade(_message.Message):
         pass_share: _builtins.float | None = ...,
         extended_until: _timestamp_pb2.Timestamp | None = ...,
         note: _builtins.str = ...,
+        adjusted_share: _builtins.float | None = ...,
+        adjusted_pass_share: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_pass_games", b"_pass_games", "_pass_share", b"_pass_share", "_rank", b"_rank", "_share", b"_share", "_verdict", b"_verdict", "_version", b"_version", "bot", b"bot", "extended_until", b"extended_until", "pass_games", b"pass_games", "pass_share", b"pass_share", "rank", b"rank", "share", b"share", "submitted_at", b"submitted_at", "verdict", b"verdict", "version", b"version"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_adjusted_pass_share", b"_adjusted_pass_share", "_adjusted_share", b"_adjusted_share", "_bot", b"_bot", "_pass_games", b"_pass_games", "_pass_share", b"_pass_share", "_rank", b"_rank", "_share", b"_share", "_verdict", b"_verdict", "_version", b"_version", "adjusted_pass_share", b"adjusted_pass_share", "adjusted_share", b"adjusted_share", "bot", b"bot", "extended_until", b"extended_until", "pass_games", b"pass_games", "pass_share", b"pass_share", "rank", b"rank", "share", b"share", "submitted_at", b"submitted_at", "verdict", b"verdict", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_pass_games", b"_pass_games", "_pass_share", b"_pass_share", "_rank", b"_rank", "_share", b"_share", "_verdict", b"_verdict", "_version", b"_version", "bot", b"bot", "extended_until", b"extended_until", "member", b"member", "note", b"note", "pass_games", b"pass_games", "pass_share", b"pass_share", "rank", b"rank", "roster_id", b"roster_id", "share", b"share", "submitted_at", b"submitted_at", "team", b"team", "verdict", b"verdict", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_adjusted_pass_share", b"_adjusted_pass_share", "_adjusted_share", b"_adjusted_share", "_bot", b"_bot", "_pass_games", b"_pass_games", "_pass_share", b"_pass_share", "_rank", b"_rank", "_share", b"_share", "_verdict", b"_verdict", "_version", b"_version", "adjusted_pass_share", b"adjusted_pass_share", "adjusted_share", b"adjusted_share", "bot", b"bot", "extended_until", b"extended_until", "member", b"member", "note", b"note", "pass_games", b"pass_games", "pass_share", b"pass_share", "rank", b"rank", "roster_id", b"roster_id", "share", b"share", "submitted_at", b"submitted_at", "team", b"team", "verdict", b"verdict", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__adjusted_pass_share: _TypeAlias = _typing.Literal["adjusted_pass_share"]  # noqa: Y015
+    _WhichOneofArgType__adjusted_pass_share: _TypeAlias = _typing.Literal["_adjusted_pass_share", b"_adjusted_pass_share"]  # noqa: Y015
+    _WhichOneofReturnType__adjusted_share: _TypeAlias = _typing.Literal["adjusted_share"]  # noqa: Y015
+    _WhichOneofArgType__adjusted_share: _TypeAlias = _typing.Literal["_adjusted_share", b"_adjusted_share"]  # noqa: Y015
     _WhichOneofReturnType__bot: _TypeAlias = _typing.Literal["bot"]  # noqa: Y015
     _WhichOneofArgType__bot: _TypeAlias = _typing.Literal["_bot", b"_bot"]  # noqa: Y015
     _WhichOneofReturnType__pass_games: _TypeAlias = _typing.Literal["pass_games"]  # noqa: Y015
@@ -205,6 +218,10 @@ class Grade(_message.Message):
     _WhichOneofArgType__verdict: _TypeAlias = _typing.Literal["_verdict", b"_verdict"]  # noqa: Y015
     _WhichOneofReturnType__version: _TypeAlias = _typing.Literal["version"]  # noqa: Y015
     _WhichOneofArgType__version: _TypeAlias = _typing.Literal["_version", b"_version"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__adjusted_pass_share) -> _WhichOneofReturnType__adjusted_pass_share | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__adjusted_share) -> _WhichOneofReturnType__adjusted_share | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bot) -> _WhichOneofReturnType__bot | None: ...
     @_typing.overload

@@ -285,6 +285,8 @@ class Competition(_message.Message):
     FORMAT_FIELD_NUMBER: _builtins.int
     HIDDEN_FIELD_NUMBER: _builtins.int
     REVEALED_FIELD_NUMBER: _builtins.int
+    LUCK_FIELD_NUMBER: _builtins.int
+    LUCK_MODEL_FIELD_NUMBER: _builtins.int
     DEADLINE_FIELD_NUMBER: _builtins.int
     EVERYONE_FIELD_NUMBER: _builtins.int
     AGAINST_FIELD_NUMBER: _builtins.int
@@ -316,6 +318,10 @@ class Competition(_message.Message):
     """round-robin, knockout or swiss for a tournament, or ladder. Empty means the first or the last."""
     hidden: _builtins.bool
     """Its games and results are shown only to staff, and a challenge's also to its two teams."""
+    luck: _builtins.str
+    """off, show (a luck-adjusted score beside the plain one) or rank (and grade by it). Empty is off."""
+    luck_model: _builtins.str
+    """Unless `luck` is off, the version of the model that adjusts its games. The arena sets it."""
     everyone: _builtins.bool
     """Tournaments: no entrants were named, so every eligible bot is entered at the start."""
     walkover_seconds: _builtins.float
@@ -384,6 +390,8 @@ class Competition(_message.Message):
         format: _builtins.str = ...,
         hidden: _builtins.bool = ...,
         revealed: _abc.Iterable[_builtins.int] | None = ...,
+        luck: _builtins.str = ...,
+        luck_model: _builtins.str = ...,
         deadline: _timestamp_pb2.Timestamp | None = ...,
         everyone: _builtins.bool = ...,
         against: _abc.Iterable[_builtins.str] | None = ...,
@@ -401,7 +409,7 @@ class Competition(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_pass_mark", b"_pass_mark", "clock", b"clock", "created_at", b"created_at", "deadline", b"deadline", "ended_at", b"ended_at", "pass_mark", b"pass_mark", "rules", b"rules", "started_at", b"started_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pass_mark", b"_pass_mark", "against", b"against", "clock", b"clock", "created_at", b"created_at", "deadline", b"deadline", "ended_at", b"ended_at", "everyone", b"everyone", "format", b"format", "games", b"games", "graded", b"graded", "hidden", b"hidden", "kind", b"kind", "name", b"name", "note", b"note", "one_per_member", b"one_per_member", "pace", b"pace", "pace_before_pause", b"pace_before_pause", "pass_against", b"pass_against", "pass_mark", b"pass_mark", "revealed", b"revealed", "round", b"round", "rules", b"rules", "scheduled_games", b"scheduled_games", "seeded_from", b"seeded_from", "seeds", b"seeds", "started_at", b"started_at", "state", b"state", "swiss_rounds", b"swiss_rounds", "uploads_only", b"uploads_only", "walkover_seconds", b"walkover_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pass_mark", b"_pass_mark", "against", b"against", "clock", b"clock", "created_at", b"created_at", "deadline", b"deadline", "ended_at", b"ended_at", "everyone", b"everyone", "format", b"format", "games", b"games", "graded", b"graded", "hidden", b"hidden", "kind", b"kind", "luck", b"luck", "luck_model", b"luck_model", "name", b"name", "note", b"note", "one_per_member", b"one_per_member", "pace", b"pace", "pace_before_pause", b"pace_before_pause", "pass_against", b"pass_against", "pass_mark", b"pass_mark", "revealed", b"revealed", "round", b"round", "rules", b"rules", "scheduled_games", b"scheduled_games", "seeded_from", b"seeded_from", "seeds", b"seeds", "started_at", b"started_at", "state", b"state", "swiss_rounds", b"swiss_rounds", "uploads_only", b"uploads_only", "walkover_seconds", b"walkover_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__pass_mark: _TypeAlias = _typing.Literal["pass_mark"]  # noqa: Y015
     _WhichOneofArgType__pass_mark: _TypeAlias = _typing.Literal["_pass_mark", b"_pass_mark"]  # noqa: Y015
@@ -589,6 +597,7 @@ class Standing(_message.Message):
     MATCH_POINTS_FIELD_NUMBER: _builtins.int
     OPPONENTS_POINTS_FIELD_NUMBER: _builtins.int
     GAME_POINTS_FIELD_NUMBER: _builtins.int
+    ADJUSTED_SHARE_FIELD_NUMBER: _builtins.int
     rank: _builtins.int
     bot: _builtins.str
     version: _builtins.int
@@ -643,6 +652,10 @@ class Standing(_message.Message):
     """
     opponents_points: _builtins.float
     game_points: _builtins.float
+    adjusted_share: _builtins.float
+    """Unless the competition's `luck` is off: `share` with luck taken out. It can be below 0 or
+    above 1. Where `luck` is rank, it ranks a tournament in place of `share`.
+    """
     def __init__(
         self,
         *,
@@ -675,17 +688,22 @@ class Standing(_message.Message):
         match_points: _builtins.float = ...,
         opponents_points: _builtins.float = ...,
         game_points: _builtins.float = ...,
+        adjusted_share: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_faults", b"_faults", "_point_difference", b"_point_difference", "_tied_share", b"_tied_share", "faults", b"faults", "point_difference", b"point_difference", "tied_share", b"tied_share"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_adjusted_share", b"_adjusted_share", "_faults", b"_faults", "_point_difference", b"_point_difference", "_tied_share", b"_tied_share", "adjusted_share", b"adjusted_share", "faults", b"faults", "point_difference", b"point_difference", "tied_share", b"tied_share"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_faults", b"_faults", "_point_difference", b"_point_difference", "_tied_share", b"_tied_share", "bot", b"bot", "draws", b"draws", "faults", b"faults", "forfeits", b"forfeits", "game_points", b"game_points", "games", b"games", "has_high", b"has_high", "has_low", b"has_low", "has_rating", b"has_rating", "high", b"high", "losses", b"losses", "low", b"low", "match_points", b"match_points", "note", b"note", "opponents_points", b"opponents_points", "point_difference", b"point_difference", "rank", b"rank", "rated_games", b"rated_games", "rating", b"rating", "seed", b"seed", "share", b"share", "state", b"state", "team", b"team", "tie_break", b"tie_break", "tied_share", b"tied_share", "too_close_to_next", b"too_close_to_next", "version", b"version", "walkovers", b"walkovers", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_adjusted_share", b"_adjusted_share", "_faults", b"_faults", "_point_difference", b"_point_difference", "_tied_share", b"_tied_share", "adjusted_share", b"adjusted_share", "bot", b"bot", "draws", b"draws", "faults", b"faults", "forfeits", b"forfeits", "game_points", b"game_points", "games", b"games", "has_high", b"has_high", "has_low", b"has_low", "has_rating", b"has_rating", "high", b"high", "losses", b"losses", "low", b"low", "match_points", b"match_points", "note", b"note", "opponents_points", b"opponents_points", "point_difference", b"point_difference", "rank", b"rank", "rated_games", b"rated_games", "rating", b"rating", "seed", b"seed", "share", b"share", "state", b"state", "team", b"team", "tie_break", b"tie_break", "tied_share", b"tied_share", "too_close_to_next", b"too_close_to_next", "version", b"version", "walkovers", b"walkovers", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__adjusted_share: _TypeAlias = _typing.Literal["adjusted_share"]  # noqa: Y015
+    _WhichOneofArgType__adjusted_share: _TypeAlias = _typing.Literal["_adjusted_share", b"_adjusted_share"]  # noqa: Y015
     _WhichOneofReturnType__faults: _TypeAlias = _typing.Literal["faults"]  # noqa: Y015
     _WhichOneofArgType__faults: _TypeAlias = _typing.Literal["_faults", b"_faults"]  # noqa: Y015
     _WhichOneofReturnType__point_difference: _TypeAlias = _typing.Literal["point_difference"]  # noqa: Y015
     _WhichOneofArgType__point_difference: _TypeAlias = _typing.Literal["_point_difference", b"_point_difference"]  # noqa: Y015
     _WhichOneofReturnType__tied_share: _TypeAlias = _typing.Literal["tied_share"]  # noqa: Y015
     _WhichOneofArgType__tied_share: _TypeAlias = _typing.Literal["_tied_share", b"_tied_share"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__adjusted_share) -> _WhichOneofReturnType__adjusted_share | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__faults) -> _WhichOneofReturnType__faults | None: ...
     @_typing.overload
@@ -745,12 +763,15 @@ class Results(_message.Message):
     WAITING_FIELD_NUMBER: _builtins.int
     WINNER_FIELD_NUMBER: _builtins.int
     ROUNDS_FIELD_NUMBER: _builtins.int
+    LUCK_MODEL_MISSING_FIELD_NUMBER: _builtins.int
     games: _builtins.int
     hands: _builtins.int
     seconds: _builtins.float
     """Since play began, until it ended."""
     winner: _builtins.str
     """The bot that won it. Empty until it has finished or closed, and if no bot is first alone."""
+    luck_model_missing: _builtins.bool
+    """The arena no longer has the competition's `luck_model`, so new games are not adjusted."""
     @_builtins.property
     def competition(self) -> Global___Competition: ...
     @_builtins.property
@@ -791,10 +812,11 @@ class Results(_message.Message):
         waiting: _abc.Iterable[_builtins.str] | None = ...,
         winner: _builtins.str = ...,
         rounds: _abc.Iterable[Global___Round] | None = ...,
+        luck_model_missing: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition", "games", b"games", "hands", b"hands", "pairs", b"pairs", "rounds", b"rounds", "rulings", b"rulings", "seconds", b"seconds", "standings", b"standings", "unranked", b"unranked", "waiting", b"waiting", "winner", b"winner"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition", "games", b"games", "hands", b"hands", "luck_model_missing", b"luck_model_missing", "pairs", b"pairs", "rounds", b"rounds", "rulings", b"rulings", "seconds", b"seconds", "standings", b"standings", "unranked", b"unranked", "waiting", b"waiting", "winner", b"winner"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -190,6 +190,7 @@ class GameRecord(_message.Message):
     SCORES_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     ENDED_AT_FIELD_NUMBER: _builtins.int
+    ADJUSTMENT_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     secret: _builtins.bytes
     ending: Global___Ending.ValueType
@@ -205,6 +206,10 @@ class GameRecord(_message.Message):
     def hands(self) -> _containers.RepeatedCompositeFieldContainer[Global___HandRecord]: ...
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def adjustment(self) -> Global___Adjustment:
+        """Only the arena adds this, in a competition that takes luck out of its scores."""
+
     def __init__(
         self,
         *,
@@ -217,16 +222,45 @@ class GameRecord(_message.Message):
         scores: _abc.Iterable[_builtins.int] | None = ...,
         reason: _builtins.str = ...,
         ended_at: _builtins.int = ...,
+        adjustment: Global___Adjustment | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_winner", b"_winner", "winner", b"winner"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_winner", b"_winner", "adjustment", b"adjustment", "winner", b"winner"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_winner", b"_winner", "ended_at", b"ended_at", "ending", b"ending", "hands", b"hands", "nonces", b"nonces", "number", b"number", "reason", b"reason", "scores", b"scores", "secret", b"secret", "winner", b"winner"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_winner", b"_winner", "adjustment", b"adjustment", "ended_at", b"ended_at", "ending", b"ending", "hands", b"hands", "nonces", b"nonces", "number", b"number", "reason", b"reason", "scores", b"scores", "secret", b"secret", "winner", b"winner"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__winner: _TypeAlias = _typing.Literal["winner"]  # noqa: Y015
     _WhichOneofArgType__winner: _TypeAlias = _typing.Literal["_winner", b"_winner"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__winner) -> _WhichOneofReturnType__winner | None: ...
 
 Global___GameRecord: _TypeAlias = GameRecord  # noqa: Y015
+
+@_typing.final
+class Adjustment(_message.Message):
+    """How much the cards helped seat 0 in one game. Its adjusted score is its plain score minus this,
+    and seat 1's is its plain score plus this.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MILLIONTHS_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    millionths: _builtins.int
+    """In millionths of a win. Whole numbers add up to the same in any order."""
+    model: _builtins.str
+    """The version of the model that worked it out."""
+    def __init__(
+        self,
+        *,
+        millionths: _builtins.int = ...,
+        model: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["millionths", b"millionths", "model", b"model"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Adjustment: _TypeAlias = Adjustment  # noqa: Y015
 
 @_typing.final
 class HandRecord(_message.Message):

@@ -26,7 +26,9 @@ def next_pass_matches(tournament: CompetitionInfo) -> list[MatchInfo]:
         bot: answer.games
         for bot, record in tournament.pass_records.items()
         if bot not in playing
-        if isinstance(answer := judge(record, tournament.pass_mark), MoreGames)
+        if isinstance(
+            answer := judge(record, tournament.pass_mark, tournament.less_luck), MoreGames
+        )
     }
     return _matches(tournament, tournament.entries, games)
 

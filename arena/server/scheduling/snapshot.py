@@ -132,6 +132,7 @@ class CompetitionInfo(NamedTuple):
     absences: Mapping[str, float] = EMPTY
     graded: bool = False
     pass_against: str = ""
+    less_luck: bool = False  # its verdicts are by luck-adjusted scores
     pass_mark: float = 0.0
     pass_records: Mapping[str, Tally] = EMPTY  # for each student's bot that can get a verdict
     extensions: Mapping[str, int] = EMPTY  # by team, the deadline of each that is still to enter

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Sequence
 
+from arena.analysis.luck import MODEL_VERSION
 from arena.competitions.ownership import student_team_key, team_name
-from arena.enums import LIVE_STATES, PLAYING, EntryState, Kind, State
+from arena.enums import LIVE_STATES, PLAYING, EntryState, Kind, Luck, State
 from arena.errors import ArenaError, Duplicate, NotFound, OverLimit
 from arena.server.scheduling import deadline
 from arena.server.scheduling.formats import DEFAULT_FORMATS, FORMATS
@@ -62,6 +63,8 @@ def drafted(store: Store, asked: Competition, kind: Kind, default_games: int) ->
         raise ArenaError(
             f"A {kind}'s format is {' or '.join(formats)}, not {quoted(asked.format)}."
         )
+    if asked.luck not in ("", *Luck):
+        raise ArenaError(f"The setting for luck is off, show or rank, not {quoted(asked.luck)}.")
     competition = Competition(
         name=asked.name,
         kind=kind,
@@ -72,6 +75,8 @@ def drafted(store: Store, asked: Competition, kind: Kind, default_games: int) ->
         uploads_only=asked.uploads_only,
         one_per_member=asked.one_per_member,
         hidden=asked.hidden,
+        luck=asked.luck or Luck.OFF,
+        luck_model="" if asked.luck in ("", Luck.OFF) else MODEL_VERSION,
     )
     competition.created_at.GetCurrentTime()
     return competition

@@ -38,9 +38,8 @@ def standings_csv(store: Store, caller: Caller, name: str, kind: str = "") -> st
     rows = [_provenance(store, entrant) | _figures(entrant) for entrant in entrants]
     # Spreadsheets refer to columns by position, so newer ones go last.
     columns = _PUBLIC_COLUMNS + _PRIVATE_COLUMNS * caller.is_staff + _TIE_BREAK_COLUMNS * is_final
-    return to_csv(
-        rows, columns + _LATER_COLUMNS + _FORMAT_COLUMNS.get(found.competition.format, [])
-    )
+    columns += _LATER_COLUMNS + _FORMAT_COLUMNS.get(found.competition.format, [])
+    return to_csv(rows, columns + ["adjusted_share"] * bool(found.competition.luck_model))
 
 
 def back_up(store: Store, caller: Caller) -> Iterator[bytes]:
@@ -112,7 +111,13 @@ def _zip_of(store: Store, entries: list[Entry]) -> Iterator[bytes]:
 
 def _figures(entrant: Standing | Entry) -> dict[str, object]:
     """A figure that means nothing is left empty."""
-    columns = [*_PUBLIC_COLUMNS, *_TIE_BREAK_COLUMNS, *_SWISS_COLUMNS, "rated_games"]
+    columns = [
+        *_PUBLIC_COLUMNS,
+        *_TIE_BREAK_COLUMNS,
+        *_SWISS_COLUMNS,
+        "rated_games",
+        "adjusted_share",
+    ]
     figures: dict[str, object] = {column: getattr(entrant, column, None) for column in columns}
     if isinstance(entrant, Standing):
         means = {"rating": entrant.has_rating, "low": entrant.has_low, "high": entrant.has_high}

@@ -7,7 +7,7 @@ from datetime import UTC
 from math import inf
 
 from arena.competitions.ownership import is_student
-from arena.competitions.pass_mark import ERROR_RATE, MoreGames, PassVerdict, judge
+from arena.competitions.pass_mark import ERROR_RATE, MoreGames, PassVerdict, judge, pass_share
 from arena.competitions.standings import StandingsRow, standings
 from arena.competitions.tally import Tally
 from arena.competitions.tournament_teams import (
@@ -17,7 +17,7 @@ from arena.competitions.tournament_teams import (
     team_of_member,
 )
 from arena.course.gradebook import GradebookFormat, GradeRow, read_points, write_gradebook
-from arena.enums import LIVE_STATES, EntryState, Kind, State
+from arena.enums import LIVE_STATES, EntryState, Kind, Luck, State
 from arena.errors import ArenaError
 from arena.server.scheduling.pass_games import reference_of
 from arena.server.service.access import Caller
@@ -65,8 +65,8 @@ def export(store: Store, caller: Caller, asked: GradesRequest) -> GradesFile:
             f"An assignment's name is one line of up to {_LONGEST_HEADING} characters."
         )
     layout, points = GradebookFormat(asked.format or "plain"), read_points(asked.points)
-    rows = [_gradebook_row(member, grade) for member, grade in _rows(store, tournament)]
-    book = write_gradebook(rows, layout, heading, points)
+    rows = [_gradebook_row(*row, tournament.luck) for row in _rows(store, tournament)]
+    book = write_gradebook(rows, layout, heading, points, bool(tournament.luck_model))
     return GradesFile(csv=book.csv, notes=book.notes)
 
 
@@ -114,6 +114,8 @@ def _grade(entry: Entry, versions: list[Version], row: StandingsRow | None) -> G
         grade.submitted_at.CopyFrom(version.submitted_at)
     if row and row.games:
         grade.rank, grade.share = row.rank, round(row.share, 5)
+        if row.adjusted_share is not None:
+            grade.adjusted_share = round(row.adjusted_share, 5)
     return grade
 
 
@@ -131,11 +133,14 @@ def _add_verdict(
         grade.note = f"{grade.note} It could not play {tournament.pass_against}.".strip()
     else:
         record = records.get(entry.bot, Tally())
-        if not isinstance(answer := judge(record, tournament.pass_mark), MoreGames):
+        answer = judge(record, tournament.pass_mark, less_luck=tournament.luck == Luck.RANK)
+        if not isinstance(answer, MoreGames):
             grade.verdict = answer
         if games := record.games + record.walkover_losses:
             grade.pass_games = games
-            grade.pass_share = round((record.wins + record.draws / 2) / games, 5)
+            grade.pass_share = round(pass_share(record), 5)
+            if tournament.luck_model:
+                grade.adjusted_pass_share = round(pass_share(record, less_luck=True), 5)
         if record.walkover_wins:
             grade.note = f"{grade.note} {tournament.pass_against} stopped playing.".strip()
 
@@ -145,7 +150,13 @@ def _ranks(store: Store, tournament: Competition, entries: list[Entry]) -> dict[
     counted = counted_in(store, tournament, entries, graded=True)
     _, tallies = store.tallies.read(tournament.name, [entry.bot for entry in counted.entries])
     players = sorted(player_id(entry.bot, entry.version) for entry in counted.entries)
-    rows = standings(players, tallies, unrated=counted.unrated, ranked=counted.ranked.keys())
+    rows = standings(
+        players,
+        tallies,
+        unrated=counted.unrated,
+        ranked=counted.ranked.keys(),
+        luck=tournament.luck,
+    )
     if format_of(tournament).in_rounds:
         places = {player_id(r.bot, r.version): r.rank for r in ranking(store, tournament).standings}
         own = sorted(places.get(row.player, inf) for row in rows)
@@ -163,7 +174,7 @@ def _pass_records(
     return store.tallies.pass_records(info.name, players, reference.player) if reference else None
 
 
-def _gradebook_row(member: Member, grade: Grade) -> GradeRow:
+def _gradebook_row(member: Member, grade: Grade, luck: str) -> GradeRow:
     return GradeRow(
         member=member.name,
         roster_id=member.roster_id,
@@ -176,4 +187,6 @@ def _gradebook_row(member: Member, grade: Grade) -> GradeRow:
         rank=grade.rank or None,
         share=grade.share if grade.HasField("share") else None,
         verdict=grade.verdict or None,
+        adjusted_share=grade.adjusted_share if grade.HasField("adjusted_share") else None,
+        less_luck=luck == Luck.RANK,
     )

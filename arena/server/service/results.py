@@ -2,6 +2,7 @@
 
 import time
 
+from arena.analysis.luck import MODEL_VERSION
 from arena.competitions.ownership import team_name
 from arena.competitions.standings import standings
 from arena.competitions.tally import Results as Tallies
@@ -31,7 +32,7 @@ CROSS_TABLE_SIZE = 24
 # Fitting more versions than this takes long enough that readers get the scheduler's latest fit.
 _QUICK_FIELD = 40
 _STALE_SECONDS = 30
-_LAYOUT = 3  # raise it when a row gains a field
+_LAYOUT = 4  # raise it when a row gains a field
 
 
 def results(store: Store, name: str, kind: str = "", caller: Caller | None = None) -> Results:
@@ -52,6 +53,7 @@ def results(store: Store, name: str, kind: str = "", caller: Caller | None = Non
         found.ClearField("unranked")
         found.unranked.extend(Entry(competition=competition.name, **e._asdict()) for e in entrants)
         found.unranked.extend(out)
+    found.luck_model_missing = competition.luck_model not in ("", MODEL_VERSION)
     found.winner = _winner(found)
     _name_teams(store, found)
     _note_private_reasons(found)
@@ -95,6 +97,7 @@ def _work_out(store: Store, competition: Competition) -> SavedResults:
         order=format_of(competition).ranked_by,
         unrated=unrated,
         ranked=ranked.keys(),
+        luck=competition.luck,
     )
     found = Results(games=totals.games, hands=totals.hands)
     for row in rows:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from arena.competitions import swiss
-from arena.enums import BotKind, EntryState, Kind, State, TournamentFormat
+from arena.enums import BotKind, EntryState, Kind, Luck, State, TournamentFormat
 from arena.errors import ArenaError
 from arena.server.service import competitions
 from arena.server.service.results import ranking
@@ -65,6 +65,11 @@ def check_format(tournament: Competition, asked: Competition) -> None:
         raise ArenaError(
             f"In {called} the entrants meet each other, so it cannot have fixed opponents. Use a "
             "round robin for that."
+        )
+    if asked.luck == Luck.RANK:
+        raise ArenaError(
+            f"In {called} a match goes to the bot that wins more games, so it cannot be ranked by "
+            "luck-adjusted scores. It can show them. To rank by them, use a round robin."
         )
     if asked.graded or asked.pass_against or asked.HasField("pass_mark"):
         raise ArenaError(

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from arena.competitions.ownership import student_team_key, team_key
 from arena.competitions.tournament_teams import extensions, freeze, team_of_bot
-from arena.enums import LIVE_STATES, BotKind, EntryState, State, VersionState
+from arena.enums import LIVE_STATES, BotKind, EntryState, Luck, State, VersionState
 from arena.server.scheduling.challenges import CHALLENGES
 from arena.server.scheduling.deadline import can_begin
 from arena.server.scheduling.extensions import ready_teams
@@ -124,6 +124,7 @@ def competition_info(competition: Competition, entries: Sequence[Entry] = ()) ->
         graded=competition.graded,
         pass_against=competition.pass_against,
         pass_mark=competition.pass_mark,
+        less_luck=competition.luck == Luck.RANK,
         seeds=tuple(competition.seeds),
         swiss_rounds=competition.swiss_rounds,
         pace=competition.pace,

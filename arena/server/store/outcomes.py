@@ -55,7 +55,8 @@ def tally_games(records: Iterable[GameRecord]) -> tuple[Tally, Tally]:
     for record in records:
         winner = record.winner if record.HasField("winner") else None
         by_seat = [str(player_in(seat, record.number)) for seat in (0, 1)]
-        count_game(results, by_seat, winner, record.scores, ENDINGS[record.ending].value)
+        ending = ENDINGS[record.ending].value
+        count_game(results, by_seat, winner, record.scores, ending, record.adjustment.millionths)
     return results["0", "1"], results["1", "0"]
 
 
@@ -66,7 +67,9 @@ def tally_field(match: Match, player: int) -> str:
 
 
 def write_tally(tally: Tally) -> str:
-    return " ".join(map(str, _counts(tally)))
+    """The last two counts, which are of luck, are left out if there is none, as in format 1."""
+    counts = _counts(tally)
+    return " ".join(map(str, counts if any(counts[-2:]) else counts[:-2]))
 
 
 def read_tally(stored: bytes) -> Tally:

@@ -10,7 +10,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from arena.competitions import rating_text, round_text, tie_breaks
+from arena.competitions import luck_text, rating_text, round_text, tie_breaks
 from arena.server.service.access import Caller
 from arena.server.service.announcements import DEFAULT_TITLE
 from arena.server.web.forms import CONFIRMATION_COOKIE, confirmation_for
@@ -55,7 +55,7 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.globals |= {"link": _link, "tie_breaks": tie_breaks, "one_sided": rating_text.ONE_SIDED}
-_templates.globals |= {"round_text": round_text, "viewer_scripts": SCRIPTS}
+_templates.globals |= {"luck_text": luck_text, "round_text": round_text, "viewer_scripts": SCRIPTS}
 _templates.filters |= {
     "when": _when,
     "rules": _rules,

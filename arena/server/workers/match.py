@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 
+from arena.analysis.adjustments import adjust
+from arena.analysis.luck import MODEL_VERSION
 from arena.endpoint import Endpoint
 from arena.enums import BotKind, EntryState, PartKind
 from arena.errors import Unavailable
@@ -205,6 +207,7 @@ class _HostedAttempt:
                         # Whatever stops the worker may have killed its bots too.
                         raise Unavailable(_STOPPING)
                     if counted := self._games_that_count(attempt, records):
+                        self._add_luck(counted)
                         self._context.persistently(
                             partial(store.matches.record, match, number, counted)
                         )
@@ -241,6 +244,17 @@ class _HostedAttempt:
             self._blame_house_bot(loser, record.reason)
             attempt.drain()  # the other open games still count, whoever is ahead in them
         return counted
+
+    def _add_luck(self, records: list[GameRecord]) -> None:
+        """Without the competition's own model, games keep their plain scores, which is as fair."""
+        if self._competition.luck_model != MODEL_VERSION:
+            return
+        rules = wire.decode_rules(self._competition.rules)
+        for record in records:
+            try:
+                adjust(rules, record)
+            except Exception:  # failing the attempt would deal the loser of this game a new one
+                log.exception("Game %d-%d cannot be adjusted.", self._match.id, record.number)
 
     def _offer_seat(self, index: int, referee: str, ticket: str) -> None:
         match = self._match

@@ -21,7 +21,7 @@ end
 
 local function add(sum, counts)
   local place = 0
-  for count in string.gmatch(counts, '%d+') do
+  for count in string.gmatch(counts, '%-?%d+') do
     place = place + 1
     sum[place] = (sum[place] or 0) + tonumber(count)
   end

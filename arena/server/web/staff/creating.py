@@ -114,6 +114,7 @@ def _drafted(form: Form, kind: Kind) -> Competition:
         clock=wire.encode_clock(clock),
         uploads_only=form.ticked("uploads_only"),
         one_per_member=form.ticked("one_per_team"),
+        luck=form.text("luck"),
     )
 
 

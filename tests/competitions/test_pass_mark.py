@@ -18,9 +18,10 @@ def test_simulated_bots_five_points_from_the_mark_get_the_right_verdict(
     assert chances[right] > 0.98
 
 
+@pytest.mark.parametrize("less_luck", [False, True])  # as when the arena lacks the model
 @pytest.mark.parametrize("mark", [0.001, 0.05, 0.3, 0.5, 0.9, 0.999])
-def test_the_error_rate_holds_for_a_bot_on_the_mark_which_is_the_worst_case(mark):
-    chances = calculated(mark, mark).chances
+def test_the_error_rate_holds_for_a_bot_on_the_mark_which_is_the_worst_case(mark, less_luck):
+    chances = calculated(mark, mark, less_luck).chances
     assert sum(chances.values()) == pytest.approx(1)
     assert max(chances[PASS], chances[FAIL]) <= ERROR_RATE
 

@@ -1,4 +1,5 @@
 import csv
+import json
 import time
 from datetime import UTC, datetime
 
@@ -245,3 +246,38 @@ def test_a_tournament_is_not_finished_until_its_last_match_is_let_go(arena):
     assert arena.results("lingering").competition.state == "running"
     store.matches.release(match, attempt, "")
     assert arena.finished("lingering").games == match.games
+
+
+def test_anyone_can_check_luck_adjusted_standings_from_the_replays(arena):
+    terms = "simple", "heuristic", "--games", 4, "--rule", "target=20", "--wait"
+    rows = arena.json("tournament", "create", "fair", *terms, "--luck", "rank")["standings"]
+    games, file = downloaded(arena, "fair"), arena.folder / "fair.jsonl"
+    for row in rows:
+        seats = [[p["name"] for p in game["players"]].index(row["bot"]) for game in games]
+        luck = sum(g["adjustment"]["luck"][seat] for g, seat in zip(games, seats, strict=True))
+        assert row["adjusted_share"] == pytest.approx(row["share"] - luck / 4, abs=1e-5)
+        assert luck
+    assert arena.json("replay", "verify", file)["adjustments_checked"] == 4
+
+    def verified(**changed):
+        file.write_text(json.dumps(games[0] | {"adjustment": games[0]["adjustment"] | changed}))
+        return arena.run("replay", "verify", file)
+
+    luck = games[0]["adjustment"]["luck"][0] + 0.001
+    assert "its cards and moves give" in refusal(verified(luck=[luck, -luck]))
+    assert "needs a model and the luck" in refusal(verified(luck="much"))
+    assert "1 of them was not checked" in verified(model="another").stdout
+
+
+def test_games_are_not_adjusted_unless_asked_and_by_the_competitions_own_model(arena):
+    for name, luck in ("plain", "off"), ("outdated", "rank"):
+        later = in_seconds(3600)
+        arena.create("tournament", name, "simple", "random", deadline=later, luck=luck, **SHORT)
+        if luck == "rank":
+            arena.store().competitions.change(name, lambda c: setattr(c, "luck_model", "0"))
+        reach_deadline(arena, name)
+        found = arena.finished(name)
+        assert [game.get("adjustment") for game in downloaded(arena, name)] == [None] * 4
+    assert all(row.adjusted_share == row.share for row in found.standings)
+    shown = " ".join(arena.run("tournament", "show", "outdated").stdout.split())
+    assert "no longer has the model" in shown

@@ -97,6 +97,8 @@ def test_a_roster_changes_nothing_until_its_preview_is_accepted(course):
         ({"bank": "nan"}, "must be a number"),
         ({"rules": "pyproject.toml"}, "rules are one of"),
         ({"rule_changes": "targt=5"}, "targt"),
+        ({"luck": "maybe"}, "off, show or rank"),
+        ({"luck": "rank", "format": "knockout"}, "cannot be ranked by"),
         ({"top": "4"}, "choose the competition"),
         ({"deadline": "2035-03-25T02:30", "zone": "Europe/Berlin"}, "does not exist"),
         ({"deadline": "2035-03-25T02:30", "zone": "Mars"}, "not a time zone"),
@@ -111,7 +113,7 @@ def test_a_refused_form_says_why_and_keeps_what_was_typed(course, wrong, refusal
 
 def test_a_tournament_gets_the_terms_in_its_form(course):
     form = TERMS | {"name": "cup", "format": "swiss", "rounds": 3, "hidden": "on"}
-    form |= {"rule_changes": "target=50, gin_bonus=20"}
+    form |= {"rule_changes": "target=50, gin_bonus=20", "luck": "show"}
     form |= {"deadline": "2035-07-01T12:00", "zone": "Europe/Berlin"}
     estimated = course.ask("/staff/new-tournament", form | {"estimate": 1})
     assert value_of("deadline", estimated) == "2035-07-01T12:00"
@@ -120,7 +122,7 @@ def test_a_tournament_gets_the_terms_in_its_form(course):
     cup = course.store.competitions.get("cup")
     rules = decode_rules(cup.rules)
     assert (cup.format, cup.swiss_rounds, cup.hidden, cup.games) == ("swiss", 3, True, 10)
-    assert (rules.target, rules.gin_bonus, cup.walkover_seconds) == (50, 20, 120)
+    assert (rules.target, rules.gin_bonus, cup.walkover_seconds, cup.luck) == (50, 20, 120, "show")
     assert cup.deadline.ToJsonString() == "2035-07-01T10:00:00Z"
 
 
@@ -271,7 +273,7 @@ def test_the_pages_in_a_browser(course, page):
         )
         course.upload_files(name, f"bot-{n}", {"bot.py": source.encode(), MARKUP: b""}, 95 - 9 * n)
     kept.bots.append_log("bot-0", f"</pre>{MARKUP}")
-    course.create(pass_against="house")
+    course.create(pass_against="house", luck="show")
     course.reach_deadline()
     course.run()
     coming = Competition(name="project", graded=True, deadline=from_now(86_400))

@@ -1,6 +1,7 @@
 """A bot in a local run, and how it is loaded here or in another process."""
 
 import io
+import marshal
 import pickle
 import sys
 from collections.abc import Callable, Mapping
@@ -8,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import cloudpickle
@@ -109,7 +111,9 @@ def _pickled(bot_class: type[Bot]) -> bytes:
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
-        """A notebook's function under @cache would be pickled as a name that no worker has."""
+        if type(value) is CodeType:  # cloudpickle would drop the file's name, which tracebacks need
+            return marshal.loads, (marshal.dumps(value),)
+        # A notebook's function under @cache would be pickled as a name that no worker has.
         if type(value) is _CACHED_FUNCTION and value.__module__ == "__main__":
             return _cached, (value.__wrapped__, value.cache_parameters())
         return super().reducer_override(value)

@@ -53,6 +53,7 @@ class InProcessGames:
     ) -> None:
         self._workers, self._report_fault, self._raising = workers, report_fault, raising
         self._keys = {id(bot.source): secrets.token_hex(8) for bot in bots}
+        self._recipes = [self._recipe(bot.player["name"], bot) for bot in bots]
         self._obstacle = ""
         self._seconds_a_game: dict[tuple[str, str], float] = {}
         try:
@@ -67,11 +68,15 @@ class InProcessGames:
 
     def spread(self) -> None:
         """Use the workers from now on, if there are several."""
+        workers = self._workers
+        if workers.count > 1 and not self._obstacle:
+            workers.start()
+            trials = [workers.submit(_obstacle, self._recipes) for _ in range(workers.count)]
+            self._obstacle = trials[0].result()
         if self._obstacle:
             remark(f"Playing on one core. {self._obstacle}")
-            self._obstacle, self._workers.count = "", 1
-        if self._workers.count > 1:
-            self._workers.start()
+            workers.stop()
+            self._obstacle, workers.count = "", 1
 
     def play(
         self,
@@ -134,12 +139,16 @@ def _play_in_worker(recipes: list[_Recipe], rules: Rules, fixtures: list[Fixture
         sys.stdout.flush()  # what a bot has printed would be lost when the worker is killed
 
 
+def _obstacle(recipes: list[_Recipe]) -> str:
+    """Why this worker cannot load bots that its parent could, if it cannot."""
+    for recipe in recipes:
+        try:
+            _loaded(recipe)
+        except Exception as error:
+            return f"A worker process cannot load {recipe.name}: {error}"
+    return ""
+
+
 @lru_cache(maxsize=16)
 def _loaded(recipe: _Recipe) -> LoadedBot:
-    try:
-        source = pickle.loads(pool.shared[recipe.source])
-    except Exception as error:
-        raise NotPortable(
-            f"A worker process cannot load {recipe.name} ({error}). Pass jobs=1 to play it here."
-        ) from error
-    return load_here(source, dict(recipe.parameters))
+    return load_here(pickle.loads(pool.shared[recipe.source]), dict(recipe.parameters))

@@ -56,6 +56,11 @@ class Workers:
             env=threads | {"PYTHONHASHSEED": "0"},
         )
 
+    def stop(self) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+            self._pool = None
+
     def submit(self, task: Callable[..., _T], *arguments: object) -> Future[_T]:
         future: Future[_T] = Future()
         if self._pool:
@@ -70,9 +75,7 @@ class Workers:
     def __exit__(
         self, _: object, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
-        if self._pool:
-            self._pool.shutdown(kill_workers=True)
-            self._pool = None
+        self.stop()
         if isinstance(error, loky.BrokenProcessPool):
             raise ArenaError(
                 "A worker process ended abruptly, as when a bot crashes Python or memory runs out. "

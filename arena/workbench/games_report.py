@@ -61,7 +61,7 @@ class GamesReport(Report):
     @property
     def replays(self) -> Sequence[Replay]:
         """Every game, as a replay file has it."""
-        return self._games
+        return self._kept()
 
     @property
     def seed(self) -> str:
@@ -74,7 +74,7 @@ class GamesReport(Report):
             raise NotFound(f"No bot here is called {bot}; their names are {', '.join(names)}.")
         return [
             place
-            for place, (match, record) in enumerate(self._games.records())
+            for place, (match, record) in enumerate(self._kept().records())
             if (won := winning_player(record)) is not None and match.players[1 - won]["name"] == bot
         ]
 
@@ -94,10 +94,14 @@ class GamesReport(Report):
             page.open()
         return page
 
-    def _chosen(self, games: Selection) -> Iterator[Replay]:
+    def _kept(self) -> KeptGames:
         if self._document["games"] and not self._games:
             raise ArenaError("This result has no games, because it was made with keep_games=False.")
+        return self._games
+
+    def _chosen(self, games: Selection) -> Iterator[Replay]:
+        kept = self._kept()
         if games is None:
-            return iter(self._games)
+            return iter(kept)
         places = games if isinstance(games, Iterable) else [games]
-        return (self._games[place.__index__()] for place in places)
+        return (kept[place.__index__()] for place in places)

@@ -11,6 +11,7 @@ from bdb import BdbQuit
 import psutil
 import pytest
 
+from arena.local.entrant import pickled_class
 from arena.replays.files import read_replays
 from arena.sdk import Bot, Rules, deadwood
 from arena.training import PolicyBot, SeededGame
@@ -183,6 +184,26 @@ def test_a_class_that_cannot_be_copied_plays_on_one_core(capsys):
 
     assert len(quick(Locked, "simple", jobs=2).replays) == 4
     assert "Playing on one core" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_a_class_that_a_worker_cannot_set_up_plays_on_one_core(capsys):
+    here = os.getpid()
+
+    class Homesick(Greedy):
+        def setup(self):
+            if os.getpid() != here:
+                raise LookupError("no weights")
+
+    assert len(quick(Homesick, "simple", jobs=2).replays) == 4
+    assert "cannot load Homesick: no weights" in capsys.readouterr().err
+
+
+def test_a_copied_class_keeps_the_lines_that_a_traceback_shows():
+    code = "import pickle, sys, inspect; bot = pickle.load(sys.stdin.buffer)\n"
+    code += "print(inspect.getsource(bot.discard))"
+    shown = subprocess.check_output([sys.executable, "-c", code], input=pickled_class(Crashing))
+    assert b'return {}["plan"]' in shown
 
 
 SCRIPT = f"""\

@@ -38,6 +38,14 @@ def loose_cards(hands: ArrayLike) -> NDArray[np.uint64]:
     return loose
 
 
+def best_discards(hands: ArrayLike) -> NDArray[np.uint64]:
+    """The cards of each hand whose discard would leave it the least deadwood."""
+    masks = _masks(hands)
+    discards = np.empty(masks.shape, np.uint64)
+    call("gin_best_discards", masks, masks.size, discards)
+    return discards
+
+
 def knock_points(
     knockers: ArrayLike, defenders: ArrayLike, rules: Rules | str = "standard"
 ) -> NDArray[np.int32]:

@@ -39,9 +39,7 @@ class OpenRequests:
         self._lock = threading.Lock()
         self._stopwatch = Stopwatch()
         self._asked: dict[int, pb.Request] = {}  # by table, oldest first
-        self._withdrawn: dict[
-            int, pb.Request
-        ] = {}  # of ended games, so they may be ignored
+        self._withdrawn: dict[int, pb.Request] = {}  # of ended games, so they may be ignored
         self._last_of_frames: set[int] = set()  # tables
         self._paid_until = 0.0
         self._frame = pb.BotFrame()

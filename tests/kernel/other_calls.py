@@ -21,7 +21,12 @@ def crowded_hands(count, size, seed=0):
 
 def make_other_calls():
     for size in range(12):
-        for function in (kernel.least_deadwood, kernel.best_melds, kernel.loose_cards):
+        for function in (
+            kernel.least_deadwood,
+            kernel.best_melds,
+            kernel.loose_cards,
+            kernel.best_discards,
+        ):
             function(crowded_hands(200, size)[0])
     kernel.knock_points(*crowded_hands(1000, 10))
     for rules in RULES.values():

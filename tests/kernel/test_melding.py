@@ -16,6 +16,7 @@ def test_melds_are_the_referees_even_in_ties(size):
     assert kernel.best_melds(hands).tolist() == melds
     assert kernel.loose_cards(hands).tolist() == (hands - np.sum(melds, axis=1)).tolist()
     assert kernel.least_deadwood(hands).tolist() == list(map(engine.least_deadwood, hands))
+    assert kernel.best_discards(hands).tolist() == list(map(engine.best_discards, hands, hands))
 
 
 def test_runs_do_not_join_across_suits():

@@ -99,6 +99,11 @@ EXPORT void gin_loose_cards(const Cards *hands, int64_t size, Cards *loose) {
     for (int64_t i = 0; i < size; i++) loose[i] = loose_cards(hands[i]);
 }
 
+EXPORT void gin_best_discards(const Cards *hands, int64_t size, Cards *discards) {
+    int deadwood;
+    for (int64_t i = 0; i < size; i++) discards[i] = best_discards(hands[i], hands[i], &deadwood);
+}
+
 EXPORT void gin_best_melds(const Cards *hands, int64_t size, Cards (*melds)[MOST_MELDS]) {
     for (int64_t i = 0; i < size; i++) best_melds(hands[i], melds[i]);
 }

@@ -1,0 +1,1 @@
+"""Makes the weights of `champion`: python -m tools.fit_champion."""

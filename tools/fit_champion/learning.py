@@ -1,0 +1,106 @@
+"""The two networks in training, and the gradients of their cross-entropy."""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy import bitwise_count as count
+
+from arena.kernel import loose_cards
+from sample_bots.champion.bot import (
+    ALL_CARDS,
+    CARD_FACTS,
+    COMPLETES,
+    DEADWOOD_STEPS,
+    EXTENDS,
+    GIVES_GIN,
+    HELPS,
+    HOLDS,
+    HOLDS_LOOSE,
+    LOOSE_STEPS,
+    RESULTS,
+    VALUES,
+    Array,
+    Knowledge,
+    Reading,
+    after_drawing,
+    describe,
+    each_card,
+    fitting,
+    flags,
+    options,
+    reading_chances,
+    reading_inputs,
+    reading_layers,
+    result_chances,
+    top_value,
+    value,
+    value_layers,
+)
+from tools.fit_champion.optimiser import Optimised
+
+_READER_WIDTHS, _VALUER_WIDTHS = (96, 96), (192, 96)
+
+
+def new_networks(
+    seen: Knowledge, random: np.random.Generator
+) -> tuple[list[Optimised], list[Optimised]]:
+    """The reading network and the value network. `seen` shows how many inputs they need."""
+
+    def matrix(rows: int, columns: int, gain: float = 1) -> Optimised:
+        return Optimised(random.normal(0, gain / np.sqrt(rows), (rows, columns)))
+
+    by_suit, overall = reading_inputs(seen)
+    outputs = 13 * CARD_FACTS + len(DEADWOOD_STEPS) + len(LOOSE_STEPS)
+    reader = []
+    for rows, columns in pairwise([by_suit.shape[2], *_READER_WIDTHS, outputs]):
+        reader += [matrix(rows, columns), matrix(rows + overall.shape[1], columns, 0.5)]
+    inputs = describe(Reading([each.weights for each in reader], seen), options(seen)).shape[1]
+    sizes = pairwise([inputs, *_VALUER_WIDTHS, 2 * len(RESULTS)])
+    return reader, [matrix(rows + 1, columns) for rows, columns in sizes]
+
+
+def value_gradients(weights: list[Array], inputs: Array, targets: Array) -> list[Array]:
+    *levels, output = value_layers(weights, inputs)
+    error = result_chances(output) * targets.sum(axis=2, keepdims=True) - targets
+    error, gradients = error.reshape(output.shape) / len(inputs), []
+    for layer, level in zip(weights[::-1], levels[::-1], strict=True):
+        gradients.append(np.vstack([level.T @ error, error.sum(axis=0)]))
+        if level is not inputs:
+            error = error @ layer[:-1].T * (level > 0)
+    return gradients[::-1]
+
+
+def reading_gradients(weights: list[Array], seen: Knowledge, theirs: Array) -> list[Array]:
+    *levels, output = reading_layers(weights, *reading_inputs(seen))
+    (cards, whole), (facts, counted, steps) = reading_chances(output), true_reading(seen, theirs)
+    by_suit = ((cards - facts) * counted).reshape(len(theirs), 4, -1)
+    error = np.concatenate([by_suit, (whole - steps)[:, None].repeat(4, axis=1) / 2], axis=2)
+    error, gradients = error / len(theirs), []
+    for place in range(len(weights) - 2, -1, -2):
+        (own, shared), (suits, pooled) = weights[place : place + 2], levels[place : place + 2]
+        flat, summed = error.reshape(len(suits), -1), error.sum(axis=1)
+        gradients += [pooled.T @ summed, suits.T @ flat]
+        if place:
+            error = (flat @ own.T).reshape(len(theirs), 4, -1)
+            error += (summed @ shared[: len(own)].T)[:, None] / 4
+            error *= suits.reshape(error.shape) > 0
+    return gradients[::-1]
+
+
+def true_reading(seen: Knowledge, theirs: Array) -> tuple[Array, Array, Array]:
+    """The facts about each card, which of them are worth learning, and the steps."""
+    loose = loose_cards(theirs)
+    deadwood, size = value(loose), count(loose)
+    facts = np.zeros((len(theirs), 52, CARD_FACTS), np.float32)
+    facts[..., HOLDS], facts[..., HOLDS_LOOSE] = flags(theirs), flags(loose)
+    facts[..., HELPS] = top_value(loose)[:, None] > VALUES
+    row, card = each_card(fitting(theirs) & ~theirs)
+    left = loose_cards(after_drawing(theirs[row], card))
+    facts[row, card, EXTENDS] = flags(fitting(theirs ^ loose))[row, card]
+    facts[row, card, COMPLETES] = count(left) + 1 < size[row]
+    facts[row, card, HELPS] = value(left) < deadwood[row]
+    facts[row, card, GIVES_GIN] = left == 0
+    could_get = ALL_CARDS ^ (theirs | seen.pile)
+    masks = [seen.unseen, seen.unseen | seen.known, *[could_get] * (CARD_FACTS - EXTENDS)]
+    steps = np.hstack([deadwood[:, None] <= DEADWOOD_STEPS, size[:, None] <= LOOSE_STEPS])
+    return facts, flags(np.stack(masks, axis=1)).transpose(0, 2, 1), steps

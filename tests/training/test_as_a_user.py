@@ -46,9 +46,9 @@ def test_openspiel_plays_through_the_arena_with_no_forfeit():
     assert [(row["games"], row["forfeits"]) for row in rows.values()] == [(6, 0), (6, 0)]
 
 
-@pytest.mark.parametrize("number", range(6))
+@pytest.mark.parametrize("number", range(7))
 def test_the_manuals_code_runs(number):
-    assert len(SNIPPETS) == 6
+    assert len(SNIPPETS) == 7
     names = {}
     exec(SNIPPETS[number], names)
     if "Mine" in names:

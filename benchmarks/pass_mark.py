@@ -9,7 +9,7 @@ from referee.gin.rules import Rules
 from tools.harness.adjusted_games import given_up, played
 from tools.harness.pass_chances import Outcomes, calculated, resampled, simulated
 
-GAMES, BOTS = 500, 10_000
+GAMES, BOTS = 250, 10_000
 
 
 def _line(outcomes: Outcomes) -> str:

@@ -313,26 +313,34 @@ class Segment(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     @_typing.final
-    class RareResults(_message.Message):
-        """The bots that have each result in the file."""
+    class Index(_message.Message):
+        """Enough for most searches to pass over a file that has nothing for them."""
 
         DESCRIPTOR: _descriptor.Descriptor
 
         FORFEIT_FIELD_NUMBER: _builtins.int
         DRAW_FIELD_NUMBER: _builtins.int
+        PAIRS_FIELD_NUMBER: _builtins.int
         @_builtins.property
-        def forfeit(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+        def forfeit(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+            """The bots that forfeited a game in it, and those that drew one."""
+
         @_builtins.property
         def draw(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+        @_builtins.property
+        def pairs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+            """The bots that met, as a × len(bots) + b, where a < b are their places in `bots`."""
+
         def __init__(
             self,
             *,
             forfeit: _abc.Iterable[_builtins.str] | None = ...,
             draw: _abc.Iterable[_builtins.str] | None = ...,
+            pairs: _abc.Iterable[_builtins.int] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["draw", b"draw", "forfeit", b"forfeit"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["draw", b"draw", "forfeit", b"forfeit", "pairs", b"pairs"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -342,7 +350,7 @@ class Segment(_message.Message):
     LAST_MATCH_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
     BOTS_FIELD_NUMBER: _builtins.int
-    RARE_RESULTS_FIELD_NUMBER: _builtins.int
+    INDEX_FIELD_NUMBER: _builtins.int
     file: _builtins.str
     competition: _builtins.str
     first_match: _builtins.int
@@ -351,8 +359,8 @@ class Segment(_message.Message):
     @_builtins.property
     def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
-    def rare_results(self) -> Global___Segment.RareResults:
-        """A search for one of these can pass the file over. Format 1 did not note them."""
+    def index(self) -> Global___Segment.Index:
+        """Format 1 has none, so a search must read its files."""
 
     def __init__(
         self,
@@ -363,11 +371,11 @@ class Segment(_message.Message):
         last_match: _builtins.int = ...,
         games: _builtins.int = ...,
         bots: _abc.Iterable[_builtins.str] | None = ...,
-        rare_results: Global___Segment.RareResults | None = ...,
+        index: Global___Segment.Index | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["rare_results", b"rare_results"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["index", b"index"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "competition", b"competition", "file", b"file", "first_match", b"first_match", "games", b"games", "last_match", b"last_match", "rare_results", b"rare_results"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "competition", b"competition", "file", b"file", "first_match", b"first_match", "games", b"games", "index", b"index", "last_match", b"last_match"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -157,6 +157,22 @@ class Archive:
                 os.close(folder)
 
 
+def may_hold(segment: Segment, bot: str, opponent: str, result: str) -> bool:
+    """False if it has no game of this bot against this opponent with this result. Empty is any."""
+    is_indexed = segment.HasField("index")
+    if is_indexed and result in ("forfeit", "draw") and bot not in getattr(segment.index, result):
+        return False
+    bots = segment.bots[:]
+    if not all(name in bots for name in (bot, opponent) if name):
+        return False
+    return not (is_indexed and opponent) or _pair(bots, bot, opponent) in segment.index.pairs
+
+
+def _pair(bots: list[str], first: str, second: str) -> int:
+    low, high = sorted((bots.index(first), bots.index(second)))
+    return low * len(bots) + high
+
+
 def _segment_of(matches: Sequence[MatchGames]) -> Segment:
     ladder, ids = matches[0].match.competition, [entry.match.id for entry in matches]
     results = list(map(outcomes_of, matches))
@@ -165,14 +181,16 @@ def _segment_of(matches: Sequence[MatchGames]) -> Segment:
         sides = ((found, player) for found in results for player in (0, 1))
         return sorted({f.match.players[p].name for f, p in sides if f.games(result, p)})
 
+    bots = bots_with("")
+    pairs = {_pair(bots, *(player.name for player in e.match.players)) for e in matches}
     return Segment(
         file=f"{ladder}-{min(ids)}-{max(ids)}.games",
         competition=ladder,
         first_match=min(ids),
         last_match=max(ids),
         games=sum(len(entry.games) for entry in matches),
-        bots=bots_with(""),
-        rare_results=Segment.RareResults(forfeit=bots_with("forfeit"), draw=bots_with("draw")),
+        bots=bots,
+        index=Segment.Index(forfeit=bots_with("forfeit"), draw=bots_with("draw"), pairs=pairs),
     )
 
 

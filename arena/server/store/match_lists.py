@@ -6,10 +6,10 @@ from typing import Generic, NamedTuple, TypeVar
 
 from arena.errors import ArenaError
 from arena.server.store import keys, outcomes
+from arena.server.store.archive import may_hold
 from arena.server.store.connection import Redis
 from arena.server.store.games import Games, Query
 from arena.server.store.match_outcomes import MatchOutcomes, outcomes_of
-from arena.v1.storage_pb2 import Segment
 from arena.v1.things_pb2 import MatchGames
 from referee.v1.game_pb2 import GameRecord
 
@@ -104,7 +104,7 @@ class MatchLists:
         for segment in self._games.archive.newest_first(query.competition, before):
             if segment.last_match < oldest_needed:
                 break
-            if not _may_hold(segment, query):
+            if not may_hold(segment, query.bot, query.opponent, query.result):
                 continue
             if files >= FILES_FOR_A_PAGE and segment.last_match + 1 < before:
                 page.older = segment.last_match + 1
@@ -163,10 +163,3 @@ def _oldest_needed(weights: dict[int, int], size: int) -> int:
         if (size := size - weights[match_id]) <= 0:
             return match_id
     return 0
-
-
-def _may_hold(segment: Segment, query: Query) -> bool:
-    is_noted = query.result in ("forfeit", "draw") and segment.HasField("rare_results")
-    if is_noted and query.bot not in getattr(segment.rare_results, query.result):
-        return False
-    return all(bot in segment.bots for bot in (query.bot, query.opponent) if bot)

@@ -3,6 +3,7 @@
 # ruff: noqa: F811
 
 import random
+from itertools import permutations
 
 import pytest
 
@@ -10,6 +11,7 @@ from arena.errors import NotFound
 from arena.server.service import games, ladders, match_lists
 from arena.server.service.access import Caller
 from arena.server.store import keys
+from arena.server.store.archive import may_hold
 from arena.server.store.match_lists import FILES_FOR_A_PAGE
 from arena.v1.arena_pb2 import Creation, GameFilter
 from arena.v1.things_pb2 import Competition, Player
@@ -89,7 +91,7 @@ def test_a_search_for_a_rare_result_passes_over_the_files_that_lack_it(store, pl
 
 def test_a_search_that_finds_nothing_stops_after_a_few_files(store, played):
     for name in store.archive.segments.items():  # as in format 1
-        store.archive.segments.change(name, lambda segment: segment.ClearField("rare_results"))
+        store.archive.segments.change(name, lambda segment: segment.ClearField("index"))
     found = list(pages(store, 20, competition={"name": "main"}, bot="weak", result="draw"))
     files = sum(s.competition == "main" and "weak" in s.bots for s in store.archive.segments.all())
     assert len(found) == -(-files // FILES_FOR_A_PAGE) > 1
@@ -112,3 +114,10 @@ def test_a_lost_file_is_reported_and_the_rest_is_listed(store, played, tmp_path)
     assert found[0].incomplete
     in_main = sum(ladder == "main" for ladder, _ in played.values())
     assert sum(len(page.matches) for page in found) == in_main - 3
+
+
+def test_a_search_for_a_pair_passes_over_the_files_in_which_they_did_not_meet(store, played):
+    for segment in store.archive.segments.all():
+        names = [{player.name for player in e.match.players} for e in store.archive.read(segment)]
+        for bot, opponent in permutations(STRENGTHS, 2):
+            assert may_hold(segment, bot, opponent, "") == ({bot, opponent} in names)

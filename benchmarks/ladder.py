@@ -1,0 +1,116 @@
+"""Games for each CPU second on a ladder that plays flat out, here and at an earlier commit.
+
+Every process counts: the arena's, the bots' and `arena connect`. The ladder is paused and idle
+when a measurement begins and when it ends, so no game is counted in part.
+"""
+
+import argparse
+import io
+import os
+import subprocess
+import tarfile
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+from redis import Redis
+
+from arena.server.store import keys
+from arena.server.store.table import MessageHash
+from arena.v1.arena_pb2 import CompetitionName, Decision
+from arena.v1.things_pb2 import Entry
+from tools.harness.cpu_use import cpu_seconds, in_words
+from tools.harness.running import Arena
+from tools.harness.waiting import eventually
+
+ROOT = Path(__file__).parents[1]
+RELEASE = "dd07241"
+FIELDS = {
+    "house": ("random", "simple", "heuristic", "expert"),
+    "remote": ("first", "second", "third", "fourth"),  # each is a copy of `simple`
+}
+LADDER = "main"
+FLAT_OUT = 1_000_000_000
+WARM_UP_SECONDS = 2
+
+
+def set_pace(arena: Arena, pace: int) -> None:
+    decision = Decision(competition=CompetitionName(name=LADDER), pace=pace)
+    arena.admin.call(arena.admin.admin.SetPace, decision)
+
+
+def pause(arena: Arena) -> None:
+    set_pace(arena, 0)
+    while True:
+        eventually(lambda: not arena.status().running, every=0.5)
+        time.sleep(0.3)  # for a worker to take up a match that it was prompted for
+        if not arena.status().running:
+            return
+
+
+def play(arena: Arena, seconds: float) -> None:
+    set_pace(arena, FLAT_OUT)
+    time.sleep(seconds)
+    pause(arena)
+
+
+def skip_placement(arena: Arena) -> None:
+    """A newcomer's first games would take minutes. A Store would migrate the baseline's data."""
+    with Redis.from_url(arena.redis_url) as redis:
+        entries = MessageHash(redis, keys.entries(LADDER), Entry)
+        eventually(lambda: all(entry.version for entry in entries.all()))
+        for entry in entries.all():
+            entry.placing = False
+            entries.put(entry.bot, entry)
+
+
+def games_a_cpu_second(tree: Path, field: str, seconds: float) -> float:
+    bots = FIELDS[field]
+    with (
+        TemporaryDirectory() as folder,
+        patch.dict(os.environ, PYTHONPATH=str(tree)),
+        Arena(Path(folder)) as arena,
+    ):
+        remote = bots if field == "remote" else ()
+        connects = [arena.connect("simple", arena.submit_remote(name)) for name in remote]
+        eventually(lambda: len(arena.online()) == len(remote))
+        arena.create("ladder", LADDER, *bots, creation={"without_house_bots": True})
+        set_pace(arena, 0)
+        skip_placement(arena)
+        play(arena, WARM_UP_SECONDS)
+
+        before, spent_before = arena.results(LADDER), cpu_seconds(arena, connects)
+        play(arena, seconds)
+        spent, after = cpu_seconds(arena, connects) - spent_before, arena.results(LADDER)
+    games, earlier = after.games - before.games, {row.bot: row.games for row in before.standings}
+    shares = {row.bot: (row.games - earlier[row.bot]) / games for row in after.standings}
+    print(f"  {games} games, {games / spent.total():.1f} a CPU second")
+    print(f"    ms a game: {in_words(spent, games)}")
+    print("    took part in:", ", ".join(f"{bot} {shares[bot]:.0%}" for bot in bots), flush=True)
+    return games / spent.total()
+
+
+def unpack(commit: str, folder: Path) -> None:
+    archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--baseline", default=RELEASE, metavar="COMMIT")
+    parser.add_argument("--bots", choices=FIELDS, help="Measure only this ladder.")
+    parser.add_argument("--seconds", type=float, default=12, help="For which matches are started.")
+    asked = parser.parse_args()
+    with TemporaryDirectory() as baseline:
+        unpack(asked.baseline, Path(baseline))
+        for field in [asked.bots] if asked.bots else FIELDS:
+            print(f"Four {field} bots, at {asked.baseline} and then here:", flush=True)
+            then = games_a_cpu_second(Path(baseline), field, asked.seconds)
+            now = games_a_cpu_second(ROOT, field, asked.seconds)
+            print(f"{field} bots: {now / then:.2f}× the games a CPU second of {asked.baseline}")
+
+
+if __name__ == "__main__":
+    main()

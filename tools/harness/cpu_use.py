@@ -1,0 +1,31 @@
+"""Where the processor's time goes in a running arena."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+
+import psutil
+
+from tools.harness.running import Arena, LoggedProcess
+
+_PARTS = ("referee", "worker", "api", "redis", "scheduler")
+
+
+def cpu_seconds(arena: Arena, connects: Sequence[LoggedProcess]) -> Counter[str]:
+    """So far, for each part and for the bots, whether those are still running or have ended."""
+    owners = {kind: [arena.part(kind)] for kind in _PARTS}
+    owners["connect"] = [psutil.Process(connect.pid) for connect in connects]
+    spent: dict[str, float] = Counter()
+    for name, processes in owners.items():
+        for process in processes:
+            spent[name] += sum(process.cpu_times()[:2])
+            spent["bots"] += sum(process.cpu_times()[2:4])
+            for child in process.children(recursive=True):
+                with suppress(psutil.NoSuchProcess):
+                    spent["bots"] += sum(child.cpu_times()[:4])
+    spent["serve"] = sum(psutil.Process(arena.process.pid).cpu_times()[:2])
+    return Counter(spent)
+
+
+def in_words(spent: Counter[str], games: int) -> str:
+    return ", ".join(f"{name} {1000 * used / games:.1f}" for name, used in spent.most_common())

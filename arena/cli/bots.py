@@ -7,7 +7,7 @@ import typer
 
 from arena.cli import options
 from arena.errors import ArenaError
-from referee.limits import MOST_TABLES
+from referee.limits import MOST_TABLES, REMOTE_TABLES
 
 app = typer.Typer()
 
@@ -55,9 +55,11 @@ def connect(
     tables: Annotated[
         int,
         typer.Option(
-            min=1, max=MOST_TABLES, help="Most games at once; an outage forfeits them all."
+            min=1,
+            max=MOST_TABLES,
+            help="The most games at once. An outage of a few minutes forfeits them all.",
         ),
-    ] = 16,
+    ] = REMOTE_TABLES,
     logs: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep all that the bot prints here.")
     ] = None,

@@ -4,8 +4,6 @@ import threading
 import time
 from collections.abc import Callable
 
-import psutil
-
 from arena.errors import ArenaError
 from arena.seating.supervisor import BotSupervisor
 
@@ -73,7 +71,7 @@ class ProcessPool:
     def replace_dead(self) -> None:
         """Start a process in the background for each idle one that has ended."""
         with self._changed:
-            dead = [supervisor for supervisor in self._idle if _has_ended(supervisor)]
+            dead = [supervisor for supervisor in self._idle if supervisor.has_ended]
             for supervisor in dead:
                 self._idle.remove(supervisor)
                 self._supervisors.remove(supervisor)
@@ -109,7 +107,3 @@ class ProcessPool:
             else:
                 return self.give_back(supervisor)
         return None
-
-
-def _has_ended(supervisor: BotSupervisor) -> bool:
-    return supervisor.pid is None or not psutil.pid_exists(supervisor.pid)

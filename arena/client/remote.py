@@ -16,8 +16,8 @@ from arena.seating.seat import Invitation, forfeit_open_games
 from arena.seating.supervisor import BotSupervisor
 from arena.v1.lobby_pb2 import Arrival, LobbyNews, Seat
 from referee.gin.events import Ending
+from referee.limits import REMOTE_TABLES
 
-RANKED_TABLES = 16  # an outage forfeits every open game
 _RETRY_SECONDS = 1.0
 _WATCH_SECONDS = 0.1
 
@@ -34,7 +34,7 @@ class RemoteBot:
         launch: Callable[[], BotSupervisor],
         arrival: Arrival,
         tell: Callable[[str], None],
-        most_tables: int = RANKED_TABLES,
+        most_tables: int = REMOTE_TABLES,
     ) -> None:
         self._arena, self._arrival, self._tell = arena, arrival, tell
         self._most_tables = most_tables

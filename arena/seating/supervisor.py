@@ -5,6 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+import psutil
+
 from arena.sdk.parameters import Recorded
 from arena.seating.pipe import GRACE_SECONDS, BotFailed, BotLog, Pipe, ProcessPipe
 from arena.seating.process import BotProcess, Hints
@@ -90,6 +92,11 @@ class BotSupervisor(ABC):
         """The id of its process, if it has one now and that is not in a container."""
         pipe = process.pipe if (process := self.process) else None
         return pipe.pid if isinstance(pipe, ProcessPipe) else None
+
+    @property
+    def has_ended(self) -> bool:
+        """For a plain process that has been started."""
+        return (pid := self.pid) is None or not psutil.pid_exists(pid)
 
     @property
     @abstractmethod

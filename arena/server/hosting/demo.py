@@ -27,7 +27,7 @@ def demo_arena(web_port: int) -> Iterator[tuple[RunningArena, Connection]]:
         for bot in HOUSE_BOTS:
             token = admin.call(admin.public.SubmitRemote, Name(name=bot)).token
             login = {"ARENA_URL": str(replace(running.admin, token="")), "ARENA_BOT_TOKEN": token}
-            command = ["-m", "arena", "connect", bot, "--tables", "64", "--quiet"]
+            command = ["-m", "arena", "connect", bot, "--quiet"]
             process = subprocess.Popen(
                 [sys.executable, "-P", *command], env=os.environ | login, start_new_session=True
             )

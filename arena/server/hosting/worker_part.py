@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 
 from arena.server.hosting.part import beating
@@ -29,7 +30,9 @@ def run(settings: Settings, store: Store, part_id: str) -> None:
     )
     context = WorkerContext(store, part_id, settings.worker_matches, settings.worker_cpus, opener)
     with (
+        closing(context.house_bots),
         beating(store, context.describe),
+        repeating(_SWEEP_SECONDS, context.house_bots.close_unwanted),
         repeating(_SANDBOX_CHECK_SECONDS, context.check_sandbox),
         repeating(_SWEEP_SECONDS, _orphan_sweeper(context)),
     ):

@@ -1,4 +1,4 @@
-"""What one worker's tasks share: the store, the sandbox, and the CPUs for it."""
+"""What one worker's tasks share: the store, the house bots, the sandbox, and the CPUs for it."""
 
 import logging
 import threading
@@ -11,6 +11,7 @@ from arena.errors import Unavailable
 from arena.server.sandbox import NoDocker, Sandbox
 from arena.server.store import Store
 from arena.server.store.connection import explained
+from arena.server.workers.house_bots import HouseBots
 from arena.v1.storage_pb2 import LivePart
 from arena.v1.things_pb2 import Part
 
@@ -32,6 +33,7 @@ class WorkerContext:
         open_sandbox: Callable[[], Sandbox],
     ) -> None:
         self.store, self.id, self.slots = store, part_id, slots
+        self.house_bots = HouseBots(most_idle=2 * slots)
         self.sandbox: Sandbox | None = None
         self.sandbox_problem: Unavailable | None = None
         self.stopping = threading.Event()

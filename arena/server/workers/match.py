@@ -3,7 +3,7 @@
 import logging
 import random
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 
@@ -12,7 +12,6 @@ from arena.analysis.luck import MODEL_VERSION
 from arena.endpoint import Endpoint
 from arena.enums import BotKind, EntryState, PartKind
 from arena.errors import Unavailable
-from arena.local.launch import launch
 from arena.packaging.spec import prepared
 from arena.seating.attempt import Attempt, RefereeLost
 from arena.seating.pipe import BotFailed
@@ -31,6 +30,7 @@ from arena.server.store.matches import Replaced, Signal
 from arena.server.store.periodic import repeating
 from arena.server.workers.blame import machine_fault
 from arena.server.workers.context import WorkerContext
+from arena.server.workers.house_bots import HouseBot
 from arena.server.workers.seeded_deals import deal_seed, seeded_secret
 from arena.server.workers.stored_log import StoredLog
 from arena.v1.lobby_pb2 import Seat
@@ -45,6 +45,7 @@ TURN_SECONDS = 60  # of starting games, after which other matches get their turn
 PATIENCE_SECONDS = 10
 _RENEW_SECONDS = 0.5
 _CPU_PATIENCE = 1.0
+_LEAVING_SECONDS = 1.0  # for a house bot to hear that its match is over
 _STOPPING = "The worker is stopping."
 
 log = logging.getLogger(__name__)
@@ -114,6 +115,8 @@ class _HostedAttempt:
         ]
         self._attempt: Attempt | None = None
         self._supervisors: dict[int, BotSupervisor] = {}
+        self._house_bots: dict[int, HouseBot] = {}
+        self._sittings: dict[int, Future[None]] = {}
         self._our_fault: Exception | None = None
         self._began = self._progressed_at = time.monotonic()
         self._seed = deal_seed()
@@ -124,13 +127,14 @@ class _HostedAttempt:
     def run(self, number: int) -> None:
         try:
             with ExitStack() as stack:
+                # Last of all, when no thread of this attempt can stop them any more.
+                stack.callback(self._give_back_house_bots)
                 stack.enter_context(repeating(_RENEW_SECONDS, partial(self._renew, number)))
                 threads = stack.enter_context(ThreadPoolExecutor(2))
                 for index, bot in enumerate(self._bots):
                     if bot.kind != BotKind.REMOTE:
-                        self._supervisors[index] = stack.enter_context(
-                            closing(self._supervisor(index))
-                        )
+                        self._supervisors[index] = self._supervisor(index)
+                        stack.callback(self._dismiss, index)
                 list(threads.map(self._start, self._supervisors))
                 if not self._absent and not self._our_fault:
                     self._play(number, threads)
@@ -143,10 +147,22 @@ class _HostedAttempt:
         player = self._match.players[index]
         if self._bots[index].kind == BotKind.HOUSE:
             with prepared(player.name) as spec:
-                return launch(spec, self._logs[index])
+                self._house_bots[index] = self._context.house_bots.take(spec, self._logs[index])
+            return self._house_bots[index].supervisor
         assert self._context.sandbox
         built = self._store.bots.build(player.name, player.version)
         return self._context.sandbox.launch(built, self._logs[index])
+
+    def _dismiss(self, index: int) -> None:
+        """Stop the bot, unless it is a house bot that has left its seat in good order."""
+        sitting = self._sittings.get(index)
+        may_stay = index in self._house_bots and not self._our_fault
+        if not (may_stay and sitting and wait([sitting], _LEAVING_SECONDS).done):
+            self._supervisors[index].close()
+
+    def _give_back_house_bots(self) -> None:
+        for bot in self._house_bots.values():
+            self._context.house_bots.give_back(bot)
 
     def _start(self, index: int) -> None:
         try:
@@ -198,7 +214,7 @@ class _HostedAttempt:
             for index, ticket in enumerate(attempt.tickets):
                 if index in self._supervisors:
                     invitation = Invitation(referee, ticket, repeatable=bool(self._seed))
-                    threads.submit(self._keep, index, attempt, invitation)
+                    self._sittings[index] = threads.submit(self._keep, index, attempt, invitation)
                 else:
                     self._offer_seat(index, live.public_address, ticket)
             try:

@@ -7,7 +7,7 @@ worker is suspended, and the rest of it is real.
 import errno
 import os
 import tempfile
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 import pytest
@@ -49,7 +49,8 @@ def context(arena):
     context = WorkerContext(
         arena.store(), "here", 1, 2, lambda: ProcessSandbox(read_runtimes(None, {}))
     )
-    with repeating(1, lambda: context.store.live.beat(context.describe())):
+    beating = repeating(1, lambda: context.store.live.beat(context.describe()))
+    with closing(context.house_bots), beating:
         yield context
 
 

@@ -20,6 +20,8 @@ GREETING_SECONDS = 10
 # every change of turn, until each holds a single decision.
 SHORTEST_HOLD = 0.004
 HOLD_PER_ANSWER = 0.0001
+# Finished games wait for the next tick and share a report, until they are this share of the tables.
+REPORTED_SHARE = 0.25
 
 _PlayContext = grpc.aio.ServicerContext[pb.BotFrame, bytes]
 _RunContext = grpc.aio.ServicerContext[pb.Order, pb.Report]
@@ -56,7 +58,7 @@ class _Attempt:
         self.news = asyncio.Event()
         self.reported_tables = 0
 
-    def flush(self) -> None:
+    def flush(self, every_game: bool = False) -> None:
         """Wake each writer that has something to say. No clock ever waits on a write."""
         match = self.match
         for player, line in zip(match.players, self.lines, strict=True):
@@ -64,7 +66,9 @@ class _Attempt:
                 player.take_news()
             elif player.has_news:
                 line.wake(player.owed)
-        if match.report.games or match.closed or match.capacity > self.reported_tables:
+        finished, capacity = len(match.report.games), match.capacity
+        is_due = finished and (every_game or finished >= capacity * REPORTED_SHARE)
+        if is_due or match.closed or capacity > self.reported_tables:
             self.news.set()
 
 
@@ -90,7 +94,7 @@ class RefereeService:
             now = self._stopwatch.now()
             for attempt in self._attempts:
                 attempt.match.check_clocks(now)
-                attempt.flush()
+                attempt.flush(every_game=True)
 
     async def Play(self, frames: AsyncIterator[pb.BotFrame], context: _PlayContext) -> None:
         try:

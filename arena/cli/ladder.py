@@ -19,7 +19,14 @@ def create(
     bots: Annotated[
         list[str] | None, typer.Argument(metavar="BOT_NAME", help="Beside the house bots.")
     ] = None,
-    games: Annotated[int, typer.Option(min=1, max=1000, help="Games in each match.")] = 20,
+    games: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=1000,
+            help="Games in each match. By default 20, or up to 200 for quick bots at a high pace.",
+        ),
+    ] = None,
     pace: Annotated[int, typer.Option(min=1, max=_FASTEST, help="Games an hour.")] = 1800,
     rules: options.RulesSource = "standard",
     rule: options.RuleChanges = None,
@@ -38,7 +45,7 @@ def create(
     from arena.v1.arena_pb2 import Creation
 
     draft = competition.drafted(Kind.LADDER, name, rules, rule, move_time, bank)
-    draft.games, draft.pace = games, pace
+    draft.games, draft.pace = games or 0, pace
     draft.one_per_member, draft.uploads_only = one_per_member, uploads_only
     draft.luck = luck
     creation = Creation(competition=draft, bots=bots, without_house_bots=not house_bots)

@@ -183,6 +183,10 @@ class OpenGames:
         del self._games[table]
         game.finish(events)
 
+    def drop_all(self) -> None:
+        """Forget the games that a match has left open."""
+        self._games.clear()
+
     def rest(self, decisions: int, seconds: float) -> bool:
         """All that had arrived has been dealt with. Returns whether `tables` has changed."""
         self._deciding.rest(seconds)

@@ -12,6 +12,7 @@ from arena.seating.lines import final_events
 from arena.seating.seat import Invitation, SeatStream
 from referee import wire
 from referee.clock import TICK, in_microseconds
+from referee.limits import MOST_TABLES
 from referee.packing import pack_answer
 from referee.v1 import referee_pb2 as pb
 from referee.v1.game_pb2 import ENDING_CRASH
@@ -29,13 +30,15 @@ class PythonSeat:
     ) -> None:
         self._maker, self._report_fault, self._hear_clock = maker, report_fault, hear_clock
         self._deciding = deciding or Deciding()
+        # One for all matches, so that each begins with as many tables as the last one ended with.
+        self._games = OpenGames(maker, self._deciding, MOST_TABLES)
 
     def report_crash(self, crash: BotCrashed) -> None:
         self._report_fault(crash.traceback)
 
     def play(self, invitation: Invitation) -> None:
-        games = OpenGames(self._maker, self._deciding, invitation.most_tables)
-        stream = SeatStream(invitation, games.tables, self._report_fault)
+        games = self._games
+        stream = SeatStream(invitation, games.tables, self._report_fault, answers_all=True)
         rules = None
         for frame in _gathered(stream.frames()) if games.batched else stream.frames():
             began = perf_counter()
@@ -55,6 +58,7 @@ class PythonSeat:
                     self.report_crash(crash)
             if games.rest(len(requests), perf_counter() - began):
                 stream.send(pb.BotFrame(tables=games.tables))
+        games.drop_all()
 
     def _answer(self, games: OpenGames, requests: list[pb.Request], stream: SeatStream) -> None:
         """Answers go in one frame, unless that would keep the early ones waiting for long."""

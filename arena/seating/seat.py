@@ -11,12 +11,13 @@ from queue import SimpleQueue
 import grpc
 
 from arena.endpoint import Endpoint
+from referee.clock import Clock
 from referee.gin.deal import NONCE_SIZE, commitment
 from referee.gin.events import Ending
 from referee.limits import MOST_TABLES, MOST_TIMEOUTS_IN_A_ROW
 from referee.v1 import referee_pb2 as pb
 from referee.v1.referee_pb2_grpc import RefereeStub
-from referee.wire import ENDING_CODES
+from referee.wire import ENDING_CODES, decode_clock
 
 _FINAL = (
     grpc.StatusCode.UNAUTHENTICATED,
@@ -51,15 +52,23 @@ class SeatStream:
     """Its reader hears each start, event and request once, however often the connection breaks.
 
     Starts arrive with the seat's nonce filled in. A game whose end is too old to be told again
-    ends with ENDING_UNSPECIFIED.
+    ends with ENDING_UNSPECIFIED. If the reader `answers_all` requests, even those of a game that
+    has ended, nonces travel with its answers and need no message of their own.
     """
 
-    def __init__(self, invitation: Invitation, tables: int, warn: Callable[[str], None]) -> None:
-        self._invitation = invitation
+    def __init__(
+        self,
+        invitation: Invitation,
+        tables: int,
+        warn: Callable[[str], None],
+        answers_all: bool = False,
+    ) -> None:
+        self._invitation, self._answers_all = invitation, answers_all
+        self._unsent_nonces: list[pb.Nonce] = []
         self._tables = min(tables, invitation.most_tables)
         self._warn = warn
         self._games: dict[int, _Heard] = {}
-        self._patience = _LEAST_PATIENCE
+        self._clock = Clock(0.0, 0.0)  # until a game tells of the match's
         self._lock = threading.Lock()
         self._outgoing: SimpleQueue[pb.BotFrame | None] = SimpleQueue()
         # Enough to hold the last answer of every table, should a broken stream swallow them.
@@ -73,6 +82,9 @@ class SeatStream:
         with self._lock:
             if frame.HasField("tables"):
                 self._tables = frame.tables = min(frame.tables, self._invitation.most_tables)
+            if self._unsent_nonces:
+                frame.nonces.extend(self._unsent_nonces)
+                self._unsent_nonces = []
             self._sent.append(frame)
             self._sent_items += len(frame.answers) or 1
             while self._sent_items > 4 * MOST_TABLES:
@@ -114,6 +126,12 @@ class SeatStream:
         finally:
             self.close()
 
+    @property
+    def _patience(self) -> float:
+        """For how long the referee may keep some game of a silent seat open."""
+        free_time = len(self._games) * self._clock.move_time
+        return _LEAST_PATIENCE + free_time + MOST_TIMEOUTS_IN_A_ROW * self._clock.bank
+
     def _dial(self) -> Iterator[pb.RefereeFrame] | None:
         with self._lock:
             if self._closed.is_set():
@@ -154,7 +172,7 @@ class SeatStream:
     def _shuffle(self, frame: pb.RefereeFrame) -> None:
         reply = pb.BotFrame()
         for start in frame.starts:
-            self._patience = _LEAST_PATIENCE + MOST_TIMEOUTS_IN_A_ROW * start.clock.bank
+            self._clock = decode_clock(start.clock)
             if not start.nonce:
                 if known := self._games.get(start.table):
                     start.nonce = known.nonce
@@ -163,7 +181,10 @@ class SeatStream:
                 else:
                     start.nonce = secrets.token_bytes(NONCE_SIZE)
                 reply.nonces.add(table=start.table, nonce=start.nonce)
-        if reply.nonces:
+        if self._answers_all and frame.requests and not frame.welcome:
+            with self._lock:
+                self._unsent_nonces += reply.nonces
+        elif reply.nonces:
             self.send(reply)
 
     def _resume(self, frame: pb.RefereeFrame) -> None:

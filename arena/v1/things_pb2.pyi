@@ -301,6 +301,7 @@ class Competition(_message.Message):
     PACE_FIELD_NUMBER: _builtins.int
     ROUND_FIELD_NUMBER: _builtins.int
     PACE_BEFORE_PAUSE_FIELD_NUMBER: _builtins.int
+    MOST_GAMES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     kind: _builtins.str
     """tournament or ladder. Downloaded games may also come with one of the kind challenge."""
@@ -344,6 +345,10 @@ class Competition(_message.Message):
     """It also counts each time that a tournament is given more to do."""
     pace_before_pause: _builtins.int
     """Ladders: while it is paused, the pace that it will resume at."""
+    most_games: _builtins.int
+    """Ladders: at a high pace, a match between quick bots may grow from `games` to this many. The
+    arena sets it if the ladder is made without `games`. At 0, matches never grow.
+    """
     @_builtins.property
     def rules(self) -> _game_pb2.Rules: ...
     @_builtins.property
@@ -406,10 +411,11 @@ class Competition(_message.Message):
         pace: _builtins.int = ...,
         round: _builtins.int = ...,
         pace_before_pause: _builtins.int = ...,
+        most_games: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_pass_mark", b"_pass_mark", "clock", b"clock", "created_at", b"created_at", "deadline", b"deadline", "ended_at", b"ended_at", "pass_mark", b"pass_mark", "rules", b"rules", "started_at", b"started_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pass_mark", b"_pass_mark", "against", b"against", "clock", b"clock", "created_at", b"created_at", "deadline", b"deadline", "ended_at", b"ended_at", "everyone", b"everyone", "format", b"format", "games", b"games", "graded", b"graded", "hidden", b"hidden", "kind", b"kind", "luck", b"luck", "luck_model", b"luck_model", "name", b"name", "note", b"note", "one_per_member", b"one_per_member", "pace", b"pace", "pace_before_pause", b"pace_before_pause", "pass_against", b"pass_against", "pass_mark", b"pass_mark", "revealed", b"revealed", "round", b"round", "rules", b"rules", "scheduled_games", b"scheduled_games", "seeded_from", b"seeded_from", "seeds", b"seeds", "started_at", b"started_at", "state", b"state", "swiss_rounds", b"swiss_rounds", "uploads_only", b"uploads_only", "walkover_seconds", b"walkover_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pass_mark", b"_pass_mark", "against", b"against", "clock", b"clock", "created_at", b"created_at", "deadline", b"deadline", "ended_at", b"ended_at", "everyone", b"everyone", "format", b"format", "games", b"games", "graded", b"graded", "hidden", b"hidden", "kind", b"kind", "luck", b"luck", "luck_model", b"luck_model", "most_games", b"most_games", "name", b"name", "note", b"note", "one_per_member", b"one_per_member", "pace", b"pace", "pace_before_pause", b"pace_before_pause", "pass_against", b"pass_against", "pass_mark", b"pass_mark", "revealed", b"revealed", "round", b"round", "rules", b"rules", "scheduled_games", b"scheduled_games", "seeded_from", b"seeded_from", "seeds", b"seeds", "started_at", b"started_at", "state", b"state", "swiss_rounds", b"swiss_rounds", "uploads_only", b"uploads_only", "walkover_seconds", b"walkover_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__pass_mark: _TypeAlias = _typing.Literal["pass_mark"]  # noqa: Y015
     _WhichOneofArgType__pass_mark: _TypeAlias = _typing.Literal["_pass_mark", b"_pass_mark"]  # noqa: Y015

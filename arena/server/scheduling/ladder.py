@@ -16,6 +16,7 @@ from arena.server.scheduling.actions import (
     Plan,
     RecordRatings,
 )
+from arena.server.scheduling.match_length import longest_match, match_length
 from arena.server.scheduling.snapshot import (
     BotInfo,
     CompetitionInfo,
@@ -60,6 +61,9 @@ class _LadderPlanner:
             and entry.version
             and not snapshot.absence(entry.player)
         }
+        # A newcomer needs free opponents, so it never has to wait for one long match after another.
+        has_newcomer = any(entry.placing for entry in self._present.values())
+        self._longest = ladder.games if has_newcomer else longest_match(ladder)
 
     def plan(self) -> Plan:
         ladder, queue = self._ladder, self._without_stale_matches()
@@ -107,10 +111,11 @@ class _LadderPlanner:
         return after
 
     def _without_stale_matches(self) -> list[MatchInfo]:
-        """No match waits for a bot that has gone offline, left or changed."""
+        """No match waits for a bot that has gone offline, left or changed, or is now too long."""
         kept, players = [], {entry.player for entry in self._present.values()}
         for match in self._ladder.queue:
-            if players.issuperset(match.players):
+            too_long = match.games > self._longest and not match.placement
+            if players.issuperset(match.players) and not too_long:
                 kept.append(match)
             elif not self._drop(match):
                 self._actions.append(Interrupt(match))
@@ -202,12 +207,12 @@ class _LadderPlanner:
     def _add(
         self, pairs: Sequence[tuple[str, str]], placement: bool = False, new_round: bool = False
     ) -> list[MatchInfo]:
-        ladder, present = self._ladder, self._present
-        games = _PLACEMENT_MATCH_GAMES if placement else ladder.games
-        matches = [
-            MatchInfo(0, ladder.name, (present[a].player, present[b].player), games, placement)
-            for a, b in pairs
-        ]
+        ladder, matches = self._ladder, []
+        for first, second in pairs:
+            players = self._present[first].player, self._present[second].player
+            regular = match_length(ladder, players, self._longest)
+            games = _PLACEMENT_MATCH_GAMES if placement else regular
+            matches.append(MatchInfo(0, ladder.name, players, games, placement))
         if matches:
             self._actions.append(AddMatches(ladder, matches, new_round))
         return matches

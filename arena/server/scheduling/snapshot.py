@@ -145,10 +145,12 @@ class CompetitionInfo(NamedTuple):
     drawn: tuple[DrawnMatch, ...] = ()  # read only while the queue is empty
     # Ladders
     pace: int = 0
+    most_games: int = 0
     round: int = 0
     paced_until: float = 0.0
     begun: frozenset[int] = frozenset()  # matches that have some games, once the pace allows one
     strengths: Mapping[str, Strength] = EMPTY  # some seconds old
+    seconds_a_game: Mapping[PlayerInfo, float] = EMPTY  # of thinking; read if matches may grow
     newcomer_games: Mapping[str, int] = EMPTY  # exact, for each newcomer's current version
     placed_today: frozenset[str] = frozenset()  # the newcomers' teams that have had their turn
 

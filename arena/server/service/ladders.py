@@ -9,6 +9,7 @@ from arena.v1.arena_pb2 import Created, Creation
 from arena.v1.things_pb2 import Competition
 
 DEFAULT_GAMES = 20
+GROWN_GAMES = 200  # in a match between quick bots, unless the organiser has chosen a number
 DEFAULT_PACE = 1_800  # games an hour
 MOST_GAMES = 1_000
 
@@ -20,6 +21,7 @@ def create(store: Store, caller: Caller, creation: Creation) -> Created:
         raise ArenaError(f"A ladder's matches have at most {MOST_GAMES} games.")
     ladder.state = State.RUNNING
     ladder.pace = creation.competition.pace or DEFAULT_PACE
+    ladder.most_games = 0 if creation.competition.games else GROWN_GAMES
     ladder.started_at.GetCurrentTime()
     names = {bot.name for bot in competitions.named_entrants(store, ladder, creation.bots)}
     if not creation.without_house_bots:

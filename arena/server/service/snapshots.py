@@ -12,6 +12,7 @@ from arena.server.scheduling.deadline import can_begin
 from arena.server.scheduling.extensions import ready_teams
 from arena.server.scheduling.formats import DEFAULT_FORMATS, FORMATS, Format
 from arena.server.scheduling.ladder import newcomers
+from arena.server.scheduling.match_length import longest_match
 from arena.server.scheduling.pass_games import reference_of
 from arena.server.scheduling.snapshot import (
     BotInfo,
@@ -128,6 +129,7 @@ def competition_info(competition: Competition, entries: Sequence[Entry] = ()) ->
         seeds=tuple(competition.seeds),
         swiss_rounds=competition.swiss_rounds,
         pace=competition.pace,
+        most_games=competition.most_games,
         round=competition.round,
     )
 
@@ -151,6 +153,7 @@ def _read_competition(
     return found._replace(
         paced_until=paced_until,
         begun=store.matches.begun(queue if stored.pace and paced_until <= now.clock else ()),
+        seconds_a_game=store.live.speeds(name) if longest_match(found) > found.games else {},
         newcomer_games=store.tallies.games_of(name, [bot.player for bot in new]),
         placed_today=frozenset(b.team for b in new if placement_lease(name, b.team) in placed),
     )

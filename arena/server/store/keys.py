@@ -104,6 +104,10 @@ def strikes(competition: str) -> str:
     return f"{LIVE}strikes:{competition}"
 
 
+def speeds(ladder: str) -> str:
+    return f"{LIVE}speeds:{ladder}"
+
+
 def frozen(competition: str) -> str:
     return f"{LIVE}frozen:{competition}"
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from arena.server.scheduling.snapshot import Presence
+from arena.server.scheduling.snapshot import PlayerInfo, Presence
 from arena.server.store import keys
 from arena.server.store.connection import Redis, script
 from arena.server.store.table import MessageHash
 from arena.v1.storage_pb2 import LivePart, OfferedSeat
-from arena.v1.things_pb2 import Match
+from arena.v1.things_pb2 import Match, Player
 
 HEARTBEAT_SECONDS = 1.0
 _SILENCE_SECONDS = 6  # after which a part or a bot is taken to be gone
@@ -130,6 +130,17 @@ class Live:
 
     def pace_until(self, ladder: str, pace: int, until: float) -> None:
         self._redis.hset(keys.PACE, ladder, f"{pace} {until}")
+
+    def note_speed(self, ladder: str, player: Player, seconds_a_game: float) -> None:
+        self._redis.hset(keys.speeds(ladder), player.name, f"{player.version} {seconds_a_game}")
+
+    def speeds(self, ladder: str) -> dict[PlayerInfo, float]:
+        """For how many seconds each bot thought in a game of its latest match."""
+        found = {}
+        for bot, stored in self._redis.hgetall(keys.speeds(ladder)).items():
+            version, seconds = stored.split()
+            found[PlayerInfo(bot.decode(), int(version))] = float(seconds)
+        return found
 
     def _numbers(self, key: str) -> dict[str, float]:
         return {name.decode(): float(value) for name, value in self._redis.hgetall(key).items()}

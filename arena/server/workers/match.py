@@ -9,6 +9,7 @@ from functools import partial
 
 from arena.analysis.adjustments import adjust
 from arena.analysis.luck import MODEL_VERSION
+from arena.competitions.thinking import milliseconds_by_seat
 from arena.endpoint import Endpoint
 from arena.enums import BotKind, EntryState, PartKind
 from arena.errors import Unavailable
@@ -121,6 +122,7 @@ class _HostedAttempt:
         self._began = self._progressed_at = time.monotonic()
         self._seed = deal_seed()
         self._games = 0
+        self._thinking = [0.0, 0.0]  # seconds, by player
         self._forfeits: tuple[list[str], list[str]] = [], []
         self._absent: dict[int, tuple[str, float]] = {}  # what it did, and for how many seconds
 
@@ -324,6 +326,9 @@ class _HostedAttempt:
         self._games += len(records)
         self._progressed_at = time.monotonic()
         for record in records:
+            if self._competition.most_games:
+                for seat, milliseconds in enumerate(milliseconds_by_seat(record)):
+                    self._thinking[player_in(seat, record.number)] += milliseconds / 1000
             if (loser := _forfeiter(record)) is not None:
                 self._forfeits[loser].append(record.reason)
                 game = f"{self._match.id}-{record.number}"
@@ -334,6 +339,9 @@ class _HostedAttempt:
         now = read_now(store)
         for index, bot in enumerate(self._bots):
             self._logs[index].save()
+            if competition.most_games and self._games:
+                speed = self._thinking[index] / self._games
+                store.live.note_speed(competition.name, self._match.players[index], speed)
             forfeits = self._forfeits[index]
             attendance = Attendance(bot_info(bot), self._games, forfeits, match=self._match.id)
             if index in self._absent and not self._our_fault:

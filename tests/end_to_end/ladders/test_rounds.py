@@ -83,6 +83,23 @@ def test_rounds_go_on_at_the_pace_and_the_pace_can_change(arena):
     eventually(lambda: arena.results("paced").games > paused + 12)
 
 
+def test_quick_house_bots_get_long_matches_and_keep_their_processes(arena):
+    def processes():
+        children = arena.part("worker").children()
+        return {child.pid for child in children if "arena.seating.direct" in child.cmdline()}
+
+    def lengths():
+        return [found.match.games for found in batches(arena, "growing")]
+
+    arena.json("ladder", "create", "growing", "--no-house-bots", "--rule", "target=1", "--pace", 1)
+    enter_as_placed(arena, "growing", "simple", "heuristic")
+    eventually(lambda: arena.results("growing").games == 20)
+    kept = processes()
+    decide(arena, "SetPace", "growing", pace=FLAT_OUT)
+    eventually(lambda: max(lengths()) > 20)
+    assert len(kept) >= 2 and processes() == kept
+
+
 def test_a_pause_holds_newcomers_too_and_resuming_restores_the_pace(arena):
     ladder(arena, "resting", *FIELD[:2], pace=7)
     eventually(lambda: arena.results("resting").games == 4)

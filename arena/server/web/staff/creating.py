@@ -106,10 +106,11 @@ def _drafted(form: Form, kind: Kind) -> Competition:
         raise ArenaError(f"The rules are one of these: {', '.join(PRESETS)}.")
     changes = [change.strip() for change in form.text("rule_changes").split(",") if change.strip()]
     clock = Clock(form.number("move_time", "The move time"), form.number("bank", "The time bank"))
+    arena_chooses = kind == Kind.LADDER and not form.text("games")
     return Competition(
         name=form.text("name"),
         kind=kind,
-        games=form.whole_number("games", "The number of games"),
+        games=0 if arena_chooses else form.whole_number("games", "The number of games"),
         rules=wire.encode_rules(read_rules(preset, changes)),
         clock=wire.encode_clock(clock),
         uploads_only=form.ticked("uploads_only"),

@@ -3,14 +3,13 @@
 import os
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from tempfile import TemporaryDirectory
 
-import psutil
 import pyspiel
 
 from arena.endpoint import Endpoint
@@ -21,16 +20,18 @@ from arena.workbench.entrants import entrants, named_bots
 from referee.clock import Clock
 from referee.gin.rules import Rules
 from tools.harness.command import run_json
+from tools.harness.cpu_use import cpu_seconds, in_words
 from tools.harness.relay import Relay
-from tools.harness.running import Arena
+from tools.harness.running import Arena, LoggedProcess
 from tools.harness.waiting import eventually
 
 ROUNDS = 3
-GAMES = 4_000
+GAMES = 2_000
+REMOTE_BOTS = ("first", "second")
 ROUND_TRIP = 0.05
 
 
-def openspiel_rate(hands: int = 8_000) -> float:
+def openspiel_rate(hands: int = 2_000) -> float:
     game = pyspiel.load_game("gin_rummy")
     blank = game.new_initial_state()
     bots = [pyspiel.make_simple_gin_rummy_bot(game.get_parameters(), seat) for seat in (0, 1)]
@@ -47,15 +48,42 @@ def play_rate(folder: Path) -> float:
     return float(found["hands"] / found["seconds"])
 
 
-def hosted_rate(folder: Path, tables: int, games: int = GAMES) -> float:
+def hosted_rate(arena: Arena, connects: list[LoggedProcess], name: str, *flags: object) -> float:
+    """From asking for the tournament until `--wait` has its result."""
+    before, began = cpu_seconds(arena, connects), time.perf_counter()
+    found = arena.json("tournament", "create", name, *REMOTE_BOTS, *flags, "--wait")
+    seconds, spent = time.perf_counter() - began, cpu_seconds(arena, connects) - before
+    print(f"  {found['games']} games in {seconds:.2f} s; ms a game: {in_words(spent, found['games'])}")
+    return float(found["hands"] / seconds)
+
+
+def show_hosted(folder: Path) -> None:
+    """Two remote bots, with every setting at its default but the long match's number of games."""
     with Arena(folder) as arena:
-        for name in ("first", "second"):
-            arena.connect("simple", arena.submit_remote(name), "--tables", tables)
+        connects = [arena.connect("simple", arena.submit_remote(name)) for name in REMOTE_BOTS]
         eventually(lambda: len(arena.online()) == 2)
-        found = arena.json(
-            "tournament", "create", "t", "first", "second", "--games", games, "--wait"
-        )
-    return float(found["hands"] / found["seconds"])
+        for label, rounds, flags in (
+            ("the default number of games", 2 * ROUNDS + 1, ()),
+            (f"{GAMES} games", ROUNDS, ("--games", GAMES)),
+        ):
+            names = (f"t{len(flags)}-{number}" for number in range(rounds))
+            show_ratio(
+                f"hosted, {label}", [partial(hosted_rate, arena, connects, n, *flags) for n in names]
+            )
+
+
+def show_ratio(label: str, rounds: list[Callable[[], float]]) -> None:
+    """OpenSpiel is timed on both sides of each round, because a shared machine's speed drifts."""
+    rates, baselines, ratios = [], [openspiel_rate()], []
+    for measure in rounds:
+        rates.append(measure())
+        baselines.append(openspiel_rate())
+        ratios.append(rates[-1] / mean(baselines[-2:]))
+    print(
+        f"{label}: {median(ratios):.2f}× OpenSpiel (rounds: {min(ratios):.2f} to "
+        f"{max(ratios):.2f}), or {median(rates):.0f} hands/s against {median(baselines):.0f}",
+        flush=True,
+    )
 
 
 class Distant:
@@ -86,59 +114,29 @@ def show_distance() -> None:
     with named_bots(["simple", "simple"]) as bots:
         near = entrants(bots)
         players: Entrants = {**near, "simple": partial(Distant, near["simple"])}
-        terms = Terms(3, "far", Rules(), Clock(), most_tables=1)
+        terms = Terms(2, "far", Rules(), Clock(), most_tables=1)
         alone = rate_of(players, terms)
         print(f"{ROUND_TRIP * 1000:.0f} ms away, one table: {alone:.1f} hands/s")
         for tables in (16, 256):
-            rate = rate_of(players, replace(terms, games=4 * tables, most_tables=tables))
+            rate = rate_of(players, replace(terms, games=2 * tables, most_tables=tables))
             print(f"  up to {tables} tables: {rate:.1f} hands/s, {rate / alone:.1f}×")
 
 
 def show_slow_bots(folder: Path) -> None:
     for command in ("play", "compare"):
         before = os.times()
-        run_json(folder, command, "expert", "simple", "--games", 400)
+        run_json(folder, command, "expert", "simple", "--games", 200)
         after = os.times()
         cores = (sum(after[2:4]) - sum(before[2:4])) / (after.elapsed - before.elapsed)
         print(f"arena {command} expert simple keeps {cores:.2f} of {os.cpu_count()} cores busy")
 
 
-def show_costs(folder: Path) -> None:
-    """Where the processor's time goes on the hosted path, as a share of OpenSpiel's for a hand."""
-    baseline = 1 / openspiel_rate(3_000)
-    with Arena(folder) as arena:
-        bots = [arena.connect("simple", arena.submit_remote(n), "--tables", 1024) for n in "ab"]
-        eventually(lambda: len(arena.online()) == 2)
-        kinds = ("referee", "worker", "redis", "api", "scheduler")
-        parts = {kind: [arena.part(kind)] for kind in kinds}
-        parts["both bots"] = [c for bot in bots for c in psutil.Process(bot.pid).children()]
-
-        def seconds() -> dict[str, float]:
-            return {k: sum(sum(p.cpu_times()[:2]) for p in group) for k, group in parts.items()}
-
-        before = seconds()
-        found = arena.json("tournament", "create", "t", "a", "b", "--games", GAMES // 2, "--wait")
-        for kind, after in seconds().items():
-            spent = after - before[kind]
-            share = spent / found["hands"] / baseline
-            print(f"{kind}: {1000 * spent / found['games']:.2f} ms a game, {share:.2f}× OpenSpiel")
-
-
 def main() -> None:
-    rounds = []
-    with ExitStack() as stack:
-        for _ in range(ROUNDS):
-            folder = Path(stack.enter_context(TemporaryDirectory()))
-            # On both sides of it, because a shared machine's speed drifts.
-            before, play, after = openspiel_rate(), play_rate(folder), openspiel_rate()
-            rounds.append(((before + after) / 2, play, hosted_rate(folder, 1024)))
-            print("hands/s: OpenSpiel {:.0f}, arena play {:.0f}, hosted {:.0f}".format(*rounds[-1]))
-        ranked = hosted_rate(folder / "ranked", 16, GAMES // 8)
-        show_costs(folder / "costs")
+    with TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        show_ratio("arena play", [partial(play_rate, folder)] * ROUNDS)
+        show_hosted(folder)
         show_slow_bots(folder)
-    print(f"arena play: {median(play / base for base, play, _ in rounds):.2f}× OpenSpiel")
-    print(f"hosted: {median(hosted / play for _, play, hosted in rounds):.2f}× arena play")
-    print(f"hosted at the default 16 tables: {ranked:.0f} hands/s, {ranked / rounds[-1][1]:.2f}×")
     show_distance()
 
 

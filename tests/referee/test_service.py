@@ -20,6 +20,7 @@ from arena.seating.seat import Invitation, SeatStream
 from referee.clock import Clock
 from referee.gin.deal import commitment
 from referee.gin.rules import Rules
+from referee.match import Match
 from referee.v1 import referee_pb2 as pb
 from referee.v1.referee_pb2_grpc import RefereeServicer, RefereeStub, add_RefereeServicer_to_server
 from sample_bots.simple import Simple
@@ -112,6 +113,27 @@ def play(referee, address, on_event):
     assert faults == []
     moves = {number: [hand.moves for hand in game.hands] for number, game in games.items()}
     return moves, {events[0]: events for events in heard.values()}
+
+
+def test_a_seat_keeps_its_tables_for_its_next_match(referee, monkeypatch):
+    asked, hear = [], Match.hear
+
+    def note_first_frames(match, index, frame, now):
+        if frame.ticket:
+            asked.append(frame.tables)
+        hear(match, index, frame, now)
+
+    monkeypatch.setattr(Match, "hear", note_first_frames)
+    seats = [PythonSeat(BotMaker(Simple), print) for _ in range(2)]
+    for _ in range(2):
+        with (
+            ThreadPoolExecutor() as threads,
+            closing(Attempt(*referee, Rules(target=25), Clock(5, 60), patience=60)) as attempt,
+        ):
+            for seat, ticket in zip(seats, attempt.tickets, strict=True):
+                threads.submit(seat.play, Invitation(referee[0], ticket))
+            assert sum(map(len, attempt.play(pb.Fixture(number=n) for n in range(8)))) == 8
+    assert asked[:2] == [1, 1] and min(asked[2:]) > 1
 
 
 def test_a_bot_notices_nothing_when_its_connection_keeps_breaking(referee):

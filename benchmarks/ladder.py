@@ -20,7 +20,7 @@ from arena.server.store import keys
 from arena.server.store.table import MessageHash
 from arena.v1.arena_pb2 import CompetitionName, Decision
 from arena.v1.things_pb2 import Entry
-from tools.harness.cpu_use import cpu_seconds, in_words
+from tools.harness.cpu_use import costs_a_game, cpu_seconds
 from tools.harness.running import Arena
 from tools.harness.waiting import eventually
 
@@ -32,7 +32,7 @@ FIELDS = {
 }
 LADDER = "main"
 FLAT_OUT = 1_000_000_000
-WARM_UP_SECONDS = 2
+WARM_UP_SECONDS = 3
 
 
 def set_pace(arena: Arena, pace: int) -> None:
@@ -82,13 +82,14 @@ def games_a_cpu_second(tree: Path, field: str, seconds: float) -> float:
 
         before, spent_before = arena.results(LADDER), cpu_seconds(arena, connects)
         play(arena, seconds)
-        spent, after = cpu_seconds(arena, connects) - spent_before, arena.results(LADDER)
+        spent, after = cpu_seconds(arena, connects), arena.results(LADDER)
     games, earlier = after.games - before.games, {row.bot: row.games for row in before.standings}
     shares = {row.bot: (row.games - earlier[row.bot]) / games for row in after.standings}
-    print(f"  {games} games, {games / spent.total():.1f} a CPU second")
-    print(f"    ms a game: {in_words(spent, games)}")
+    rate = games / (sum(spent.values()) - sum(spent_before.values()))
+    print(f"  {games} games, {rate:.1f} a CPU second")
+    print(f"    {costs_a_game(spent_before, spent, games)}")
     print("    took part in:", ", ".join(f"{bot} {shares[bot]:.0%}" for bot in bots), flush=True)
-    return games / spent.total()
+    return rate
 
 
 def unpack(commit: str, folder: Path) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -20,7 +20,7 @@ from arena.workbench.entrants import entrants, named_bots
 from referee.clock import Clock
 from referee.gin.rules import Rules
 from tools.harness.command import run_json
-from tools.harness.cpu_use import cpu_seconds, in_words
+from tools.harness.cpu_use import costs_a_game, cpu_seconds
 from tools.harness.relay import Relay
 from tools.harness.running import Arena, LoggedProcess
 from tools.harness.waiting import eventually
@@ -52,8 +52,9 @@ def hosted_rate(arena: Arena, connects: list[LoggedProcess], name: str, *flags: 
     """From asking for the tournament until `--wait` has its result."""
     before, began = cpu_seconds(arena, connects), time.perf_counter()
     found = arena.json("tournament", "create", name, *REMOTE_BOTS, *flags, "--wait")
-    seconds, spent = time.perf_counter() - began, cpu_seconds(arena, connects) - before
-    print(f"  {found['games']} games in {seconds:.2f} s; ms a game: {in_words(spent, found['games'])}")
+    seconds = time.perf_counter() - began
+    costs = costs_a_game(before, cpu_seconds(arena, connects), found["games"])
+    print(f"  {found['games']} games in {seconds:.2f} s; {costs}")
     return float(found["hands"] / seconds)
 
 
@@ -67,12 +68,11 @@ def show_hosted(folder: Path) -> None:
             (f"{GAMES} games", ROUNDS, ("--games", GAMES)),
         ):
             names = (f"t{len(flags)}-{number}" for number in range(rounds))
-            show_ratio(
-                f"hosted, {label}", [partial(hosted_rate, arena, connects, n, *flags) for n in names]
-            )
+            runs = [partial(hosted_rate, arena, connects, name, *flags) for name in names]
+            show_ratio(f"hosted, {label}", runs)
 
 
-def show_ratio(label: str, rounds: list[Callable[[], float]]) -> None:
+def show_ratio(label: str, rounds: Sequence[Callable[[], float]]) -> None:
     """OpenSpiel is timed on both sides of each round, because a shared machine's speed drifts."""
     rates, baselines, ratios = [], [openspiel_rate()], []
     for measure in rounds:

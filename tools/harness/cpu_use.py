@@ -1,7 +1,7 @@
 """Where the processor's time goes in a running arena."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 import psutil
@@ -11,11 +11,11 @@ from tools.harness.running import Arena, LoggedProcess
 _PARTS = ("referee", "worker", "api", "redis", "scheduler")
 
 
-def cpu_seconds(arena: Arena, connects: Sequence[LoggedProcess]) -> Counter[str]:
+def cpu_seconds(arena: Arena, connects: Sequence[LoggedProcess]) -> dict[str, float]:
     """So far, for each part and for the bots, whether those are still running or have ended."""
     owners = {kind: [arena.part(kind)] for kind in _PARTS}
     owners["connect"] = [psutil.Process(connect.pid) for connect in connects]
-    spent: dict[str, float] = Counter()
+    spent: dict[str, float] = defaultdict(float)
     for name, processes in owners.items():
         for process in processes:
             spent[name] += sum(process.cpu_times()[:2])
@@ -24,8 +24,9 @@ def cpu_seconds(arena: Arena, connects: Sequence[LoggedProcess]) -> Counter[str]
                 with suppress(psutil.NoSuchProcess):
                     spent["bots"] += sum(child.cpu_times()[:4])
     spent["serve"] = sum(psutil.Process(arena.process.pid).cpu_times()[:2])
-    return Counter(spent)
+    return spent
 
 
-def in_words(spent: Counter[str], games: int) -> str:
-    return ", ".join(f"{name} {1000 * used / games:.1f}" for name, used in spent.most_common())
+def costs_a_game(before: Mapping[str, float], after: Mapping[str, float], games: int) -> str:
+    costs = sorted(((after[name] - before[name], name) for name in after), reverse=True)
+    return "ms a game: " + ", ".join(f"{name} {1000 * used / games:.1f}" for used, name in costs)

@@ -21,7 +21,9 @@ def longest_match(ladder: CompetitionInfo) -> int:
 def match_length(ladder: CompetitionInfo, players: Iterable[PlayerInfo], longest: int) -> int:
     """A version that has not been timed yet is taken to be slow."""
     thinking = sum(ladder.seconds_a_game.get(player, inf) for player in players)
-    return _whole_matches(ladder, min(longest, _SECONDS_OF_THINKING / thinking if thinking else inf))
+    return _whole_matches(
+        ladder, min(longest, _SECONDS_OF_THINKING / thinking if thinking else inf)
+    )
 
 
 def _whole_matches(ladder: CompetitionInfo, games: float) -> int:

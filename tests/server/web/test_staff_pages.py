@@ -150,7 +150,10 @@ def test_each_form_makes_its_change(course):
     assert not kept.people.members.get(ben).removed
 
     post("new-ladder", **TERMS | {"games": ""}, name="main", pace=60, house_bots="on")
-    assert (kept.competitions.get("main").games, kept.competitions.get("main").most_games) == (20, 200)
+    assert (kept.competitions.get("main").games, kept.competitions.get("main").most_games) == (
+        20,
+        200,
+    )
     post("competitions/main/entries", bot="ada")
     post("competitions/main/entries", bot="other", withdraw=1)
     states = {entry.bot: entry.state for entry in kept.competitions.entries("main").all()}

@@ -27,9 +27,12 @@ def terms(target=25, **clock):
 
 
 def connect_all(arena, bots, *flags):
-    """`bots` has a BOT for each name. Returns once they are all in the lobby."""
+    """`bots` has a BOT for each name. Returns once they are all in the lobby.
+
+    They open few tables, so that a fault in a small match finds games that have yet to be dealt.
+    """
     for name, bot in bots.items():
-        arena.connect(bot, arena.submit_remote(name), *flags)
+        arena.connect(bot, arena.submit_remote(name), "--tables", 16, *flags)
     eventually(lambda: arena.online() >= bots.keys())
 
 

@@ -48,6 +48,9 @@ int DllMainCRTStartup(void *library, unsigned long reason, void *reserved) {
     return 1;
 }
 
+// Zig 0.16 looks for it under this name.
+int _DllMainCRTStartup(void *, unsigned long, void *) __attribute__((alias("DllMainCRTStartup")));
+
 // Windows grows a stack only when its pages are touched in order, so a function with more than
 // a page of variables calls this first.
 #ifdef __x86_64__

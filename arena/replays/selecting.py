@@ -17,19 +17,27 @@ def seats_named(replay: Replay, name: str) -> list[int]:
     ]
 
 
-def lost_by(name: str, replays: Iterable[Replay]) -> Iterator[Replay]:
-    """Raises NotFound at the end if there was none."""
+def played_by(name: str, replays: Iterable[Replay]) -> Iterator[Replay]:
+    """Raises NotFound at the end if there were games, and it played none of them."""
     others: set[str] = set()
-    played = lost = False
+    played = False
     for replay in replays:
         others.update(player["name"] for player in replay["players"])
-        seats = seats_named(replay, name)
-        played = played or bool(seats)
-        if replay["winner"] is not None and 1 - replay["winner"] in seats:
+        if seats_named(replay, name):
+            played = True
+            yield replay
+    if others and not played:
+        known = ", ".join(sorted(others)[:_NAMES_LISTED])
+        raise NotFound(f"No game there was played by {name}. The bots are {known}.")
+
+
+def lost_by(name: str, replays: Iterable[Replay]) -> Iterator[Replay]:
+    """Raises NotFound at the end if there was none."""
+    played = lost = False
+    for replay in played_by(name, replays):
+        played = True
+        if replay["winner"] is not None and 1 - replay["winner"] in seats_named(replay, name):
             lost = True
             yield replay
     if played and not lost:
         raise NotFound(f"{name} lost none of those games.")
-    if others and not played:
-        known = ", ".join(sorted(others)[:_NAMES_LISTED])
-        raise NotFound(f"No game there was played by {name}. The bots are {known}.")

@@ -1,0 +1,159 @@
+"""What each move of a game cost, in chances of winning, judged from what its seat could see."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean, stdev
+from typing import Literal, NamedTuple, Protocol, TypedDict, cast
+
+from arena.analysis.explanations import explain
+from arena.analysis.luck import MODEL_VERSION, chances
+from arena.replays.format import Replay
+from arena.replays.playback import decisions, redeal, rules_of
+from arena.replays.text import layout
+from arena.replays.verify import verify
+from arena.sdk import Rules, View
+from arena.sdk.engine import KNOCK, MOVE_NAMES, PASS, best_melds
+from arena.sdk.engine_player import EngineSeat
+from arena.sdk.loading import BotMaker
+from arena.sdk.session import SeatedBot
+
+METHOD = 1
+"""It is part of a judge's version. Raise it when the same judge would give another analysis."""
+
+FITTED_RULES = Rules()
+
+_SPREADS = 3.0
+_EVEN_GAME_FLOOR = 0.01
+_LEAST_FLOOR = 0.0005
+_DIGITS = 5
+
+Kind = Literal["drawing", "discarding", "knocking"]
+KINDS: tuple[Kind, ...] = ("drawing", "discarding", "knocking")
+MoveValues = Mapping[int, Sequence[float]]
+"""For every legal move, the seat's chance of winning after it, by each of several estimates."""
+
+
+class JudgingBot(Protocol):
+    def move_values(self, view: View) -> MoveValues: ...
+
+
+class Judge(NamedTuple):
+    """`maker` makes bots that are also a `JudgingBot`."""
+
+    maker: BotMaker
+    version: str
+
+
+class Comparison(NamedTuple):
+    """A move beside the best one. `chance` is that of winning after the best."""
+
+    best: int
+    chance: float
+    cost: float
+    noise: float
+
+
+class JudgedMove(TypedDict):
+    """docs/analysis.md describes the keys."""
+
+    hand: int
+    move: int
+    seat: int
+    kind: Kind
+    played: str
+    best: str
+    chance: float
+    cost: float
+    noise: float
+    mistake: bool
+    cards: str
+    upcard: str
+    stock_size: int
+    explanation: str
+
+
+class GameAnalysis(TypedDict):
+    """All that the viewer shows, as JSON. `chances` are those of `luck.chances`."""
+
+    game: str
+    judge: str
+    luck_model: str
+    fitted_rules: bool
+    chances: list[list[list[float]]]
+    decisions: list[JudgedMove]
+
+
+def analyse_game(replay: Replay, judge: Judge) -> GameAnalysis:
+    """Raises BadReplay if the replay fails verification."""
+    judged = list(judge_moves(replay, judge))
+    return {
+        "game": replay["id"],
+        "judge": judge.version,
+        "luck_model": MODEL_VERSION,
+        "fitted_rules": rules_of(replay) == FITTED_RULES,
+        "chances": [
+            [[round(winning, 3), round(luck, 3)] for winning, luck in hand]
+            for hand in chances(replay)
+        ],
+        "decisions": judged,
+    }
+
+
+def judge_moves(
+    replay: Replay, judge: Judge, seats: Sequence[int] = (0, 1)
+) -> Iterator[JudgedMove]:
+    """Every decision of those seats, in order. A forfeit is not a move, and so costs nothing."""
+    verify(replay)
+    if not replay["hands"]:
+        return
+    game = redeal(replay)
+    # Each seat has a judge of its own, which hears what a bot there would. Its seed is fixed,
+    # since a bot's own follows from the secret that also deals the hidden cards.
+    seated = {
+        seat: (SeatedBot(judge.maker, game.rules, seat, seed=0), EngineSeat(game, seat))
+        for seat in seats
+    }
+    for decision in decisions(replay, game):
+        if decision.seat not in seated:
+            continue
+        listener, told = seated[decision.seat]
+        bot, view = listener.look(*told.position())
+        played = decision.move
+        best, chance, cost, noise = compare_move(cast("JudgingBot", bot).move_values(view), played)
+        cost, noise = round(cost, _DIGITS), round(noise, _DIGITS)
+        yield {
+            "hand": decision.number.hand,
+            "move": decision.number.move,
+            "seat": decision.seat,
+            "kind": _kind(played, best),
+            "played": MOVE_NAMES[played],
+            "best": MOVE_NAMES[best],
+            "chance": round(chance, _DIGITS),
+            "cost": cost,
+            "noise": noise,
+            "mistake": cost > noise,
+            "cards": layout(view.hand.mask, best_melds(view.hand.mask)),
+            "upcard": str(view.upcard),
+            "stock_size": view.stock_size,
+            "explanation": explain(view, played, best) if cost > noise else "",
+        }
+
+
+def compare_move(values: MoveValues, played: int) -> Comparison:
+    """`noise` is the largest cost that could be the judge's own error.
+
+    The estimates share their training, so they agree more than they should, and a floor is needed.
+    As a game is decided, all costs and errors shrink with p(1 − p), where p is the chance of
+    winning. So does the floor, and a blunder is then still flagged.
+    """
+    means = {move: fmean(estimates) for move, estimates in values.items()}
+    best = max(means, key=lambda move: (means[move], move == played))
+    chance = means[best]
+    spread = stdev([a - b for a, b in zip(values[best], values[played], strict=True)])
+    floor = max(_EVEN_GAME_FLOOR * 4 * chance * (1 - chance), _LEAST_FLOOR)
+    return Comparison(best, chance, chance - means[played], max(floor, _SPREADS * spread))
+
+
+def _kind(played: int, best: int) -> Kind:
+    if played >= PASS:
+        return "drawing"
+    return "knocking" if max(played, best) >= KNOCK else "discarding"

@@ -1,0 +1,49 @@
+"""Analyses games in order, in workers once that pays, with few of them in memory at a time."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future
+from contextlib import ExitStack
+from time import perf_counter
+from typing import TypeVar
+
+from arena import terminal
+from arena.local.workers import Workers
+from arena.replays.format import Replay
+
+_T = TypeVar("_T")
+_SECONDS_WORTH_WORKERS = 4.0
+_AHEAD_PER_WORKER = 4
+
+
+def each_game(
+    task: Callable[[Replay], _T],
+    replays: Iterable[Replay],
+    count: int,
+    jobs: int | None = None,
+    progress: bool = True,
+) -> Generator[tuple[Replay, _T]]:
+    """Yield each of the `count` replays with its task's result. Closing it stops the workers."""
+    pending: deque[tuple[Replay, Future[_T]]] = deque()
+    with ExitStack() as stack:
+        workers = stack.enter_context(Workers(jobs and min(jobs, count)))
+        update = stack.enter_context(terminal.progress("Analysing", count)) if progress else None
+
+        def finished(most_ahead: int) -> Generator[tuple[Replay, _T]]:
+            while len(pending) > most_ahead:
+                replay, future = pending.popleft()
+                yield replay, future.result()
+                if update:
+                    update(advance=1)
+
+        began = perf_counter()
+        for started, replay in enumerate(replays):
+            if started == 1:  # the first game also paid for loading the judge
+                began = perf_counter()
+            seconds_left = (perf_counter() - began) / max(started - 1, 1) * (count - started)
+            worth_it = jobs or seconds_left > _SECONDS_WORTH_WORKERS
+            if worth_it and workers.count > 1 and not workers.are_running:
+                workers.start()
+            pending.append((replay, workers.submit(task, replay)))
+            yield from finished(_AHEAD_PER_WORKER * workers.count if workers.are_running else 0)
+        yield from finished(0)

@@ -28,6 +28,12 @@ def _explain_discard(view: View, played: int, best: int) -> str:
     left, best_left = (least_deadwood(held ^ card.bit) for card in (thrown, other))
     known = view.opponent_known.mask
 
+    if thrown == other and played >= KNOCK:
+        return f"It knocked with {left} deadwood. Discarding {thrown} and playing on was better."
+    if thrown == other:
+        better = f"Knocking with {left} deadwood" if left else "Going gin"
+        return f"It discarded {thrown} and played on. {better} was better."
+
     if played >= KNOCK:
         did = f"It knocked with {left} deadwood, discarding {thrown}."
     elif left > best_left and (broken := _meld_with(held, thrown.bit)):

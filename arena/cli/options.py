@@ -16,6 +16,9 @@ ReplayFile = Annotated[Path, Argument(metavar="FILE", help="Replays, as .jsonl o
 GameInFile = Annotated[
     str | None, Option("--game", help="A game's id, or its place in the file (from 1).")
 ]
+Losses = Annotated[
+    str | None, Option("--losses", metavar="BOT_NAME", help="Only the games that this bot lost.")
+]
 Games = Annotated[int, Option("--games", min=1, max=MOST_GAMES, help="Games for each pair.")]
 RulesSource = Annotated[
     str,

@@ -25,8 +25,16 @@ OpenBrowser = Annotated[
 def view(
     file: options.ReplayFile,
     game: options.GameInFile = None,
-    losses: Annotated[
-        str | None, typer.Option(metavar="BOT_NAME", help="Only the games that this bot lost.")
+    losses: options.Losses = None,
+    hand: Annotated[int | None, typer.Option(min=1, help="Open the page at this hand.")] = None,
+    move: Annotated[int, typer.Option(min=0, help="Open it at this move of the hand.")] = 0,
+    analyse: Annotated[
+        bool | None,
+        typer.Option(
+            "--analyse/--no-analyse",
+            help="Show mistakes and the chance of winning; by default, for up to 10 games "
+            "without --no-spoilers.",
+        ),
     ] = None,
     out: PageFile = None,
     open_browser: OpenBrowser = None,
@@ -48,8 +56,10 @@ def view(
     from arena.errors import ArenaError, NotFound
     from arena.files import replacing
     from arena.replays.files import find_replay, read_replays
+    from arena.replays.numbering import MoveNumber
     from arena.replays.selecting import lost_by
     from arena.viewer import MOST_GAMES, offline_page
+    from arena.workbench.each_game import analyses_for_page
 
     games = read_replays(file) if game is None else iter([find_replay(file, game)])
     if losses is not None:
@@ -64,10 +74,14 @@ def view(
     if out.resolve() == file.resolve():
         raise ArenaError(f"The page would replace the replays in {file}; choose another --out.")
     with replacing(out) as page:
-        page.write(offline_page(replays, spoilers=not no_spoilers).encode())
+        analyses = analyses_for_page(replays, bool(analyse) if no_spoilers else analyse)
+        start = MoveNumber(hand or 1, move) if hand or move else None
+        page.write(offline_page(replays, not no_spoilers, analyses, start).encode())
 
     if truncated:
         output.remark(f"The page holds the first {MOST_GAMES} games; --game picks any other.")
+    if analyse is None and not (analyses or no_spoilers):
+        output.remark("Add --analyse to see the mistakes in so many games, or pick one with --game.")
     count = f"{len(replays)} game{'' if len(replays) == 1 else 's'}"
     document = {"page": str(out), "games": len(replays), "truncated": truncated}
     output.report(document, as_json, f"Wrote {count} to {out}.")

@@ -4,20 +4,28 @@ from base64 import b64encode
 from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import sha256
+from itertools import zip_longest
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from arena.errors import ArenaError, OverLimit
 from arena.replays.format import Replay
+from arena.replays.numbering import MoveNumber
 from arena.replays.playback import BadReplay, rules_of
 from arena.replays.text import headline, loser, names, settings
+from arena.viewer.annotations import annotate
 from arena.viewer.story import tell
+
+if TYPE_CHECKING:
+    from arena.analysis.mistakes import GameAnalysis
 
 MOST_GAMES = 100  # in one offline page
 STATIC = Path(__file__).with_name("static")
-SCRIPTS = ("cards.js", "table.js", "sheet.js", "viewer.js")  # each uses those before it
+# Each uses those before it.
+SCRIPTS = ("cards.js", "table.js", "sheet.js", "graph.js", "analysis.js", "viewer.js")
 
 _templates = Environment(
     loader=PackageLoader("arena.viewer"),
@@ -31,31 +39,53 @@ _templates.globals["settings"] = settings
 _templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 
-def viewer_markup(replay: Replay, spoilers: bool = True, autoplay: bool = False) -> Markup:
+def viewer_markup(
+    replay: Replay,
+    spoilers: bool = True,
+    autoplay: bool = False,
+    analysis: "GameAnalysis | None" = None,
+    start: MoveNumber | None = None,
+) -> Markup:
     """One game, for a page that loads theme.css, viewer.css and, deferred, the SCRIPTS.
 
     It brings the page's h1 and takes over its keys and URL fragment, so a page holds only one.
     Without `spoilers` it shows nothing of what is to come, not even how long the game is.
+    An `analysis` needs analysis.css too. It opens at `start`, unless the URL names a move.
     """
     rules = None
     with suppress(BadReplay):  # the story says what is wrong with them
         rules = rules_of(replay).describe()
     template = _templates.get_template("viewer.html")
-    options = {"spoilers": spoilers, "autoplay": autoplay}
-    return Markup(template.render(options, replay=replay, rules=rules, story=tell(replay)))
+    story = tell(replay)
+    if analysis := analysis if story["hands"] and not story["problem"] else None:
+        annotate(story, analysis)
+    options = {"spoilers": spoilers, "autoplay": autoplay, "analysis": analysis, "start": start}
+    return Markup(template.render(options, replay=replay, rules=rules, story=story))
 
 
-def offline_page(replays: Sequence[Replay], spoilers: bool = True) -> str:
-    """A whole HTML document that needs nothing else, with a picker if there are several games."""
+def offline_page(
+    replays: Sequence[Replay],
+    spoilers: bool = True,
+    analyses: "Sequence[GameAnalysis | None] | None" = None,
+    start: MoveNumber | None = None,
+) -> str:
+    """A whole HTML document that needs nothing else, with a picker if there are several games.
+
+    `analyses` are in the order of the games, and `start` is where the first game opens.
+    """
     if not replays:
         raise ArenaError("There are no games to show.")
     if len(replays) > MOST_GAMES:
         raise OverLimit(f"A page holds at most {MOST_GAMES} games, not {len(replays)}.")
     title = headline if spoilers else _pairing
-    style = _assets("theme.css", "viewer.css", "offline.css")
+    style = _assets("theme.css", "viewer.css", "analysis.css", "offline.css")
     script = _assets("offline.js", *SCRIPTS)
+    viewers = [
+        viewer_markup(replay, spoilers, analysis=analysis, start=None if place else start)
+        for place, (replay, analysis) in enumerate(zip_longest(replays, analyses or ()))
+    ]
     page = _templates.get_template("offline.html").render(
-        games=[(title(replay), viewer_markup(replay, spoilers)) for replay in replays],
+        games=list(zip(map(title, replays), viewers, strict=True)),
         losers=_losers(replays) if spoilers else {},
         style=style,
         script=script,

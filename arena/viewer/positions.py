@@ -28,6 +28,16 @@ class Printout(TypedDict):
     text: str
 
 
+class Judged(TypedDict):
+    """`mistake` explains one, and is empty for any other move."""
+
+    kind: str
+    best: str
+    chance: float
+    cost: float
+    mistake: str
+
+
 class Position(TypedDict):
     """The table after something happened. `held` points into the hand's holdings."""
 
@@ -39,6 +49,9 @@ class Position(TypedDict):
     card: NotRequired[str]
     private: NotRequired[bool]  # only `seat` saw `card`
     printed: NotRequired[list[Printout]]
+    winning: NotRequired[float]  # seat 0's chance, in a game that has been analysed
+    luck: NotRequired[float]
+    judged: NotRequired[Judged]
 
 
 def trace(hand: Hand) -> tuple[list[Holding], list[Position]]:

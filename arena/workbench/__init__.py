@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from arena.errors import ArenaError
+    from arena.workbench.analysing import analyse
+    from arena.workbench.analysis_result import AnalysisResult
     from arena.workbench.compare_result import CompareResult
     from arena.workbench.comparing import compare
     from arena.workbench.entrants import BotLike, with_parameters
@@ -13,11 +15,13 @@ if TYPE_CHECKING:
     from arena.workbench.report import Interrupted
 
 __all__ = [
+    "AnalysisResult",
     "ArenaError",
     "BotLike",
     "CompareResult",
     "Interrupted",
     "PlayResult",
+    "analyse",
     "compare",
     "load_bot",
     "play",
@@ -26,11 +30,13 @@ __all__ = [
 
 # Each is imported when it is first used, so that a command such as `arena new` starts quickly.
 _MODULES = {
+    "AnalysisResult": "arena.workbench.analysis_result",
     "ArenaError": "arena.errors",
     "BotLike": "arena.workbench.entrants",
     "CompareResult": "arena.workbench.compare_result",
     "Interrupted": "arena.workbench.report",
     "PlayResult": "arena.workbench.playing",
+    "analyse": "arena.workbench.analysing",
     "compare": "arena.workbench.comparing",
     "load_bot": "arena.workbench.opponents",
     "play": "arena.workbench.playing",

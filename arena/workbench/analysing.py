@@ -74,7 +74,6 @@ def analyse(
 def _in_memory(games: Games) -> Sequence[Replay]:
     """They are read more than once, which a generator does not allow."""
     if isinstance(games, GamesReport):
-        games.check_games_were_kept()
         return games.replays
     replays = [games] if isinstance(games, Mapping) or not isinstance(games, Iterable) else games
     replays = replays if isinstance(replays, Sequence) else list(replays)

@@ -1,15 +1,20 @@
 """Analyses games in order, in workers once that pays, with few of them in memory at a time."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
 from time import perf_counter
 from typing import TypeVar
 
 from arena import terminal
+from arena.analysis.mistakes import GameAnalysis
+from arena.local.judge import analysed
 from arena.local.workers import Workers
 from arena.replays.format import Replay
+from arena.replays.playback import BadReplay
+
+MOST_ANALYSED_UNASKED = 10  # games in one page
 
 _T = TypeVar("_T")
 _SECONDS_WORTH_WORKERS = 4.0
@@ -47,3 +52,17 @@ def each_game(
             pending.append((replay, workers.submit(task, replay)))
             yield from finished(_AHEAD_PER_WORKER * workers.count if workers.are_running else 0)
         yield from finished(0)
+
+
+def analyses_for_page(replays: Sequence[Replay], wanted: bool | None) -> list[GameAnalysis | None]:
+    """For the viewer. Where the user has not said, only a few games are worth the wait."""
+    if not (len(replays) <= MOST_ANALYSED_UNASKED if wanted is None else wanted):
+        return []
+    return [analysis for _, analysis in each_game(_analysed_if_valid, replays, len(replays))]
+
+
+def _analysed_if_valid(replay: Replay) -> GameAnalysis | None:
+    try:
+        return analysed(replay)
+    except BadReplay:  # the viewer says what is wrong with it
+        return None

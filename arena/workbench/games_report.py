@@ -41,6 +41,12 @@ class ViewerPage:
         if not webbrowser.open(Path(file.name).as_uri()):
             remark(f"No browser could be started; open {file.name} in one yourself.")
 
+    def shown(self, open: bool | None) -> "ViewerPage":
+        """By default it is opened anywhere but in a notebook."""
+        if not in_notebook() if open is None else open:
+            self.open()
+        return self
+
     def _repr_html_(self) -> str:
         return (
             f'<iframe title="Replay viewer" sandbox="allow-scripts" srcdoc="{escape(self.html)}" '
@@ -85,14 +91,19 @@ class GamesReport(Report):
             for replay in replays:
                 write(as_line(replay))
 
-    def view(self, games: Selection = None, open: bool | None = None) -> ViewerPage:
-        """The viewer, with the first 100 of these games. Outside a notebook it opens a browser."""
-        from arena.viewer import MOST_GAMES, offline_page
+    def view(
+        self, games: Selection = None, open: bool | None = None, analyse: bool | None = None
+    ) -> ViewerPage:
+        """The viewer, with the first 100 of these games. Outside a notebook it opens a browser.
 
-        page = ViewerPage(offline_page(list(islice(self._chosen(games), MOST_GAMES))))
-        if not in_notebook() if open is None else open:
-            page.open()
-        return page
+        With `analyse` it shows mistakes and the chance of winning; by default, for up to 10 games.
+        """
+        from arena.viewer import MOST_GAMES, offline_page
+        from arena.workbench.each_game import analyses_for_page
+
+        replays = list(islice(self._chosen(games), MOST_GAMES))
+        analyses = analyses_for_page(replays, analyse)
+        return ViewerPage(offline_page(replays, analyses=analyses)).shown(open)
 
     def _kept(self) -> KeptGames:
         if self._document["games"] and not self._games:

@@ -2,12 +2,13 @@
 (() => {
   "use strict";
   const { split, element, chip, lotsOf, fan, plate, piles, words, whereabouts, printout } = ginViewer;
-  const { sheetLine, unspoiledHands, sheetTotals } = ginViewer;
+  const { sheetLine, unspoiledHands, sheetTotals, Analysis } = ginViewer;
 
   const ICONS = { Play: "M8 4.5v15L20 12z", Pause: "M6 5h4v14H6zM14 5h4v14h-4z" };
   const KEYS = {
     arrowleft: "back", arrowright: "forward", "shift arrowleft": "previousHand",
     "shift arrowright": "nextHand", home: "start", end: "end", " ": "play", s: "showdown", v: "view",
+    m: "nextMistake", "shift m": "previousMistake",
   };
   const SPEEDS = [1, 2, 4, 0.5];
   const MOVE_MS = 800;
@@ -40,6 +41,8 @@
         const next = this.steps.findIndex((step, index) => index > this.index && step.kind === "showdown");
         this.seek(next < 0 ? Infinity : next);
       },
+      nextMistake: () => this.analysis?.jump(1),
+      previousMistake: () => this.analysis?.jump(-1),
       view: () => this.setView(this.view === null ? 0 : this.view === 0 ? 1 : null),
       play: () => {
         if (this.atEnd) this.go(0);
@@ -76,6 +79,7 @@
       }));
       this.listening = new AbortController();
       const { signal } = this.listening;
+      this.analysis = this.part("graph") && new Analysis(this, signal);
       this.addEventListener("click", (event) => this.onClick(event), { signal });
       this.addEventListener("input", (event) => this.seek(Number(event.target.value)), { signal });
       addEventListener("keydown", (event) => this.onKey(event), { signal });
@@ -114,7 +118,8 @@
 
     readAddress() {
       const address = new URLSearchParams(location.hash.slice(1));
-      const [hand, move] = ["hand", "move"].map((name) => parseInt(address.get(name), 10) || 0);
+      const place = address.has("hand") ? address : new URLSearchParams(this.dataset.start);
+      const [hand, move] = ["hand", "move"].map((name) => parseInt(place.get(name) ?? address.get(name), 10) || 0);
       this.view = ["0", "1"].includes(address.get("seat")) ? Number(address.get("seat")) : null;
       this.index = this.indexOf(hand, move);
       clearTimeout(this.addressTimer);
@@ -214,6 +219,7 @@
       this.part("printed")?.replaceChildren(...printout(story, step, view));
       this.drawControls(where);
       this.drawSheet();
+      this.analysis?.draw();
     }
 
     drawControls(where) {

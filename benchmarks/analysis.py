@@ -86,7 +86,7 @@ def print_groups(moves: list[Judged], group_of: Callable[[Judged], str]) -> None
 
 def stage(move: Judged) -> str:
     size = move["stock_size"]
-    return "stock of " + ("23 or more" if size >= 23 else "13 to 22" if size >= 13 else "12 or less")
+    return "stock " + ("over 22" if size > 22 else "under 13" if size < 13 else "between")
 
 
 def standing(move: Judged) -> str:

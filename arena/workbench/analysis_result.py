@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from arena.analysis.mistakes import FITTED_RULES, KINDS
+from arena.analysis.mistakes import KINDS
 from arena.errors import ArenaError, NotFound
 from arena.local.judge import analysed
 from arena.replays.format import Replay
@@ -67,8 +67,8 @@ class AnalysisResult(Report):
         document = self._document
         for rules, games in document["other_rules"].items():
             yield (
-                f"Take this as a rough guide. The judge was fitted for the {FITTED_RULES.describe()} "
-                f"rules, but {_counted(games, 'game')} had other rules ({rules})."
+                "Take this as a rough guide. The judge was fitted for the standard rules, "
+                f"but {_counted(games, 'game')} had other rules ({rules})."
             )
             yield ""
         if document.get("decisions"):
@@ -118,9 +118,10 @@ class AnalysisResult(Report):
 
 def _headline(mistake: dict[str, Any]) -> str:
     where = MoveNumber(mistake["hand"], mistake["move"])
+    chance, cost = mistake["chance"], mistake["cost"]
     return (
-        f"{mistake['bot']} gave away {_cost(mistake['cost'])} of a {mistake['chance']:.1%} chance "
-        f"in game {mistake['place']}, {where}."
+        f"{mistake['bot']} gave away {_cost(cost)} in game {mistake['place']}, {where} "
+        f"(from {chance:.1%} to {chance - cost:z.1%})."
     )
 
 

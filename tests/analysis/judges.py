@@ -14,7 +14,10 @@ class DeadwoodJudge(Bot):
             values |= {KNOCK + card.id: values[card.id] + 0.1 for card in view.legal_knocks}
         else:
             helps = deadwood(view.hand + view.upcard) < deadwood(view.hand)
-            values = {TAKE: 0.55 if helps else 0.45, STOCK if view.phase is Phase.DRAW else PASS: 0.5}
+            values = {
+                TAKE: 0.55 if helps else 0.45,
+                STOCK if view.phase is Phase.DRAW else PASS: 0.5,
+            }
         return {move: (value, value) for move, value in values.items()}
 
 

@@ -4,7 +4,6 @@ import json
 import os
 import shlex
 import sys
-from dataclasses import replace
 
 import pytest
 from typer.testing import CliRunner
@@ -15,7 +14,7 @@ from arena.errors import ArenaError
 from arena.local.judge import judge_version, load_judge
 from arena.replays.files import as_line
 from arena.sdk import Bot, Rules, deadwood
-from arena.sdk.engine import Game
+from arena.sdk.engine import MOVE_NAMES, Game
 from arena.workbench import Interrupted, analyse, analysing, analysis_totals, play
 from tests.viewer.games import blundered, played, walkover
 
@@ -68,7 +67,9 @@ def test_changing_the_hidden_cards_changes_nothing(monkeypatch):
         while len(game.hand.stock) > 22:
             drawn = game.hand.events[game.hand.turn][-1]
             game.play(drawn.card.id if drawn.kind == "stock" else game.hand.legal_moves()[-1])
-        replay = played() | {"hands": [{"moves": [mistakes.MOVE_NAMES[m] for m in game.hand.moves]}]}
+        replay = played() | {
+            "hands": [{"moves": [MOVE_NAMES[m] for m in game.hand.moves]}]
+        }
         # No secret deals these decks, so they are handed over unverified.
         monkeypatch.setattr(mistakes, "verify", lambda _: None)
         monkeypatch.setattr(mistakes, "redeal", lambda _, c=cards: Game(Rules(), lambda _: c))
@@ -86,9 +87,9 @@ def test_a_notebooks_bot_is_analysed_from_the_result_of_play():
         def discard(self, view):
             return max(view.legal_discards, key=lambda card: deadwood(view.hand - card))
 
-    games = play(Vandal, "heuristic", games=2, seed=1, rules=replace(Rules(), **SHORT), jobs=1)
+    games = play(Vandal, "simple", games=2, seed=1, rules=Rules(**SHORT), jobs=1)
     result = analyse(games, every_move=True)
-    assert [row["bot"] for row in result.bots] == ["heuristic", "Vandal"]
+    assert [row["bot"] for row in result.bots] == ["simple", "Vandal"]
     for row in result.bots:
         own = [each for each in result.decisions if each["bot"] == row["bot"]]
         for kind, cost in row["cost_by_kind"].items():

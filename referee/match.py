@@ -67,6 +67,7 @@ class Match:
         self._clock = wire.decode_clock(terms.clock)
         self._terms = pb.GameStart(rules=terms.rules, clock=terms.clock)
         self._patience = terms.patience_seconds
+        self._id = terms.match
         self._fixtures: deque[pb.Fixture] = deque()
         self._tables: dict[int, Table] = {}
         self._tables_opened = 0
@@ -260,6 +261,7 @@ class Match:
         self._tables_opened += 1
         secret = fixture.secret or secrets.token_bytes(SECRET_SIZE)
         table = Table(self._tables_opened, fixture.number, secret, self._clock)
+        table.game_id = self._id and f"{self._id}-{fixture.number}"
         self._tables[table.id] = table
         for index, player in enumerate(self.players):
             table.tell_start(index ^ table.swapped, player.outbox, self._terms)

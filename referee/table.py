@@ -38,6 +38,7 @@ class Table:
     def __init__(self, table_id: int, number: int, secret: bytes, clock: Clock) -> None:
         self.id = table_id
         self.number = number
+        self.game_id = ""  # its replay's, if whoever runs the table says
         self.swapped = seat_of(0, number)  # seat = player ^ swapped, which saves a call a move
         self.secret = secret
         self.nonces = [b"", b""]
@@ -64,6 +65,7 @@ class Table:
             table=self.id, commitment=commitment(self.secret), seat=seat, nonce=self.nonces[seat]
         )
         start.MergeFrom(terms)
+        start.game = self.game_id
         self._seats[seat].hand_heard = self._seats[seat].events_heard = 0
 
     def deal(self, rules: Rules) -> None:

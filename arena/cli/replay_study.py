@@ -1,6 +1,6 @@
-"""`arena replay show`, `stats` and `rerun`."""
+"""`arena replay show` and `stats`."""
 
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
@@ -8,7 +8,6 @@ from arena.cli import options
 
 app = typer.Typer()
 
-_CHANGES_SHOWN = 20
 _STYLE_ROWS = {
     "games": ("Games", "d"),
     "hands": ("Hands", "d"),
@@ -74,58 +73,3 @@ def _styles(document: dict[str, Any]) -> None:
         )
         say()
     say("Rates are shares of the bot's finished hands.")
-
-
-@app.command()
-def rerun(
-    file: options.ReplayFile,
-    bot: options.BotArgument,
-    game: options.GameInFile = None,
-    seat: Annotated[
-        str | None,
-        typer.Option(metavar="NAME|0|1", help="Whose place it takes; by default its namesake's."),
-    ] = None,
-    as_json: options.AsJson = False,
-) -> None:
-    """Put a bot in a recorded seat, and show where it now decides otherwise, or crashes."""
-    from collections.abc import Iterable
-    from contextlib import closing
-
-    from arena.cli import output
-    from arena.cli.bot_argument import point_out_samples
-    from arena.local.bot_log import TerminalLog
-    from arena.local.launch import launch_stepped
-    from arena.packaging.spec import prepared
-    from arena.replays.files import find_replay, read_replays
-    from arena.replays.format import Replay
-    from arena.workbench.rerun import default_seat, rerun_all
-
-    def replays() -> Iterable[Replay]:
-        return read_replays(file) if game is None else [find_replay(file, game)]
-
-    point_out_samples(bot)
-    with (
-        prepared(bot) as spec,
-        closing(launch_stepped(spec, TerminalLog(spec.name))) as interview,
-        output.progress("Rerunning", None) as update,
-    ):
-        seat = seat or default_seat(replays(), spec.name)
-        document = rerun_all(interview, replays(), seat, lambda: update(advance=1))
-    output.report({"bot": spec.name, "seat": seat, **document}, as_json, _changes)
-
-
-def _changes(document: dict[str, Any]) -> None:
-    from arena.cli.output import say
-
-    shown = sorted(document["changes"], key=lambda change: not change["fault"])[:_CHANGES_SHOWN]
-    for change in shown:
-        say("Game {game}, hand {hand}, move {move}".format_map(change))
-        say("  holding {cards}; upcard {upcard}, {stock_size} in the stock".format_map(change))
-        now = change["now"] or f"forfeits: it {change['fault']}"
-        say(f"  then {change['recorded'] or 'forfeited'}, now {now}")
-    if more := document["different"] + document["faults"] - len(shown):
-        say(f"… and {more} more; --game picks one game.")
-    say(
-        "{bot} in seat {seat}: {games} games, {decisions} decisions, {different} made otherwise, "
-        "{faults} forfeited.".format_map(document)
-    )

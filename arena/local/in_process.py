@@ -7,7 +7,8 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from functools import lru_cache
+from functools import lru_cache, partial
+from io import StringIO
 from typing import NamedTuple
 
 from arena.local import workers as pool
@@ -17,6 +18,7 @@ from arena.local.unrefereed import Played, play_fixtures, wants_batches
 from arena.packaging.spec import BotSpec
 from arena.replays.format import MatchFacts
 from arena.sdk.loaded_bot import LoadedBot
+from arena.seating.pipe import BotLog
 from arena.terminal import remark
 from referee.gin.rules import Rules
 from referee.v1.game_pb2 import GameRecord
@@ -25,6 +27,7 @@ from referee.v1.referee_pb2 import Fixture
 _TASK_SECONDS = 0.1
 _MOST_GAMES_IN_A_TASK = 64
 _GAMES_IN_A_BATCH = 128
+_MOST_PRINTED_IN_A_GAME = 200_000  # characters that a worker holds for a bot, on average
 _TASKS_AHEAD = 4  # for each worker, so that one slow game does not leave the others idle
 _SECONDS_TO_JUDGE_PACE = 0.1
 _SECONDS_TO_START_WORKERS = 0.7
@@ -48,10 +51,10 @@ class InProcessGames:
         self,
         bots: Sequence[Entrant],
         workers: pool.Workers,
-        report_fault: Callable[[str, str], None],
+        log_of: Callable[[str], BotLog],
         raising: bool = False,
     ) -> None:
-        self._workers, self._report_fault, self._raising = workers, report_fault, raising
+        self._workers, self._log_of, self._raising = workers, log_of, raising
         self._keys = {id(bot.source): secrets.token_hex(8) for bot in bots}
         self._recipes = [self._recipe(bot.player["name"], bot) for bot in bots]
         self._obstacle = ""
@@ -93,13 +96,16 @@ class InProcessGames:
             fixtures, rules = list(map(match.fixture, numbers)), match.facts.rules
             if workers.are_running:
                 recipes = [self._recipe(name, bots[name]) for name in match.names]
-                waiting.append((match, workers.submit(_play_in_worker, recipes, rules, fixtures)))
+                task = workers.submit(_play_in_worker, recipes, rules, fixtures, match.facts.id)
+                waiting.append((match, task))
                 if len(waiting) >= _TASKS_AHEAD * workers.count or waiting[0][1].done():
                     match, future = waiting.popleft()
                     yield from self._games(match, future.result())
                 continue
             players = [loaded[name] for name in match.names]
-            yield from self._games(match, play_fixtures(players, rules, fixtures, self._raising))
+            logs = [self._log_of(name).printed for name in match.names]
+            played = play_fixtures(players, rules, fixtures, match.facts.id, logs, self._raising)
+            yield from self._games(match, played)
             done, spent = done + len(numbers), time.monotonic() - began
             saving = spent / done * (total - done) * (1 - 1 / workers.count)
             cost = _SECONDS_TO_START_WORKERS + seconds_to_load
@@ -124,17 +130,29 @@ class InProcessGames:
 
     def _games(self, match: LocalMatch, played: Played) -> list[tuple[MatchFacts, GameRecord]]:
         self._seconds_a_game[match.names] = played.seconds / len(played.records)
+        for name, text in zip(match.names, played.printed, strict=False):
+            self._log_of(name).printed(text)
         for player, traceback in played.faults:
-            self._report_fault(match.names[player], traceback)
+            self._log_of(match.names[player]).fault(traceback)
         return [(match.facts, record) for record in played.records]
 
     def _recipe(self, name: str, bot: Entrant) -> _Recipe:
         return _Recipe(name, self._keys[id(bot.source)], tuple(bot.parameters.items()))
 
 
-def _play_in_worker(recipes: list[_Recipe], rules: Rules, fixtures: list[Fixture]) -> Played:
+def _play_in_worker(
+    recipes: list[_Recipe], rules: Rules, fixtures: list[Fixture], match: str
+) -> Played:
+    printed, most = (StringIO(), StringIO()), _MOST_PRINTED_IN_A_GAME * len(fixtures)
+
+    def keep(held: StringIO, text: str) -> None:
+        if (room := most - held.tell()) > 0:
+            held.write(text if len(text) < room else text[:room] + "… (the rest is left out)\n")
+
     try:
-        return play_fixtures([_loaded(recipe) for recipe in recipes], rules, fixtures)
+        bots, logs = list(map(_loaded, recipes)), [partial(keep, held) for held in printed]
+        played = play_fixtures(bots, rules, fixtures, match, logs)
+        return played._replace(printed=[held.getvalue() for held in printed])
     finally:
         sys.stdout.flush()  # what a bot has printed would be lost when the worker is killed
 

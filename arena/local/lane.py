@@ -13,6 +13,7 @@ from arena.local.schedule import LocalMatch, Terms
 from arena.seating.attempt import Attempt
 from arena.seating.pipe import BotFailed
 from arena.seating.seat import Invitation
+from arena.seating.supervisor import BotSupervisor
 from referee.limits import STARTUP_SECONDS
 from referee.v1.game_pb2 import GameRecord
 
@@ -97,7 +98,7 @@ class Lane:
                 self._bots.pop(name).close()
             self._bots = {n: self._bots.get(n) or self._entrants[n]() for n in match.names}
             attempt = self._attempt = Attempt(
-                address, key, terms.rules, terms.clock, _PATIENCE_SECONDS
+                address, key, terms.rules, terms.clock, _PATIENCE_SECONDS, match.facts.id
             )
         unplayed: set[int] = set()
         with closing(attempt):
@@ -109,6 +110,9 @@ class Lane:
             ]
             for records in attempt.play(match.fixtures(unplayed), share):
                 unplayed.difference_update(record.number for record in records)
+                for bot in self.bots if terms.keeps_prints else ():
+                    if isinstance(bot, BotSupervisor):
+                        bot.catch_up_log()  # or a replay could be made before its last lines came
                 self._news.put((match, records))
         if attempt.absent:
             raise self._absence([match.names[index] for index in attempt.absent])

@@ -7,6 +7,7 @@ from arena.packaging.spec import BotSpec
 from arena.replays.format import Player
 from arena.seating.bridge import BridgedBot
 from arena.seating.direct import DirectBot
+from arena.seating.move_tags import MoveTaggingLog
 from arena.seating.pipe import BotLog, ProcessPipe
 from arena.seating.stepped_bot import SteppedBot
 from arena.seating.supervisor import BotSupervisor
@@ -25,6 +26,7 @@ def launch(spec: BotSpec, log: BotLog, player: Player | None = None) -> BotSuper
 
 def _supervisor(spec: BotSpec, log: BotLog) -> BotSupervisor:
     if spec.main is None:
+        log = MoveTaggingLog(log)
         return BridgedBot(lambda: ProcessPipe(spec.run, spec.folder, log), spec.parameters, log)
     # -P keeps the bot's folder from hiding the standard library.
     command = [sys.executable, "-P", "-m", "arena.seating.direct", str(spec.main)]
@@ -34,5 +36,6 @@ def _supervisor(spec: BotSpec, log: BotLog) -> BotSupervisor:
 def launch_stepped(spec: BotSpec, log: BotLog) -> SteppedBot:
     """For a caller that asks for one move at a time."""
     command = spec.run or (sys.executable, "-P", "-m", "arena.sdk.stdio", str(spec.main))
+    log = log if spec.main else MoveTaggingLog(log)
     opener = partial(ProcessPipe, command, spec.folder, log)
     return SteppedBot(opener, spec.parameters, log, uses_sdk=bool(spec.main))

@@ -23,6 +23,7 @@ class Terms:
     clock: Clock
     most_tables: int = MOST_TABLES
     mirrored: bool = False
+    keeps_prints: bool = False
 
 
 class LocalMatch:

@@ -4,7 +4,7 @@ They are played at the referee's own `Table`, so their records are those of a re
 """
 
 from bdb import BdbQuit
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, product
 from time import perf_counter
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from arena.sdk.deciding import Deciding
 from arena.sdk.engine_player import EnginePlayer, EngineSeat
 from arena.sdk.loaded_bot import LoadedBot
 from arena.sdk.loading import game_seed
+from arena.sdk.printing import LineTagger, Moment, tagging_prints
 from arena.sdk.session import BotCrashed, OpenGames
 from arena.sdk.surroundings import visiting
 from referee import wire
@@ -41,6 +42,8 @@ class Played(NamedTuple):
     records: list[GameRecord]
     faults: list[Fault]
     seconds: float
+    printed: Sequence[str] = ()
+    """By player, from a worker, whose bots cannot reach their logs."""
 
 
 def wants_batches(bots: Iterable[LoadedBot]) -> bool:
@@ -48,12 +51,27 @@ def wants_batches(bots: Iterable[LoadedBot]) -> bool:
 
 
 def play_fixtures(
-    bots: Sequence[LoadedBot], rules: Rules, fixtures: Iterable[pb.Fixture], raising: bool = False
+    bots: Sequence[LoadedBot],
+    rules: Rules,
+    fixtures: Iterable[pb.Fixture],
+    match: str,
+    logs: Sequence[Callable[[str], None]],
+    raising: bool = False,
 ) -> Played:
-    """A bot's exception forfeits its game, or if `raising` is raised as it is."""
+    """A bot's exception forfeits its game, or if `raising` is raised as it is.
+
+    What a bot prints goes, tagged, to its function in `logs`, and if `raising` is also shown.
+    """
     began, faults = perf_counter(), []
-    tables = [_dealt(fixture, rules) for fixture in fixtures]
-    with visiting():
+    tables = [_dealt(fixture, rules, match) for fixture in fixtures]
+    swapped, taggers = {t.game_id: t.swapped for t in tables}, (LineTagger(), LineTagger())
+
+    def hear(moment: Moment, text: str) -> None:
+        if moment.game in swapped:  # or else it is a game that a bot plays within itself
+            player = moment.seat ^ swapped[moment.game]
+            logs[player](taggers[player].tagged(text, moment.tag))
+
+    with visiting(), tagging_prints(hear, shows=raising):
         for player, crash in (_play_together if wants_batches(bots) else _play_each)(tables, bots):
             if raising or isinstance(crash.error, BdbQuit):
                 raise crash.error
@@ -61,8 +79,9 @@ def play_fixtures(
     return Played([table.record() for table in tables], faults, perf_counter() - began)
 
 
-def _dealt(fixture: pb.Fixture, rules: Rules) -> Table:
+def _dealt(fixture: pb.Fixture, rules: Rules, match: str) -> Table:
     table = Table(fixture.number + 1, fixture.number, fixture.secret, NO_CLOCK)
+    table.game_id = f"{match}-{fixture.number}"
     table.nonces = [_NONCE, _NONCE]
     table.deal(rules)
     return table
@@ -76,7 +95,9 @@ def _play_each(tables: list[Table], bots: Sequence[LoadedBot]) -> _Crashes:
     """One game after another, which is the easiest to follow in a debugger."""
     for table in tables:
         game, seated = table.game, [bots[seat ^ table.swapped] for seat in (0, 1)]
-        players = [EnginePlayer(seated[s].maker, game, s, _seed(table, s)) for s in (0, 1)]
+        players = [
+            EnginePlayer(seated[s].maker, game, s, _seed(table, s), table.game_id) for s in (0, 1)
+        ]
         seat = -1
         try:
             while game.result is None:
@@ -104,7 +125,7 @@ def _play_together(tables: list[Table], bots: Sequence[LoadedBot]) -> _Crashes:
     seats = [{t.id: EngineSeat(t.game, player ^ t.swapped) for t in tables} for player in (0, 1)]
     for table, player in product(tables, (0, 1)):
         seat = player ^ table.swapped
-        sessions[player].start(table.id, table.game.rules, seat, _seed(table, seat))
+        sessions[player].start(table.id, table.game.rules, seat, _seed(table, seat), table.game_id)
     player = 0
     while in_play := [table for table in tables if table.game.result is None]:
         waiting = [table.id for table in in_play if table.game.hand.turn ^ table.swapped == player]

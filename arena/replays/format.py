@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache, partial
 from math import isinf
@@ -116,6 +116,8 @@ class MatchFacts:
     competition: Competition | None = None
     seed: str | None = None
     """A local run's."""
+    printed: dict[int, dict[tuple[int, int, int], Printed]] = field(default_factory=dict)
+    """By game number, and then by hand, move and seat. Only a local run adds any."""
 
     def by_seat(self, number: int) -> list[Player]:
         return [self.players[player_in(seat, number)] for seat in (0, 1)]
@@ -181,6 +183,8 @@ def expand(match: MatchFacts, record: GameRecord) -> Replay:
         replay["adjustment"] = {"model": record.adjustment.model, "luck": [luck / 1e6, -luck / 1e6]}
     if match.seed is not None:
         replay["seed"], replay["arena_version"] = match.seed, arena_version()
+    if printed := match.printed.get(record.number):
+        replay["printed"] = [printed[moment].copy() for moment in sorted(printed)]
     return replay
 
 

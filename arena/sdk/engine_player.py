@@ -13,8 +13,11 @@ TIME_LEFT = 30.0
 class EnginePlayer:
     """It hears what it would in the arena. Both methods raise BotCrashed if a hook raises."""
 
-    def __init__(self, maker: BotMaker, game: Game, seat: int, seed: int) -> None:
-        self._bot, self._seat = SeatedBot(maker, game.rules, seat, seed), EngineSeat(game, seat)
+    def __init__(
+        self, maker: BotMaker, game: Game, seat: int, seed: int, game_id: str = ""
+    ) -> None:
+        self._bot = SeatedBot(maker, game.rules, seat, seed, game_id)
+        self._seat = EngineSeat(game, seat)
 
     def decide(self) -> tuple[int, list[int] | None]:
         """Its move, as the arguments of the engine's `play`. It must be its turn."""

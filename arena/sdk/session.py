@@ -13,6 +13,7 @@ from arena.sdk.bot import Bot, decide
 from arena.sdk.deciding import Deciding
 from arena.sdk.loading import BotMaker, own_traceback
 from arena.sdk.pacing import Pacer
+from arena.sdk.printing import Moment, TaggingStream
 from arena.sdk.view import View
 from referee.gin.cards import DECK, CardSet
 from referee.gin.events import Dealt, Event, Moved
@@ -42,10 +43,18 @@ Answer = tuple[int, Outcome, float]
 class SeatedBot:
     """One instance of a bot in one game."""
 
-    def __init__(self, maker: BotMaker, rules: Rules, seat: int, seed: int) -> None:
+    def __init__(self, maker: BotMaker, rules: Rules, seat: int, seed: int, game: str = "") -> None:
+        self._game = game
         self._maker, self._rules, self._seat, self._seed = maker, rules, seat, seed
         self._bot: Bot | None = None  # made at the first request, so that its failure forfeits
         self._events: tuple[Event, ...] = ()
+
+    @property
+    def moment(self) -> Moment:
+        """printing.py asks this of the SeatedBot that it finds on the call stack."""
+        if not (events := self._events):
+            return Moment(self._game, self._seat, 0, 0)
+        return Moment(self._game, self._seat, cast("Dealt", events[0]).number + 1, len(events))
 
     def answer(self, *position: Any, **named: Any) -> tuple[int, list[int] | None]:
         """The move and its melds. It takes the arguments of `look`."""
@@ -105,6 +114,7 @@ class SeatedBot:
         return BotCrashed(error)
 
     def finish(self, events: Iterable[Event]) -> None:
+        self._events = ()
         try:
             if self._bot is not None and self._maker.observes:
                 for event in events:
@@ -158,8 +168,8 @@ class OpenGames:
         """How many games it would like to have open."""
         return self._pacer.tables
 
-    def start(self, table: int, rules: Rules, seat: int, seed: int) -> None:
-        self._games[table] = SeatedBot(self._maker, rules, seat, seed)
+    def start(self, table: int, rules: Rules, seat: int, seed: int, game: str = "") -> None:
+        self._games[table] = SeatedBot(self._maker, rules, seat, seed, game)
 
     def turn_to(self, table: int, now: float, time_left: float) -> SeatedBot:
         """The game's bot, which is about to think."""
@@ -255,5 +265,5 @@ def claim_stdio() -> tuple[BinaryIO, BinaryIO]:
     ours = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    sys.stdout = sys.stderr
+    sys.stdout = sys.stderr = TaggingStream(sys.stderr)
     return ours

@@ -63,7 +63,8 @@ class _Games:
 
     def _start(self, start: Json) -> None:
         self._deciding.set_clock(start["clock"]["move_time"], start["clock"]["bank"])
-        self._games.start(start["table"], Rules(**start["rules"]), start["seat"], start["seed"])
+        rules, game = Rules(**start["rules"]), start.get("game", "")
+        self._games.start(start["table"], rules, start["seat"], start["seed"], game)
 
     def _end(self, end: Json) -> None:
         events = []

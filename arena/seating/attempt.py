@@ -27,7 +27,13 @@ class Attempt:
     """
 
     def __init__(
-        self, referee: Endpoint, key: str, rules: Rules, clock: Clock, patience: float
+        self,
+        referee: Endpoint,
+        key: str,
+        rules: Rules,
+        clock: Clock,
+        patience: float,
+        match: str = "",
     ) -> None:
         self.absent: list[int] = []
         self._address = referee.address
@@ -36,6 +42,7 @@ class Attempt:
             rules=wire.encode_rules(rules),
             clock=wire.encode_clock(clock),
             patience_seconds=patience,
+            match=match,
         )
         self._orders.put(pb.Order(open=terms))
         self._channel = referee.channel()

@@ -9,6 +9,7 @@ from arena.sdk.jsonlines import Json
 from arena.sdk.packed import Traits, read_traits
 from arena.seating import lines, packed_lines
 from arena.seating.answers import public_reason
+from arena.seating.move_tags import MoveTaggingLog
 from arena.seating.open_requests import OpenRequests
 from arena.seating.pipe import GRACE_SECONDS, BotFailed, BotLog, Pipe
 from arena.seating.process import OUTPUT_PER_REQUEST, PLAIN_HINTS, SDK_HINTS, BotProcess, complaint
@@ -119,6 +120,8 @@ class BridgedBot(BotSupervisor):
                 text = packed_lines.from_frame(frame, exchange.traits.observes)
             else:
                 text = lines.from_frame(frame)
+            if isinstance(self.log, MoveTaggingLog):
+                self.log.follow(frame, exchange.process.pipe)
             requests.ask(frame)
             exchange.ever_asked |= bool(frame.requests)
             exchange.process.output_allowed += OUTPUT_PER_REQUEST * len(frame.requests)

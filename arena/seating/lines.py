@@ -40,6 +40,7 @@ def start_line(start: pb.GameStart) -> str:
     line = {
         "type": "start",
         "table": start.table,
+        "game": start.game,
         "seat": start.seat,
         "seed": game_seed(start.commitment, start.nonce, start.seat),
         "rules": wire.decode_rules(start.rules).as_dict(),

@@ -1,10 +1,11 @@
 """A running bot as the arena holds it: its stdin, its stdout, and its log."""
 
 import codecs
+import io
 import os
 import subprocess
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -15,6 +16,7 @@ from arena.seating.process_tree import ProcessTree
 
 CHUNK = 1 << 16
 GRACE_SECONDS = 0.25  # for a bot to read its last lines before it is killed
+_CAUGHT_UP = b"\xff"  # which no UTF-8 text holds
 
 
 class BotFailed(ArenaError):
@@ -50,6 +52,9 @@ class ProcessPipe:
 
     def __init__(self, command: Sequence[str], folder: Path, log: BotLog) -> None:
         self._tree = ProcessTree()
+        log_end, bots_end = os.pipe()
+        # Both are closed by this pipe's threads. We keep the bot's end too, for `catch_up_log`.
+        self._stderr, self._marks = io.FileIO(log_end), io.FileIO(bots_end, "w")
         try:
             self._process = subprocess.Popen(
                 command,
@@ -57,18 +62,22 @@ class ProcessPipe:
                 env=bot_environment() | self._tree.mark,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
+                stderr=self._marks,
                 bufsize=0,
                 # Its own group, so that Ctrl-C reaches only us.
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
         except OSError as error:
+            self._stderr.close()
+            self._marks.close()
             raise BotFailed(f"Cannot run {command[0]}: {error.strerror}.") from None
         self.pid = self._process.pid
         self._writing = threading.Lock()
         self._killing = threading.Lock()
         self._killed = False
+        self._marking, self._caught_up = threading.Lock(), threading.Event()
+        self._caught_up.set()
         self._logger = threading.Thread(target=self._copy_log, args=(log,), daemon=True)
         self._logger.start()
         self._reaper = threading.Thread(target=self._reap, daemon=True)
@@ -86,6 +95,17 @@ class ProcessPipe:
             return self._process.stdout.read(CHUNK)
         except ValueError:  # closed by kill
             return b""
+
+    def catch_up_log(self) -> None:
+        """Wait until the log has all that the bot has printed, by sending a mark after it."""
+        with self._marking:
+            if not self._marks.closed:
+                self._caught_up.clear()
+                with suppress(OSError):
+                    self._marks.write(_CAUGHT_UP)
+                    self._caught_up.wait(timeout=1)
+                return
+        self._logger.join(timeout=1)
 
     def cause_of_death(self) -> str:
         try:
@@ -111,6 +131,8 @@ class ProcessPipe:
         """Children that outlived the bot would hold its stdout open, and so hide its death."""
         self._process.wait()
         self._kill_tree()
+        with self._marking:
+            self._marks.close()
 
     def _kill_tree(self) -> None:
         with self._killing:
@@ -121,13 +143,19 @@ class ProcessPipe:
                 self._killed = True
 
     def _copy_log(self, log: BotLog) -> None:
-        assert self._process.stderr
-        with self._process.stderr as stderr:
-            chunks = iter(partial(stderr.read, CHUNK), b"")
-            for text in codecs.iterdecode(chunks, "utf-8", errors="replace"):
+        with self._stderr:
+            for text in codecs.iterdecode(self._log_chunks(), "utf-8", errors="replace"):
                 # A terminal that has gone must not close the bot's stderr and crash it.
                 with suppress(OSError):
                     log.printed(text)
+
+    def _log_chunks(self) -> Iterator[bytes]:
+        for chunk in iter(partial(self._stderr.read, CHUNK), b""):
+            if self._caught_up.is_set() or _CAUGHT_UP not in chunk:
+                yield chunk
+            else:
+                yield chunk.replace(_CAUGHT_UP, b"")
+                self._caught_up.set()
 
 
 def bot_environment() -> dict[str, str]:

@@ -48,7 +48,7 @@ class PythonSeat:
                     self._deciding.set_clock(start.clock.move_time, start.clock.bank)
                     self._hear_clock()
                 seed = game_seed(start.commitment, start.nonce, start.seat)
-                games.start(start.table, rules, start.seat, seed)
+                games.start(start.table, rules, start.seat, seed, start.game)
             if requests := frame.requests[:]:
                 self._answer(games, requests, stream)
             for end in frame.ends:
@@ -66,7 +66,7 @@ class PythonSeat:
         showdowns = self._maker.observes  # a view has none, and they are slow to read
         ids = {request.table: request.id for request in requests}
         unsent_seconds = 0.0
-        for answers in games.answer(_read_request(request, showdowns) for request in requests):
+        for answers in games.answer(read_request(request, showdowns) for request in requests):
             for table, outcome, seconds in answers:
                 request_id = ids.pop(table)
                 unsent_seconds += seconds
@@ -87,7 +87,7 @@ class PythonSeat:
                 reply, packed, unsent_seconds = pb.BotFrame(), [], 0.0
 
 
-def _read_request(request: pb.Request, showdowns: bool) -> Request:
+def read_request(request: pb.Request, showdowns: bool) -> Request:
     return (
         request.table,
         wire.decode_events(request.events, showdowns),

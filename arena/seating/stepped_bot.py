@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from arena.seating import lines
 from arena.seating.answers import NOT_ASKED, add_answer, table_of
+from arena.seating.move_tags import MoveTaggingLog
 from arena.seating.pipe import BotLog, Pipe
 from arena.seating.process import OUTPUT_PER_REQUEST, PLAIN_HINTS, SDK_HINTS, BotProcess, complaint
 from arena.seating.supervisor import LAST_WORDS_SECONDS
@@ -126,6 +127,8 @@ class SteppedBot:
 
     def _tell(self, frame: pb.RefereeFrame) -> None:
         if self._process:
+            if isinstance(self._log, MoveTaggingLog):
+                self._log.follow(frame, self._process.pipe)
             self._process.pipe.write(lines.from_frame(frame))
 
 

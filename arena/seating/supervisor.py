@@ -87,6 +87,11 @@ class BotSupervisor(ABC):
         self._unseated.wait(GRACE_SECONDS)  # the end of its last game may be on its way
         self._stop()
 
+    def catch_up_log(self) -> None:
+        """Wait until the log has all that a bot in a plain process has printed so far."""
+        if (process := self.process) and isinstance(process.pipe, ProcessPipe):
+            process.pipe.catch_up_log()
+
     @property
     def pid(self) -> int | None:
         """The id of its process, if it has one now and that is not in a container."""

@@ -10,11 +10,14 @@ from contextlib import chdir, closing
 from queue import SimpleQueue
 from typing import Any, TypeAlias
 
+from arena.local.entrant import Entrant
+from arena.local.kept_prints import KeptPrints
 from arena.local.run import Entrants, play_games
 from arena.local.schedule import LocalMatch, Terms
 from arena.packaging.spec import BotSpec
 from arena.replays.format import MatchFacts
-from arena.sdk.loading import BrokenBot, load
+from arena.sdk.loading import BotMaker, BrokenBot, load
+from arena.sdk.printing import tagging_prints
 from arena.sdk.session import BotCrashed
 from arena.seating.pipe import BotFailed
 from arena.seating.python_seat import PythonSeat
@@ -26,22 +29,17 @@ _News: TypeAlias = tuple[MatchFacts, GameRecord] | Invitation | BaseException | 
 
 def debugged_games(
     entrants: Entrants,
-    name: str,
-    spec: BotSpec,
+    bot: Entrant,
     terms: Terms,
     tell: Callable[[str], None],
     matches: Sequence[LocalMatch],
+    kept: KeptPrints,
 ) -> Generator[tuple[MatchFacts, GameRecord], None, None]:
-    """As `play_games`, with the entrant `name` played here. Quitting pdb is like Ctrl-C."""
-    assert spec.main
-    _start_workers_with_a_safe_path()
-    try:
-        with chdir(spec.folder):
-            seat = _DebuggedSeat(load(spec.main, spec.parameters), tell)
-    except BrokenBot as error:
-        if isinstance(error.__context__, BdbQuit):
-            raise KeyboardInterrupt from None
-        raise BotFailed(str(error)) from None
+    """As `play_games`, with this one entrant played here. Quitting pdb is like Ctrl-C."""
+    name, spec = bot.player["name"], bot.spec
+    maker = load_to_debug(spec)
+    bot.player["parameters"] = maker.parameters
+    seat = _DebuggedSeat(maker, tell)
     proxy = _MainThreadProxy()
     games = play_games({**entrants, name: lambda: proxy}, terms, most_lanes=1, matches=matches)
     runner = threading.Thread(target=proxy.relay, args=(games,), daemon=True)
@@ -54,7 +52,7 @@ def debugged_games(
                 yield news
                 continue
             try:
-                with chdir(spec.folder):
+                with chdir(spec.folder), tagging_prints(kept.listener(name)):
                     seat.play(news)
             except KeyboardInterrupt:
                 proxy.stop()
@@ -64,6 +62,18 @@ def debugged_games(
     finally:
         proxy.stop()
         runner.join()
+
+
+def load_to_debug(spec: BotSpec) -> BotMaker:
+    assert spec.main
+    _start_workers_with_a_safe_path()
+    try:
+        with chdir(spec.folder):
+            return load(spec.main, spec.parameters)
+    except BrokenBot as error:
+        if isinstance(error.__context__, BdbQuit):
+            raise KeyboardInterrupt from None
+        raise BotFailed(str(error)) from None
 
 
 def _start_workers_with_a_safe_path() -> None:
@@ -114,15 +124,18 @@ class _MainThreadProxy:
 
 class _DebuggedSeat(PythonSeat):
     def report_crash(self, crash: BotCrashed) -> None:
-        if isinstance(crash.error, BdbQuit):
+        inspect_crash(crash, self._report_fault)
+
+
+def inspect_crash(crash: BotCrashed, tell: Callable[[str], None]) -> None:
+    """Show its traceback, and at a terminal open the debugger there."""
+    if isinstance(crash.error, BdbQuit):
+        raise KeyboardInterrupt
+    tell(crash.traceback)
+    if sys.stdin.isatty():
+        tell("The debugger is at the crash: c forfeits this game and plays on, q ends the run.")
+        debugger = pdb.Pdb(nosigint=True)
+        debugger.reset()
+        debugger.interaction(None, crash.error.__traceback__)
+        if debugger.quitting:
             raise KeyboardInterrupt
-        super().report_crash(crash)
-        if sys.stdin.isatty():
-            self._report_fault(
-                "The debugger is at the crash: c forfeits this game and plays on, q ends the run."
-            )
-            debugger = pdb.Pdb(nosigint=True)
-            debugger.reset()
-            debugger.interaction(None, crash.error.__traceback__)
-            if debugger.quitting:
-                raise KeyboardInterrupt

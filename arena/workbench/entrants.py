@@ -11,7 +11,8 @@ from typing import TypeAlias
 from arena.errors import ArenaError
 from arena.local.bot_log import TerminalLog
 from arena.local.entrant import BotSource, Entrant
-from arena.local.lane import Entrants
+from arena.local.kept_prints import KeepingLog, KeptPrints
+from arena.local.lane import Contestant, Entrants
 from arena.local.launch import launch
 from arena.local.schedule import distinct
 from arena.packaging.path_parameters import place_path
@@ -19,7 +20,7 @@ from arena.packaging.provenance import player_from_class, player_from_spec
 from arena.packaging.spec import SAMPLES, BotSpec, prepared, remarks_on
 from arena.sdk.bot import Bot
 from arena.sdk.loading import BrokenBot
-from arena.seating.pipe import BotFailed
+from arena.seating.pipe import BotFailed, BotLog
 from arena.terminal import remark
 
 
@@ -109,12 +110,16 @@ def _entrant(name: str, source: BotSource, variant: Variant) -> Entrant:
         raise BotFailed(str(error)) from None
 
 
-def entrants(bots: Mapping[str, Entrant], logs: Path | None = None) -> Entrants:
+def entrants(
+    bots: Mapping[str, Entrant], logs: Path | None = None, kept: KeptPrints | None = None
+) -> Entrants:
     """How to start each bot in a process of its own. A class must have become a file first."""
-    return {
-        name: partial(launch, bot.spec, TerminalLog(name, logs), bot.player)
-        for name, bot in bots.items()
-    }
+
+    def start(name: str, log: BotLog) -> Contestant:
+        own_log = KeepingLog(log, kept, name) if kept else log
+        return launch(bots[name].spec, own_log, bots[name].player)
+
+    return {name: partial(start, name, TerminalLog(name, logs)) for name in bots}
 
 
 def bot_to_debug(bots: Mapping[str, Entrant]) -> str:

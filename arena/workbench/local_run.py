@@ -15,6 +15,7 @@ from arena.errors import ArenaError
 from arena.local.bot_log import TerminalLog
 from arena.local.entrant import Entrant
 from arena.local.in_process import InProcessGames
+from arena.local.kept_prints import KeepingLog, KeptPrints
 from arena.local.rules_file import read_rules
 from arena.local.run import play_games
 from arena.local.schedule import LocalMatch, Terms
@@ -91,17 +92,20 @@ class LocalRun:
 
     def terms(self, games: int, mirrored: bool = False) -> Terms:
         options, usual = self._options, Clock()
+        keeps = options.keep_games or bool(options.out)
         if options.debug or not self.is_refereed:
-            return Terms(games, self.seed, self.rules, NO_CLOCK, 1, mirrored)
+            return Terms(games, self.seed, self.rules, NO_CLOCK, 1, mirrored, keeps)
         move_time = usual.move_time if options.move_time is None else options.move_time
         clock = Clock(move_time, usual.bank if options.bank is None else options.bank)
         if not (clock.move_time >= 0 and clock.bank > 0):
             raise ArenaError("move_time is 0 seconds or more, and bank is more than 0.")
-        return Terms(games, self.seed, self.rules, clock, options.tables, mirrored)
+        return Terms(games, self.seed, self.rules, clock, options.tables, mirrored, keeps)
 
     def play(self, matches: Sequence[LocalMatch], terms: Terms) -> Games:
-        games = self._refereed(matches, terms) if self.is_refereed else self._in_process(matches)
-        return self._stack.enter_context(closing(games))
+        kept = KeptPrints(match.facts for match in matches if terms.keeps_prints)
+        if self.is_refereed:
+            return self._stack.enter_context(closing(self._refereed(matches, terms, kept)))
+        return self._stack.enter_context(closing(self._in_process(matches, kept)))
 
     def progress_bar(self, label: str, total: int) -> Callable[..., None]:
         if self._options.debug or not self._options.progress:
@@ -117,13 +121,18 @@ class LocalRun:
     def provenance(self) -> dict[str, Any]:
         return run_provenance(self.seed, (bot.player for bot in self.bots.values()))
 
-    def _in_process(self, matches: Sequence[LocalMatch]) -> Games:
+    def _in_process(self, matches: Sequence[LocalMatch], kept: KeptPrints) -> Games:
         options, bots = self._options, self.bots
-        logs = {name: TerminalLog(name) for name in bots}
+        folder = Path(options.logs) if options.logs else None
+        # While debugging, lines are shown where they are printed, and crashes are raised.
+        logs = {
+            name: KeepingLog(None if options.debug else TerminalLog(name, folder), kept, name)
+            for name in bots
+        }
         games = InProcessGames(
             list(bots.values()),
             self.workers,
-            lambda name, fault: logs[name].fault(fault),
+            logs.__getitem__,
             raising=options.debug,
         )
         began = time.monotonic()
@@ -132,15 +141,15 @@ class LocalRun:
             games.spread()
         return games.play(bots, matches, loaded, time.monotonic() - began)
 
-    def _refereed(self, matches: Sequence[LocalMatch], terms: Terms) -> Games:
+    def _refereed(self, matches: Sequence[LocalMatch], terms: Terms, kept: KeptPrints) -> Games:
         options = self._options
         scratch = Path(self._stack.enter_context(TemporaryDirectory(prefix="arena-classes-")))
         bots = {name: bot.as_file(scratch) for name, bot in self.bots.items()}
-        launchers = entrants(bots, Path(options.logs) if options.logs else None)
+        launchers = entrants(bots, Path(options.logs) if options.logs else None, kept)
         if not options.debug:
             return play_games(launchers, terms, options.jobs, matches, options.referees)
         from arena.workbench.debugging import debugged_games
 
         name = bot_to_debug(bots)
         remark(f"Debugging {name}, with seed {self.seed}.")
-        return debugged_games(launchers, name, bots[name].spec, terms, remark, matches)
+        return debugged_games(launchers, bots[name], terms, remark, matches, kept)

@@ -2,19 +2,25 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from contextlib import closing
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple, Protocol
 
 from arena.errors import NotFound
 from arena.replays.format import Replay
+from arena.replays.numbering import move_number
 from arena.replays.playback import BadReplay, Decision, decisions, redeal, rules_of
 from arena.replays.text import layout
 from arena.replays.verify import verify
-from arena.seating.stepped_bot import SteppedBot, make_move
+from arena.seating.stepped_bot import Reply, make_move
+from arena.workbench.rerun_seats import StandIn
 from referee.clock import NO_CLOCK, Clock
 from referee.gin.cards import NAMES
 from referee.gin.events import Ending
 from referee.gin.melding import best_melds
 from referee.gin.moves import MOVE_NAMES
+from referee.gin.rules import Rules
 from referee.table import Table
 
 MOST_LISTED = 1_000  # of each kind of change
@@ -36,46 +42,54 @@ class Answer(NamedTuple):
     """Why the bot would forfeit now."""
 
 
-def default_seat(replays: Iterable[Replay], name: str) -> str:
-    """The bot's namesake, or if it has none, the first player of the first game."""
-    first = ""
-    for replay in replays:
-        players = [player["name"] for player in replay["players"]]
-        if name in players:
-            return name
-        first = first or players[0]
-    return first or name
+class AskedBot(Protocol):
+    """A SteppedBot, or one that is being debugged."""
+
+    def sit(self, table: Table, seat: int, rules: Rules, clock: Clock) -> None: ...
+    def ask(self, table: Table) -> Reply: ...
+    def leave(self, table: Table, seat: int) -> None: ...
+    def close(self) -> None: ...
 
 
 def rerun_all(
-    bot: SteppedBot, replays: Iterable[Replay], seat: str, advance: Callable[[], None]
+    start: Callable[[dict[str, str]], AskedBot],
+    replays: Iterable[Replay],
+    stand_in: StandIn,
+    name: str,
+    advance: Callable[[], object],
 ) -> dict[str, Any]:
-    """`seat` is a player's name, or else 0 or 1. Games without that player are passed over."""
+    """`start` gives the bot with some parameters. Games without that player are passed over."""
     games = asked = 0
     counts, changes = Counter[str](), []
-    for replay in replays:
-        seats = [player["name"] for player in replay["players"]] + ["0", "1"]
-        if seat not in seats or replay["ending"] == Ending.WALKOVER:
-            continue
-        games += 1
-        for answer in _rerun(bot, replay, seats.index(seat) % 2, table_id=games):
-            asked += 1
-            if answer.fault or answer.now != answer.recorded:
-                counts[kind := "faults" if answer.fault else "different"] += 1
-                if counts[kind] <= MOST_LISTED:
-                    changes.append(answer._asdict())
-        advance()
+    seated = (
+        (replay, seat, stand_in.parameters_as(replay["players"][seat]))
+        for replay in replays
+        if replay["ending"] != Ending.WALKOVER
+        and (seat := stand_in.seat_in(replay, name)) is not None
+    )
+    for parameters, alike in groupby(seated, key=itemgetter(2)):
+        with closing(start(parameters)) as bot:
+            for replay, seat, _ in alike:
+                games += 1
+                for answer in _rerun(bot, replay, seat, table_id=games):
+                    asked += 1
+                    if answer.fault or answer.now != answer.recorded:
+                        counts[kind := "faults" if answer.fault else "different"] += 1
+                        if counts[kind] <= MOST_LISTED:
+                            changes.append(answer._asdict())
+                advance()
     if not games:
-        raise NotFound(f"No game there was played by {seat}.")
+        raise NotFound(f"No game there was played by {name}.")
     counted = {kind: counts[kind] for kind in ("different", "faults")}
     return {"games": games, "decisions": asked, **counted, "changes": changes}
 
 
-def _rerun(bot: SteppedBot, replay: Replay, seat: int, table_id: int) -> Iterator[Answer]:
+def _rerun(bot: AskedBot, replay: Replay, seat: int, table_id: int) -> Iterator[Answer]:
     """Whatever the bot answers, the recorded move is made. A fault ends its game."""
     verify(replay)
     clock = _clock(replay)
     table = Table(table_id, 0, bytes.fromhex(replay["secret"] or ""), clock)
+    table.game_id = replay["id"]
     table.nonces = [bytes.fromhex(nonce) for nonce in replay["nonces"]]
     bot.sit(table, seat, rules_of(replay), clock)
     table.deal(rules_of(replay))
@@ -84,9 +98,8 @@ def _rerun(bot: SteppedBot, replay: Replay, seat: int, table_id: int) -> Iterato
         hand, reply = table.game.hand, bot.ask(table)
         held = hand.cards[seat]
         return Answer(
-            game=replay["id"],
-            hand=len(table.game.hands),
-            move=len(hand.moves) + 1,
+            replay["id"],
+            *move_number(len(table.game.hands) - 1, len(hand.moves)),
             cards=layout(held, best_melds(held)),
             upcard=NAMES[hand.upcard],
             stock_size=len(hand.stock),

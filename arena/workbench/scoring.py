@@ -39,7 +39,7 @@ class Scorer:
             self._games = InProcessGames(
                 list(self.bots.values()),
                 self._workers,
-                lambda name, fault: logs.get(name, logs[self._name]).fault(fault),
+                lambda name: logs.get(name, logs[self._name]),
             )
             self._loaded = {name: entrant.load() for name, entrant in self.bots.items()}
             self._games.spread()

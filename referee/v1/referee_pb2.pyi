@@ -185,6 +185,7 @@ class GameStart(_message.Message):
     CLOCK_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
     NONCE_FIELD_NUMBER: _builtins.int
+    GAME_FIELD_NUMBER: _builtins.int
     table: _builtins.int
     """Names this game in every other message. It is 1 or more, and never used again with this ticket."""
     commitment: _builtins.bytes
@@ -195,6 +196,8 @@ class GameStart(_message.Message):
     """Empty until the referee has my nonce. If it is here, send no other. Check GameEnd against
     the nonce that I sent, not against this copy.
     """
+    game: _builtins.str
+    """The id that the game's replay will have, for the bot's log. It may be empty."""
     @_builtins.property
     def rules(self) -> _game_pb2.Rules: ...
     @_builtins.property
@@ -208,10 +211,11 @@ class GameStart(_message.Message):
         clock: _game_pb2.Clock | None = ...,
         seat: _builtins.int = ...,
         nonce: _builtins.bytes = ...,
+        game: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "commitment", b"commitment", "nonce", b"nonce", "rules", b"rules", "seat", b"seat", "table", b"table"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "commitment", b"commitment", "game", b"game", "nonce", b"nonce", "rules", b"rules", "seat", b"seat", "table", b"table"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -707,8 +711,11 @@ class Open(_message.Message):
     RULES_FIELD_NUMBER: _builtins.int
     CLOCK_FIELD_NUMBER: _builtins.int
     PATIENCE_SECONDS_FIELD_NUMBER: _builtins.int
+    MATCH_FIELD_NUMBER: _builtins.int
     patience_seconds: _builtins.float
     """Close after waiting this long for a bot, with no game in play."""
+    match: _builtins.str
+    """The match's id. With it, the bots are told each game's id, which is "MATCH-NUMBER"."""
     @_builtins.property
     def rules(self) -> _game_pb2.Rules: ...
     @_builtins.property
@@ -719,10 +726,11 @@ class Open(_message.Message):
         rules: _game_pb2.Rules | None = ...,
         clock: _game_pb2.Clock | None = ...,
         patience_seconds: _builtins.float = ...,
+        match: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "patience_seconds", b"patience_seconds", "rules", b"rules"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "match", b"match", "patience_seconds", b"patience_seconds", "rules", b"rules"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -198,7 +198,8 @@ class _HostedAttempt:
         rules, clock = wire.decode_rules(terms.rules), wire.decode_clock(terms.clock)
 
         def open_at(live: LivePart) -> tuple[LivePart, Attempt]:
-            return live, Attempt(_endpoint(live), live.key, rules, clock, PATIENCE_SECONDS)
+            referee, match = _endpoint(live), str(self._match.id)
+            return live, Attempt(referee, live.key, rules, clock, PATIENCE_SECONDS, match)
 
         for live in self._referees[1:]:
             with suppress(RefereeLost):

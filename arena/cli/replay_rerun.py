@@ -1,0 +1,99 @@
+"""`arena replay rerun`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from arena.cli import options
+
+app = typer.Typer()
+
+_CHANGES_SHOWN = 20
+
+
+@app.command()
+def rerun(
+    file: options.ReplayFile,
+    bot: options.BotArgument,
+    game: options.GameInFile = None,
+    seat: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME[@VERSION]|0|1", help="Whose place it takes; by default its namesake's."
+        ),
+    ] = None,
+    defaults: Annotated[
+        bool, typer.Option("--defaults", help="Do not set the parameters that the run had set.")
+    ] = False,
+    debug: Annotated[
+        bool, typer.Option("--debug", help="Run a Python bot here, with working breakpoints.")
+    ] = False,
+    hand: Annotated[
+        int | None, typer.Option(min=1, show_default="1", help="The hand that --move is in.")
+    ] = None,
+    move: Annotated[
+        int | None, typer.Option(min=1, help="Stop in the debugger at this move of one game.")
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Put a bot in a recorded seat, and show where it now decides otherwise, or crashes."""
+    import sys
+    from collections.abc import Iterable
+    from contextlib import ExitStack, redirect_stdout
+    from dataclasses import replace
+
+    from arena.cli import output
+    from arena.cli.bot_argument import point_out_samples
+    from arena.errors import ArenaError
+    from arena.local.bot_log import TerminalLog
+    from arena.local.launch import launch_stepped
+    from arena.packaging.spec import prepared
+    from arena.replays.files import find_replay, read_replays
+    from arena.replays.format import Replay
+    from arena.replays.numbering import MoveNumber
+    from arena.workbench.rerun import AskedBot, rerun_all
+    from arena.workbench.rerun_debugging import DebuggedBot, game_to_stop_in
+    from arena.workbench.rerun_seats import StandIn
+
+    if hand and not move:
+        raise ArenaError("Give --move too. `arena replay show` and the viewer number the moves.")
+    stop = MoveNumber(hand or 1, move) if move else None
+    debug = debug or bool(stop)
+
+    def replays() -> Iterable[Replay]:
+        return read_replays(file) if game is None else [find_replay(file, game)]
+
+    point_out_samples(bot)
+    with ExitStack() as stack:
+        spec = stack.enter_context(prepared(bot))
+        stand_in, log = StandIn(spec, not defaults), TerminalLog(spec.name)
+        seat = seat or stand_in.default_name(replays())
+        chosen = [game_to_stop_in(replays(), stand_in, seat, stop)] if stop else replays()
+
+        def start(parameters: dict[str, str]) -> AskedBot:
+            if recorded := [f"{n}={v}" for n, v in parameters.items() if n not in spec.parameters]:
+                output.remark(f"Setting {','.join(recorded)}, as recorded; --defaults would not.")
+            asked = replace(spec, parameters=parameters)
+            return DebuggedBot(asked, stop, output.remark) if debug else launch_stepped(asked, log)
+
+        update = None if debug else stack.enter_context(output.progress("Rerunning", None))
+        stack.enter_context(redirect_stdout(sys.stderr if as_json else sys.stdout))
+        document = rerun_all(start, chosen, stand_in, seat, lambda: update and update(advance=1))
+    output.report({"bot": spec.name, "seat": seat, **document}, as_json, _changes)
+
+
+def _changes(document: dict[str, Any]) -> None:
+    from arena.cli.output import say
+
+    shown = sorted(document["changes"], key=lambda change: not change["fault"])[:_CHANGES_SHOWN]
+    for change in shown:
+        say("Game {game}, hand {hand}, move {move}".format_map(change))
+        say("  holding {cards}; upcard {upcard}, {stock_size} in the stock".format_map(change))
+        now = change["now"] or f"forfeits: it {change['fault']}"
+        say(f"  then {change['recorded'] or 'forfeited'}, now {now}")
+    if more := document["different"] + document["faults"] - len(shown):
+        say(f"… and {more} more; --game picks one game.")
+    say(
+        "{bot} in seat {seat}: {games} games, {decisions} decisions, {different} made otherwise, "
+        "{faults} forfeited.".format_map(document)
+    )

@@ -46,7 +46,7 @@ def await_trial(arena: Connection, version: Version, tell: Callable[[str], None]
 def download(arena: Connection, wanted: GameFilter) -> Iterator[Replay]:
     """Games come compact and are expanded here, which spares the arena most of the work."""
     for batch in arena.stream(arena.public.Download, wanted):
-        facts = hosted_facts(batch.competition, batch.games.match)
+        facts = hosted_facts(batch.competition, batch.games.match, batch.fingerprints)
         for record in batch.games.games:
             yield expand(facts, record)
 

@@ -135,8 +135,13 @@ def arena_version() -> str:
     return version("gin-arena")
 
 
-def hosted_facts(competition: things_pb2.Competition, match: things_pb2.Match) -> MatchFacts:
+def hosted_facts(
+    competition: things_pb2.Competition, match: things_pb2.Match, fingerprints: Sequence[str] = ()
+) -> MatchFacts:
     first, second = (Player(name=player.name, version=player.version) for player in match.players)
+    for player, fingerprint in zip((first, second), fingerprints, strict=False):
+        if fingerprint:
+            player["fingerprint"] = fingerprint
     return MatchFacts(
         str(match.id),
         (first, second),

@@ -74,7 +74,7 @@ class TaggingStream:
 
 @contextmanager
 def tagging_prints(listener: Listener | None = None, shows: bool = True) -> Iterator[None]:
-    """For bots in the caller's process. Unless it `shows` their lines, only the listener has them."""
+    """For bots in the caller's process. Unless it `shows` lines, only the listener has them."""
     stdout: Any = TaggingStream(sys.stdout, listener, shows)
     stderr: Any = TaggingStream(sys.stderr, listener, shows)
     with redirect_stdout(stdout), redirect_stderr(stderr):

@@ -40,11 +40,11 @@ def start_line(start: pb.GameStart) -> str:
     line = {
         "type": "start",
         "table": start.table,
-        "game": start.game,
         "seat": start.seat,
         "seed": game_seed(start.commitment, start.nonce, start.seat),
         "rules": wire.decode_rules(start.rules).as_dict(),
         "clock": {"move_time": clock.move_time, "bank": min(clock.bank, _NO_CLOCK)},
+        "game": start.game,
     }
     return _compact(line) + "\n"
 

@@ -640,19 +640,25 @@ class Downloaded(_message.Message):
 
     COMPETITION_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
+    FINGERPRINTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def competition(self) -> _things_pb2.Competition: ...
     @_builtins.property
     def games(self) -> _things_pb2.MatchGames: ...
+    @_builtins.property
+    def fingerprints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For each of the match's players, its Version.fingerprint if it is an upload, or else empty."""
+
     def __init__(
         self,
         *,
         competition: _things_pb2.Competition | None = ...,
         games: _things_pb2.MatchGames | None = ...,
+        fingerprints: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition", "games", b"games"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition", "games", b"games"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition", "fingerprints", b"fingerprints", "games", b"games"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -62,7 +62,7 @@ def play(
     A bot's exception forfeits its game, unless `debug` is set: then it is raised here.
 
     Python bots play with no clock. Given a `move_time`, a `bank` or a bot in another language, the
-    run is refereed as `arena play` is, and takes that command's `tables`, `logs` and `referees`.
+    run is refereed as `arena play` is, and takes that command's `tables` and `referees`.
 
     >>> play("heuristic", "random", games=4, seed="a").standings[0]["wins"]
     4

@@ -14,6 +14,7 @@ from arena.packaging.spec import BotSpec
 from arena.seating.pipe import BotFailed
 from referee.gin.rules import Rules
 from tests.seating.bots.entrants import Entrant, endings, plain, play
+from tests.seating.bots.tags import untagged
 
 pytestmark = pytest.mark.slow  # every test starts Java
 
@@ -58,7 +59,7 @@ def test_a_player_is_told_each_game_as_the_challenge_tells_it(folder, tmp_path):
             if hand["winner"] is not None:
                 scores[hand["winner"] != seat] += hand["points"]
             expected.append(f"scores {scores[0]} {scores[1]}")
-    log = re.sub(r"\[game .*?\] ", "", (tmp_path / "old.log").read_text())
+    log = untagged((tmp_path / "old.log").read_text())
     assert sorted(re.findall(r"^(?:dealt|scores).*", log, re.MULTILINE)) == sorted(expected)
     laid_off = [
         card

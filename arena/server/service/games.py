@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
+from arena.enums import BotKind
 from arena.errors import ArenaError, NotFound
 from arena.replays.format import MatchFacts, Replay, expand, hosted_facts
 from arena.server.scheduling.challenges import CHALLENGES
@@ -44,7 +45,8 @@ def replay(store: Store, caller: Caller, game_id: str) -> Replay:
     terms = Visibility(store, caller).terms(found.match) if found else None
     if found is None or terms is None:
         raise NotFound(f"There is no game {quoted(game_id)}.")
-    return expand(hosted_facts(terms, found.match), found.games[0])
+    fingerprints = [_fingerprint(store, p.name, p.version) for p in found.match.players]
+    return expand(hosted_facts(terms, found.match, fingerprints), found.games[0])
 
 
 def page_of_games(
@@ -78,12 +80,15 @@ def download(store: Store, caller: Caller, wanted: GameFilter) -> Iterator[Downl
     query = checked_query(store, visibility, wanted)
     names = [c.name for c in store.competitions.all() if visibility.shows_results(c)]
 
+    fingerprint = cache(partial(_fingerprint, store))
+
     def stream() -> Iterator[Downloaded]:
         places = [query.competition] if query.competition else [*names, CHALLENGES]
         for entry in store.games.stream(query, places):
             check_still_valid(store, caller)
             if terms := visibility.terms(entry.match):
-                yield Downloaded(competition=terms, games=entry)
+                fingerprints = [fingerprint(p.name, p.version) for p in entry.match.players]
+                yield Downloaded(competition=terms, games=entry, fingerprints=fingerprints)
 
     return stream()
 
@@ -109,6 +114,12 @@ def checked_query(store: Store, visibility: Visibility, wanted: GameFilter) -> Q
             query, competition=CHALLENGES, match=visibility.challenge(wanted.challenge).id
         )
     return replace(query, allows=visibility.lists)
+
+
+def _fingerprint(store: Store, name: str, number: int) -> str:
+    """An upload's, which its bot's page shows to everyone. A remote bot's is only its own word."""
+    bot, version = store.bots.get(name), store.bots.versions(name).get(number)
+    return version.fingerprint if bot and version and bot.kind == BotKind.UPLOAD else ""
 
 
 def _parse_id(game_id: str) -> tuple[int, int]:

@@ -54,7 +54,7 @@ def package(_: DoorVisit, name: str) -> Response:
 def _compressed(batches: Iterator[Downloaded]) -> Iterator[bytes]:
     packer = zlib.compressobj(4, wbits=31)
     for batch in batches:
-        facts = hosted_facts(batch.competition, batch.games.match)
+        facts = hosted_facts(batch.competition, batch.games.match, batch.fingerprints)
         lines = (as_line(expand(facts, record)) + "\n" for record in batch.games.games)
         yield packer.compress("".join(lines).encode())
     yield packer.flush()

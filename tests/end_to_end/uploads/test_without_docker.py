@@ -11,8 +11,10 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 import pytest
 
 from arena.errors import ArenaError
+from arena.replays.files import read_replays
 from arena.v1.arena_pb2 import Chunk
 from tests.end_to_end.uploads.entrants import SAMPLES, python_file
+from tests.seating.bots.tags import untagged
 from tests.server.sandbox.uploads import python_source
 from tools.harness.command import refusal
 from tools.harness.running import Arena
@@ -48,7 +50,15 @@ def test_trusted_uploads_run_as_the_workers_own_processes(arena, tmp_path):
     arena.json("submit", "trusted", python_file(tmp_path, "print('parent', os.getppid())"))
     results = arena.json("tournament", "create", "t", "trusted", "simple", "--games", 4, "--wait")
     assert (results["games"], [row["forfeits"] for row in results["standings"]]) == (4, [0, 0])
-    assert f"v. simple\nparent {arena.part('worker').pid}\n" in arena.json("logs", "trusted")["log"]
+    log = arena.json("logs", "trusted")["log"]
+    assert f"v. simple\nparent {arena.part('worker').pid}\n" in untagged(log)
+    arena.json("replay", "download", "--tournament", "t", "--out", saved := tmp_path / "t.jsonl")
+    assert "parent" not in saved.read_text(), "only its team may read what a bot prints"
+    (version,) = arena.json("bots", "trusted")["versions"]
+    for game in read_replays(saved):
+        fingerprints = {player["name"]: player.get("fingerprint") for player in game["players"]}
+        assert fingerprints == {"trusted": version["fingerprint"], "simple": None}
+        assert f"[game {game['id']}, hand " in log
     arena.json("admin", "disqualify", "trusted", "--reason", "out of the other tests' way")
 
 

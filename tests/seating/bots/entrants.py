@@ -16,6 +16,7 @@ from arena.seating.pipe import ProcessPipe
 from referee.clock import Clock
 from referee.gin.rules import Rules
 from referee.wire import ENDINGS
+from tests.seating.bots.tags import untagged
 
 BOTS = Path(__file__).parent
 SHORT_GAMES = Rules(target=1)
@@ -33,7 +34,7 @@ class Entrant:
         return launch(self.spec, self)
 
     def printed(self, text):
-        self.output += text
+        self.output = untagged(self.output + text)
 
     def fault(self, text):
         self.faults.append(text)

@@ -98,9 +98,7 @@ def test_only_scratch_space_is_writable_and_no_start_sees_the_last_one(arena):
     """
     games, log = against_simple(arena.sandbox(), python_bot(search), games=2)
     assert [game.reason for game in games] == ["exited with code 3"] * 2
-    assert [line.partition("] ")[2] for line in log.text.splitlines()] == [
-        "writable: ['/dev/shm', '/tmp'] False"
-    ] * 2
+    assert log.text.splitlines() == ["writable: ['/dev/shm', '/tmp'] False"] * 2
 
 
 def test_a_listener_on_the_host_is_out_of_reach(arena):

@@ -12,6 +12,7 @@ from arena.packaging.spec import prepared
 from arena.server.sandbox import open_sandbox, read_runtimes
 from referee.clock import Clock
 from referee.gin.rules import Rules
+from tests.seating.bots.tags import untagged
 
 PATIENT = Clock(bank=60.0)
 _PYTHON_BOT = """
@@ -37,7 +38,7 @@ class Log:
         self.text = self.faults = ""
 
     def printed(self, text):
-        self.text += text
+        self.text = untagged(self.text + text)
 
     def fault(self, text):
         self.faults += text + "\n"

@@ -81,9 +81,7 @@ def view(
     if truncated:
         output.remark(f"The page holds the first {MOST_GAMES} games; --game picks any other.")
     if analyse is None and not (analyses or no_spoilers):
-        output.remark(
-            "To see mistakes too, add --analyse, or pick one game with --game."
-        )
+        output.remark("To see mistakes too, add --analyse, or pick one game with --game.")
     count = f"{len(replays)} game{'' if len(replays) == 1 else 's'}"
     document = {"page": str(out), "games": len(replays), "truncated": truncated}
     output.report(document, as_json, f"Wrote {count} to {out}.")

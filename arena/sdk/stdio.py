@@ -127,10 +127,11 @@ def main() -> None:
         stdout.flush()
 
     try:
-        games = _Games(load(Path(sys.argv[1]), hello["parameters"]), say, is_packed)
+        maker = load(Path(sys.argv[1]), hello["parameters"])
+        games = _Games(maker, say, is_packed)
     except BrokenBot as error:
         return say(json.dumps({"error": str(error)[-LONGEST_TRACEBACK:]}))
-    say(json.dumps({"tables": 1}))
+    say(json.dumps({"tables": 1, "parameters": maker.parameters}))
     for messages in _batches(cast("BufferedReader", stdin)):
         games.reply(messages)
         if hurry:

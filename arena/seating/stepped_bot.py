@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from itertools import chain
 from typing import NamedTuple
 
+from arena.sdk.parameters import Recorded
 from arena.seating import lines
 from arena.seating.answers import NOT_ASKED, add_answer, table_of
 from arena.seating.move_tags import MoveTaggingLog
@@ -55,6 +56,11 @@ class SteppedBot:
     def is_running(self) -> bool:
         """False once `ask` has found that its process has ended."""
         return self._process is not None
+
+    @property
+    def stated_parameters(self) -> dict[str, Recorded]:
+        """Those that its process said it plays with, its defaults included."""
+        return self._process.parameters if self._process else {}
 
     def interrupt(self) -> None:
         """From another thread: end its process, so that no call goes on waiting for it."""

@@ -2,12 +2,13 @@
 
 from functools import cache
 from operator import attrgetter
-from typing import NotRequired, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict, cast
 
 from referee.gin.cards import NAMES, CardSet, cards_in
-from referee.gin.events import Moved
+from referee.gin.events import Dealt, Moved
 from referee.gin.hand import Hand
 from referee.gin.melding import best_melds, is_meld, value
+from referee.gin.rules import Rules
 from referee.gin.showdown import Outcome, Showdown
 
 _RANK = attrgetter("rank")
@@ -54,7 +55,17 @@ class Position(TypedDict):
     judged: NotRequired[Judged]
 
 
-def trace(hand: Hand) -> tuple[list[Holding], list[Position]]:
+class TracedHand(NamedTuple):
+    """`deal` is as seat 0 heard it."""
+
+    rules: Rules
+    deal: Dealt
+    showdown: Showdown | None
+    holdings: list[Holding]
+    positions: list[Position]
+
+
+def trace(hand: Hand) -> TracedHand:
     """The deal, each move that the engine told the seats of, and the showdown if there was one."""
     cards = [sum(1 << card for card in hand.deck[start : start + 10]) for start in (0, 10)]
     shown = [0, 0]
@@ -89,29 +100,29 @@ def trace(hand: Hand) -> tuple[list[Holding], list[Position]]:
             if other.card is None:
                 moved["private"] = True
         positions.append(moved)
-    holdings = [_holding(*state) for state in numbers]
+    holdings = [holding(*state) for state in numbers]
     if hand.showdown:
         held = [len(holdings), len(holdings) + 1]
-        holdings += [_spread(hand.showdown, seat) for seat in (0, 1)]
+        holdings += [spread_holding(hand.showdown, seat) for seat in (0, 1)]
         positions.append(position("showdown"))
-    return holdings, positions
+    deal = cast("Dealt", hand.events[0][0])
+    return TracedHand(hand.rules, deal, hand.showdown, holdings, positions)
 
 
-def arithmetic(hand: Hand) -> str:
+def arithmetic(end: Showdown | None, rules: Rules, multiplier: int) -> str:
     """How the points came about, as in `9 − 4 + 25 for the undercut`; empty if nobody scored."""
-    end = hand.showdown
     if end is None or end.winner is None:
         return ""
     low, high = (end.spreads[seat].deadwood for seat in (end.winner, 1 - end.winner))
     total = f"{high} − {low}"
     if end.outcome is Outcome.GIN:
-        total = f"{high} + {hand.rules.gin_bonus} for gin"
+        total = f"{high} + {rules.gin_bonus} for gin"
     elif end.outcome is Outcome.UNDERCUT:
-        total += f" + {hand.rules.undercut_bonus} for the undercut"
-    return total if hand.multiplier == 1 else f"({total}) × {hand.multiplier}"
+        total += f" + {rules.undercut_bonus} for the undercut"
+    return total if multiplier == 1 else f"({total}) × {multiplier}"
 
 
-def _holding(cards: int, shown: int) -> Holding:
+def holding(cards: int, shown: int) -> Holding:
     melds = best_melds(cards)
     loose = cards ^ sum(melds)
     return {
@@ -122,7 +133,7 @@ def _holding(cards: int, shown: int) -> Holding:
     }
 
 
-def _spread(end: Showdown, seat: int) -> Holding:
+def spread_holding(end: Showdown, seat: int) -> Holding:
     """A side of the showdown. The knocker's melds include the cards laid off on them."""
     spread = end.spreads[seat]
     melds = [meld.mask for meld in spread.melds]

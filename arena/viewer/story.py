@@ -1,6 +1,6 @@
 """A whole game as the viewer shows it: its hands, its score sheets and its verdict."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TypedDict
 
@@ -8,7 +8,7 @@ from arena.replays.format import Replay
 from arena.replays.playback import BadReplay, decisions, redeal
 from arena.replays.text import names, prints_of
 from arena.replays.verify import verify
-from arena.viewer.positions import Holding, Position, arithmetic, trace
+from arena.viewer.positions import Holding, Position, TracedHand, arithmetic, trace
 from referee.gin.events import Ending
 from referee.gin.hand import Hand
 from referee.gin.scores import Sheet, totals, write_hand
@@ -60,7 +60,7 @@ def tell(replay: Replay) -> Story:
     players = names(replay)
     if players[0] == players[1]:
         players = [f"{name} (seat {seat})" for seat, name in enumerate(players)]
-    hands = list(_tell_hands(_playable_hands(replay)))
+    hands = list(tell_hands(map(trace, _playable_hands(replay))))
     if hands:
         last = hands[-1]["positions"]
         table = last[-1]
@@ -97,24 +97,22 @@ def _playable_hands(replay: Replay) -> list[Hand]:
     return hands[: len(replay["hands"])]
 
 
-def _tell_hands(hands: list[Hand]) -> Iterator[HandStory]:
+def tell_hands(hands: Iterable[TracedHand]) -> Iterator[HandStory]:
     sheets: tuple[Sheet, ...] = ()
-    for hand in hands:
-        before = sheets = sheets or (Sheet(),) * hand.rules.sheets
-        end = hand.showdown
+    for rules, deal, end, holdings, positions in hands:
+        before = sheets = sheets or (Sheet(),) * rules.sheets
         points = end.points if end else 0
         if end and end.winner is not None:
-            sheets = write_hand(hand.rules, before, end.winner, points)
-        holdings, positions = trace(hand)
+            sheets = write_hand(rules, before, end.winner, points)
         yield {
-            "dealer": hand.dealer,
-            "knock_limit": hand.knock_limit,
-            "multiplier": hand.multiplier,
+            "dealer": 0 if deal.dealer else 1,
+            "knock_limit": deal.knock_limit,
+            "multiplier": deal.multiplier,
             "outcome": end.outcome.value if end else "unfinished",
             "knocker": end.knocker if end else None,
             "winner": end.winner if end else None,
             "points": points,
-            "arithmetic": arithmetic(hand),
+            "arithmetic": arithmetic(end, rules, deal.multiplier),
             "sheets": [_line(old, new, points) for old, new in zip(before, sheets, strict=True)],
             "scores": totals(sheets),
             "holdings": holdings,

@@ -3,7 +3,7 @@
 // Without spoilers, nothing beyond the step on the table is drawn or counted.
 (() => {
   "use strict";
-  const { element, chip, graph } = ginViewer;
+  const { element, withChips, graph } = ginViewer;
 
   const KINDS = ["drawing", "discarding", "knocking"];
   const MARKED_LUCK = 0.05;
@@ -12,7 +12,6 @@
 
   const percent = (chance, digits = 0) => `${(100 * chance).toFixed(digits)}%`;
   const cost = (chance) => percent(chance, chance >= 0.01 ? 1 : 2);
-  const withChips = (text) => text.split(/\b([A2-9TJQK][CDHS])\b/).map((part, index) => (index % 2 ? chip(part) : part));
 
   // The words for a move, and the card on the table that stands for it once another has been made.
   function betterMove({ judged: { best }, card }) {

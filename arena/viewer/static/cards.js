@@ -41,6 +41,7 @@
   }
 
   const chip = (name) => face(name, "replay-chip");
+  const withChips = (text) => text.split(/\b([A2-9TJQK][CDHS])\b/).map((part, index) => (index % 2 ? chip(part) : part));
   const blank = (state, label) => element("span", { class: `playing-card ${state}`, role: "img", "aria-label": label });
 
   function lot(kind, cards, label, count = null) {
@@ -50,5 +51,5 @@
       element("div", { class: "replay-label", "aria-hidden": true }, label, count !== null && element("b", {}, count)));
   }
 
-  window.ginViewer = { split, element, card, chip, blank, lot };
+  window.ginViewer = { split, element, card, chip, withChips, blank, lot };
 })();

@@ -52,6 +52,23 @@
     return [lot("stock", [blank("back", "face-down card")], "Stock", step.stock), lot("pile", [upcard], "Discard")];
   }
 
+  // Draw the step, and slide each card from where it lay, or from the stock or the unseen cards that it came out of.
+  function glide(table, step, speed, draw) {
+    const cards = table.querySelectorAll(".playing-card[data-card]:not(.gone)");
+    const places = new Map(Array.from(cards, (node) => [node.dataset.card, node.getBoundingClientRect()]));
+    draw();
+    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+    const source = table.querySelector(step.kind === "stock" ? ".stock" : ".unseen")?.getBoundingClientRect();
+    const slides = Array.from(table.querySelectorAll(".playing-card:not(.gone)"), (node) => {
+      const from = places.get(node.dataset.card) ?? (node.matches(".moved") && source);
+      return [node, from, node.getBoundingClientRect()];
+    });
+    for (const [node, from, to] of slides.filter(([, from]) => from)) {
+      const transform = [`translate(${from.x - to.x}px, ${from.y - to.y}px)`, "none"];
+      node.animate({ transform }, { duration: 320 / Math.max(speed, 1), easing: "cubic-bezier(.2, .7, .2, 1)" });
+    }
+  }
+
   // What happened, as a headline and a detail, each a list of texts and cards.
   function words(story, step, view) {
     const { hand, kind } = step;
@@ -91,5 +108,5 @@
     ]);
   }
 
-  Object.assign(ginViewer, { lotsOf, fan, plate, piles, words, whereabouts, printout });
+  Object.assign(ginViewer, { lotsOf, fan, plate, piles, glide, words, whereabouts, printout });
 })();

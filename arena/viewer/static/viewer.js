@@ -1,7 +1,7 @@
 // <gin-replay> draws the positions that the arena worked out, and moves between them. It knows no rules.
 (() => {
   "use strict";
-  const { split, element, chip, lotsOf, fan, plate, piles, words, whereabouts, printout } = ginViewer;
+  const { split, element, chip, lotsOf, fan, plate, piles, glide, words, whereabouts, printout } = ginViewer;
   const { sheetLine, unspoiledHands, sheetTotals, Analysis } = ginViewer;
 
   const ICONS = { Play: "M8 4.5v15L20 12z", Pause: "M6 5h4v14H6zM14 5h4v14h-4z" };
@@ -171,32 +171,13 @@
       const [from, fromIndex] = [this.step, this.index];
       this.index = clamp(index, 0, this.steps.length - 1);
       const adjacent = from.hand === this.step.hand && Math.abs(this.index - fromIndex) === 1;
-      const places = adjacent && !matchMedia("(prefers-reduced-motion: reduce)").matches && this.places();
-      this.draw();
-      if (places) this.glide(places);
+      if (adjacent) glide(this, this.step, this.speed, () => this.draw());
+      else this.draw();
       // Browsers refuse a burst of address changes, which scrubbing would make.
       clearTimeout(this.addressTimer);
       // A page that starts a game by itself may show another game when it is loaded again.
       if (!("autoplay" in this.dataset)) this.addressTimer = setTimeout(() => this.writeAddress(), 300);
       this.dispatchEvent(new Event("replay-moved", { bubbles: true }));
-    }
-
-    places() {
-      const cards = this.querySelectorAll(".playing-card[data-card]:not(.gone)");
-      return new Map(Array.from(cards, (node) => [node.dataset.card, node.getBoundingClientRect()]));
-    }
-
-    // Slide each card from where it lay, or from the stock or the unseen cards that it came out of.
-    glide(places) {
-      const source = this.querySelector(this.step.kind === "stock" ? ".stock" : ".unseen")?.getBoundingClientRect();
-      const slides = Array.from(this.querySelectorAll(".playing-card:not(.gone)"), (node) => {
-        const from = places.get(node.dataset.card) ?? (node.matches(".moved") && source);
-        return [node, from, node.getBoundingClientRect()];
-      });
-      for (const [node, from, to] of slides.filter(([, from]) => from)) {
-        const transform = [`translate(${from.x - to.x}px, ${from.y - to.y}px)`, "none"];
-        node.animate({ transform }, { duration: 320 / Math.max(this.speed, 1), easing: "cubic-bezier(.2, .7, .2, 1)" });
-      }
     }
 
     draw() {

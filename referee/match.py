@@ -80,6 +80,10 @@ class Match:
     def capacity(self) -> int:
         return min(p.tables if p.ready else 0 for p in self.players)
 
+    @property
+    def open_games(self) -> int:
+        return len(self._tables)
+
     def obey(self, order: pb.Order) -> None:
         self._fixtures.extend(order.fixtures)
         self._last |= order.last

@@ -20,7 +20,7 @@ GREETING_SECONDS = 10
 # every change of turn, until each holds a single decision.
 SHORTEST_HOLD = 0.004
 HOLD_PER_ANSWER = 0.0001
-# Finished games wait for the next tick and share a report, until they are this share of the tables.
+# Finished games wait for the next tick and share a report, unless they are this share of those open.
 REPORTED_SHARE = 0.25
 
 _PlayContext = grpc.aio.ServicerContext[pb.BotFrame, bytes]
@@ -66,9 +66,9 @@ class _Attempt:
                 player.take_news()
             elif player.has_news:
                 line.wake(player.owed)
-        finished, capacity = len(match.report.games), match.capacity
-        is_due = finished and (every_game or finished >= capacity * REPORTED_SHARE)
-        if is_due or match.closed or capacity > self.reported_tables:
+        finished = len(match.report.games)
+        is_due = finished and (every_game or finished >= match.open_games * REPORTED_SHARE)
+        if is_due or match.closed or match.capacity > self.reported_tables:
             self.news.set()
 
 

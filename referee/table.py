@@ -83,7 +83,12 @@ class Table:
         """For the seat in turn, as a serialised frame."""
         game = self.game
         hand = game.hand
-        own, events = self._seats[hand.turn], self._unheard(hand.turn)
+        own = self._seats[hand.turn]
+        if own.hand_heard + 1 == len(game.hands):  # as it nearly always is, so spare the call
+            told = hand.events[hand.turn]
+            events, own.events_heard = told[own.events_heard :], len(told)
+        else:
+            events = self._unheard(hand.turn)
         return pack_request(
             self.id, self.request_id, hand, game.scores, own.bank, own.charged, events
         )

@@ -86,11 +86,12 @@ def is_meld(mask: Mask) -> bool:
 
 def knocking_discards(mask: Mask, discards: Mask, limit: SupportsIndex) -> int:
     """Those of `discards` that leave `mask` with at most `limit` deadwood."""
-    mask, discards, limit = as_mask(mask), as_mask(discards), index(limit)
     # A discard lowers deadwood by its own value at most, and by just that if it fits no meld.
+    limit = index(limit)
     excess = least_deadwood(mask) - limit
     if excess > 10:
         return 0
+    mask, discards = as_mask(mask), as_mask(discards)
     knocks = discards & _WORTH_AT_LEAST[max(excess, 0)]
     for bit in _bits(knocks & meldable(mask)):
         if least_deadwood(mask ^ bit) > limit:

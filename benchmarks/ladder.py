@@ -10,6 +10,7 @@ import os
 import subprocess
 import tarfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -32,7 +33,8 @@ FIELDS = {
 }
 LADDER = "main"
 FLAT_OUT = 1_000_000_000
-WARM_UP_SECONDS = 3
+_PATIENCE_SECONDS = 600
+WARM_UP_GAMES = 60  # for each bot, which is one round
 
 
 def set_pace(arena: Arena, pace: int) -> None:
@@ -43,15 +45,15 @@ def set_pace(arena: Arena, pace: int) -> None:
 def pause(arena: Arena) -> None:
     set_pace(arena, 0)
     while True:
-        eventually(lambda: not arena.status().running, every=0.5)
+        eventually(lambda: not arena.status().running, _PATIENCE_SECONDS, every=0.5)
         time.sleep(0.3)  # for a worker to take up a match that it was prompted for
         if not arena.status().running:
             return
 
 
-def play(arena: Arena, seconds: float) -> None:
+def play_until(arena: Arena, is_enough: Callable[[], bool]) -> None:
     set_pace(arena, FLAT_OUT)
-    time.sleep(seconds)
+    eventually(is_enough, _PATIENCE_SECONDS, every=0.5)
     pause(arena)
 
 
@@ -78,10 +80,13 @@ def games_a_cpu_second(tree: Path, field: str, seconds: float) -> float:
         arena.create("ladder", LADDER, *bots, creation={"without_house_bots": True})
         set_pace(arena, 0)
         skip_placement(arena)
-        play(arena, WARM_UP_SECONDS)
+        play_until(
+            arena, lambda: all(r.games >= WARM_UP_GAMES for r in arena.results(LADDER).standings)
+        )
 
         before, spent_before = arena.results(LADDER), cpu_seconds(arena, connects)
-        play(arena, seconds)
+        enough = sum(spent_before.values()) + seconds
+        play_until(arena, lambda: sum(cpu_seconds(arena, connects).values()) >= enough)
         spent, after = cpu_seconds(arena, connects), arena.results(LADDER)
     games, earlier = after.games - before.games, {row.bot: row.games for row in before.standings}
     shares = {row.bot: (row.games - earlier[row.bot]) / games for row in after.standings}
@@ -102,7 +107,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--baseline", default=RELEASE, metavar="COMMIT")
     parser.add_argument("--bots", choices=FIELDS, help="Measure only this ladder.")
-    parser.add_argument("--seconds", type=float, default=12, help="For which matches are started.")
+    parser.add_argument("--seconds", type=float, default=20, help="Of CPU time, then it pauses.")
     asked = parser.parse_args()
     with TemporaryDirectory() as baseline:
         unpack(asked.baseline, Path(baseline))

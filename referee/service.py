@@ -20,7 +20,7 @@ GREETING_SECONDS = 10
 # every change of turn, until each holds a single decision.
 SHORTEST_HOLD = 0.004
 HOLD_PER_ANSWER = 0.0001
-# Finished games wait for the next tick and share a report, unless they are this share of those open.
+# Finished games wait for the next tick, unless their number reaches this share of the open ones.
 REPORTED_SHARE = 0.25
 
 _PlayContext = grpc.aio.ServicerContext[pb.BotFrame, bytes]

@@ -5,7 +5,14 @@ from typing import Annotated
 
 import typer
 
-from arena.cli import options, replay_analyse, replay_export, replay_rerun, replay_study, replay_view
+from arena.cli import (
+    options,
+    replay_analyse,
+    replay_export,
+    replay_rerun,
+    replay_study,
+    replay_view,
+)
 
 app = typer.Typer(help="Download, read and check replays.", no_args_is_help=True)
 app.add_typer(replay_study.app)

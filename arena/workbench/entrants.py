@@ -96,8 +96,12 @@ def _source(variant: Variant, stack: ExitStack) -> BotSource:
         return variant.bot
     spec = stack.enter_context(prepared(variant.bot))
     given = variant.parameters.items()
-    placed = {name: place_path(as_text(value), spec.source).value for name, value in given}
-    return replace(spec, parameters=spec.parameters | placed)
+    placed = {name: place_path(as_text(value), spec.source) for name, value in given}
+    for name, path in placed.items():
+        if path.remark:
+            remark(f"The parameter {name} {path.remark}")
+    values = {name: path.value for name, path in placed.items()}
+    return replace(spec, parameters=spec.parameters | values)
 
 
 def _entrant(name: str, source: BotSource, variant: Variant) -> Entrant:

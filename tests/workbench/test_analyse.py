@@ -67,9 +67,7 @@ def test_changing_the_hidden_cards_changes_nothing(monkeypatch):
         while len(game.hand.stock) > 22:
             drawn = game.hand.events[game.hand.turn][-1]
             game.play(drawn.card.id if drawn.kind == "stock" else game.hand.legal_moves()[-1])
-        replay = played() | {
-            "hands": [{"moves": [MOVE_NAMES[m] for m in game.hand.moves]}]
-        }
+        replay = played() | {"hands": [{"moves": [MOVE_NAMES[m] for m in game.hand.moves]}]}
         # No secret deals these decks, so they are handed over unverified.
         monkeypatch.setattr(mistakes, "verify", lambda _: None)
         monkeypatch.setattr(mistakes, "redeal", lambda _, c=cards: Game(Rules(), lambda _: c))

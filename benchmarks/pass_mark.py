@@ -9,7 +9,7 @@ from referee.gin.rules import Rules
 from tools.harness.adjusted_games import given_up, played
 from tools.harness.pass_chances import Outcomes, calculated, resampled, simulated
 
-GAMES, BOTS = 250, 10_000
+GAMES, BOTS = 150, 5_000
 
 
 def _line(outcomes: Outcomes) -> str:
@@ -22,10 +22,10 @@ def _with_luck_taken_out() -> None:
     level = list(played(rules, GAMES))
     styles = {
         "simple": level,
-        "heuristic": list(played(rules, GAMES, "heuristic")),
-        "one move in ten at random": list(played(rules, GAMES, slips=0.1)),
-        "forfeits when lucky": [given_up(rules, game, lambda luck: luck > 0.2) for game in level],
-        "forfeits when unlucky": [given_up(rules, g, lambda luck: luck < -0.2) for g in level],
+        "forfeits when lucky": (given_up(rules, game, lambda luck: luck > 0.2) for game in level),
+        "forfeits when unlucky": (given_up(rules, g, lambda luck: luck < -0.2) for g in level),
+        "one move in ten at random": played(rules, GAMES, slips=0.1),
+        "heuristic": played(rules, GAMES, "heuristic"),
     }
     print(f"--luck rank: {BOTS:,} bots whose games are drawn from {GAMES} against simple")
     for style, records in styles.items():

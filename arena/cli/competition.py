@@ -70,7 +70,7 @@ def list_all(kind: Kind, as_json: bool) -> None:
 def report(kind: Kind, name: str, csv: Path | None, as_json: bool, wait: bool = False) -> None:
     place = CompetitionName(name=name, kind=kind)
     with Connection() as arena:
-        document = as_document(arena.call(arena.public.GetResults, place))
+        document = _results_document(arena.call(arena.public.GetResults, place))
         if wait:
             document = wait_for(arena, name)
         if csv:
@@ -88,7 +88,7 @@ def wait_for(arena: Connection, name: str, quietly: bool = False) -> Document:
                 if not quietly:
                     output.remark(f"Waiting: {reason}")
             told.update(results.waiting)
-    return as_document(results)
+    return _results_document(results)
 
 
 def enter(kind: Kind, name: str, bot: str, joining: bool, as_json: bool) -> None:
@@ -145,6 +145,14 @@ def show(document: Document) -> None:
         None, [competition["note"], *document["waiting"], round_text.outcome(results)]
     ):
         say(sentence)
+
+
+def _results_document(results: Results) -> Document:
+    """As the site's JSON has it, with a null where scores are not adjusted."""
+    document = as_document(results)
+    for row in document["standings"]:
+        row.setdefault("adjusted_share", None)
+    return document
 
 
 def _rules(competition: Document) -> str:

@@ -21,7 +21,7 @@ def results_text(document: Document) -> Iterator[Part]:
         return
     deciding = tie_breaks.deciding(row.get("tie_break", "") for row in rows)
     competition = document.get("competition", {})
-    style, is_adjusted = competition.get("format"), "adjusted_share" in rows[0]
+    style, is_adjusted = competition.get("format"), bool(competition.get("luck_model"))
     columns = [tie_breaks.MATCH_POINTS] * (style == TournamentFormat.SWISS) + deciding
     has_teams = any(row["team"] for row in rows)
     yield Grid(
@@ -37,7 +37,7 @@ def results_text(document: Document) -> Iterator[Part]:
                 row["losses"],
                 row["draws"],
                 row["forfeits"],
-                *(_share(row, key) for key in ("share", "adjusted_share") if key in row),
+                *(_share(row, key) for key in ["share", *["adjusted_share"] * is_adjusted]),
                 rating_text(SimpleNamespace(**row)),
                 interval_text(SimpleNamespace(**row)),
                 *(tie_break.shown(row[tie_break.key]) for tie_break in columns),

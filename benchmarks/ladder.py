@@ -2,6 +2,9 @@
 
 Every process counts: the arena's, the bots' and `arena connect`. The ladder is paused and idle
 when a measurement begins and when it ends, so no game is counted in part.
+
+Quick bots get longer matches, so `expert` takes part in fewer of the games than it did in the
+release, which flatters the ratio of all four house bots. The quick ones are also measured alone.
 """
 
 import argparse
@@ -29,12 +32,13 @@ ROOT = Path(__file__).parents[1]
 RELEASE = "dd07241"
 FIELDS = {
     "house": ("random", "simple", "heuristic", "expert"),
+    "quick-house": ("random", "simple", "heuristic"),
     "remote": ("first", "second", "third", "fourth"),  # each is a copy of `simple`
 }
 LADDER = "main"
 FLAT_OUT = 1_000_000_000
 _PATIENCE_SECONDS = 600
-WARM_UP_GAMES = 60  # for each bot, which is one round
+WARM_UP_GAMES = 60  # for each bot, which is at least one round
 
 
 def set_pace(arena: Arena, pace: int) -> None:
@@ -107,12 +111,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--baseline", default=RELEASE, metavar="COMMIT")
     parser.add_argument("--bots", choices=FIELDS, help="Measure only this ladder.")
-    parser.add_argument("--seconds", type=float, default=20, help="Of CPU time, then it pauses.")
+    parser.add_argument("--seconds", type=float, default=14, help="Of CPU time, then it pauses.")
     asked = parser.parse_args()
     with TemporaryDirectory() as baseline:
         unpack(asked.baseline, Path(baseline))
         for field in [asked.bots] if asked.bots else FIELDS:
-            print(f"Four {field} bots, at {asked.baseline} and then here:", flush=True)
+            print(f"A ladder of {field} bots, at {asked.baseline} and then here:", flush=True)
             then = games_a_cpu_second(Path(baseline), field, asked.seconds)
             now = games_a_cpu_second(ROOT, field, asked.seconds)
             print(f"{field} bots: {now / then:.2f}× the games a CPU second of {asked.baseline}")

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean, stdev
-from typing import Literal, NamedTuple, Protocol, TypedDict, cast
+from typing import Literal, NamedTuple, Protocol, cast
+
+from typing_extensions import TypedDict  # pydantic reads only this one on Python 3.11
 
 from arena.analysis.explanations import explain
 from arena.analysis.luck import MODEL_VERSION, chances

@@ -28,22 +28,27 @@ def policy(
         int | None, typer.Option(min=1, max=50, help="The most students in a team; 1 for none.")
     ] = None,
     as_json: options.AsJson = False,
+    analyses_a_day: Annotated[
+        int | None,
+        typer.Option(min=0, max=1000, help="The games that a team may have analysed in 24 hours."),
+    ] = None,
 ) -> None:
-    """Show or change who may join, who may look, and how large a team may be."""
+    """Show or change who may join and look, a team's size, and its quota of analyses."""
     from arena.cli import output
     from arena.client.connection import Connection
     from arena.proto_json import as_document
     from arena.v1.arena_pb2 import PolicyChange
 
     change = PolicyChange(
-        open_registration=open_registration, members_only=members_only, team_size=team_size
+        open_registration=open_registration, members_only=members_only, team_size=team_size, analyses_a_day=analyses_a_day
     )
     with Connection() as arena:
         now = arena.call(arena.admin.SetPolicy, change)
     sentence = (
         f"Registration is {'open' if now.open_registration else 'closed'}, and "
         f"{'only members' if now.members_only else 'anyone'} may look. "
-        f"The team size is {now.team_size}."
+        f"The team size is {now.team_size}, and a team's daily quota of analyses is "
+        f"{now.analyses_a_day}."
     )
     output.report(as_document(now), as_json, sentence)
 

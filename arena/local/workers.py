@@ -18,7 +18,7 @@ from arena.errors import ArenaError
 from referee.garbage import collect_garbage_seldom
 
 _T = TypeVar("_T")
-_ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
+ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
 
 shared: dict[str, bytes] = {}
 """In a worker, what its `Workers` held under that name when they were started."""
@@ -48,7 +48,7 @@ class Workers:
     def start(self) -> None:
         # A notebook's cells are in no file, and a traceback would otherwise lack their lines.
         cells = {name: e for name, e in linecache.cache.items() if len(e) > 1 and e[1] is None}
-        threads = {name: os.environ.get(name, "1") for name in _ONE_THREAD}
+        threads = {name: os.environ.get(name, "1") for name in ONE_THREAD}
         self._pool = self._pool or loky.ProcessPoolExecutor(
             self.count,
             initializer=_prepare,

@@ -292,26 +292,33 @@ class PolicyChange(_message.Message):
     OPEN_REGISTRATION_FIELD_NUMBER: _builtins.int
     MEMBERS_ONLY_FIELD_NUMBER: _builtins.int
     TEAM_SIZE_FIELD_NUMBER: _builtins.int
+    ANALYSES_A_DAY_FIELD_NUMBER: _builtins.int
     open_registration: _builtins.bool
     members_only: _builtins.bool
     team_size: _builtins.int
+    analyses_a_day: _builtins.int
     def __init__(
         self,
         *,
         open_registration: _builtins.bool | None = ...,
         members_only: _builtins.bool | None = ...,
         team_size: _builtins.int | None = ...,
+        analyses_a_day: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_members_only", b"_members_only", "_open_registration", b"_open_registration", "_team_size", b"_team_size", "members_only", b"members_only", "open_registration", b"open_registration", "team_size", b"team_size"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_analyses_a_day", b"_analyses_a_day", "_members_only", b"_members_only", "_open_registration", b"_open_registration", "_team_size", b"_team_size", "analyses_a_day", b"analyses_a_day", "members_only", b"members_only", "open_registration", b"open_registration", "team_size", b"team_size"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_members_only", b"_members_only", "_open_registration", b"_open_registration", "_team_size", b"_team_size", "members_only", b"members_only", "open_registration", b"open_registration", "team_size", b"team_size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_analyses_a_day", b"_analyses_a_day", "_members_only", b"_members_only", "_open_registration", b"_open_registration", "_team_size", b"_team_size", "analyses_a_day", b"analyses_a_day", "members_only", b"members_only", "open_registration", b"open_registration", "team_size", b"team_size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__analyses_a_day: _TypeAlias = _typing.Literal["analyses_a_day"]  # noqa: Y015
+    _WhichOneofArgType__analyses_a_day: _TypeAlias = _typing.Literal["_analyses_a_day", b"_analyses_a_day"]  # noqa: Y015
     _WhichOneofReturnType__members_only: _TypeAlias = _typing.Literal["members_only"]  # noqa: Y015
     _WhichOneofArgType__members_only: _TypeAlias = _typing.Literal["_members_only", b"_members_only"]  # noqa: Y015
     _WhichOneofReturnType__open_registration: _TypeAlias = _typing.Literal["open_registration"]  # noqa: Y015
     _WhichOneofArgType__open_registration: _TypeAlias = _typing.Literal["_open_registration", b"_open_registration"]  # noqa: Y015
     _WhichOneofReturnType__team_size: _TypeAlias = _typing.Literal["team_size"]  # noqa: Y015
     _WhichOneofArgType__team_size: _TypeAlias = _typing.Literal["_team_size", b"_team_size"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__analyses_a_day) -> _WhichOneofReturnType__analyses_a_day | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__members_only) -> _WhichOneofReturnType__members_only | None: ...
     @_typing.overload

@@ -572,6 +572,74 @@ class Observation(_message.Message):
 Global___Observation: _TypeAlias = Observation  # noqa: Y015
 
 @_typing.final
+class AnalysisRequest(_message.Message):
+    """A game that waits to be analysed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    TEAM_FIELD_NUMBER: _builtins.int
+    ASKED_AT_FIELD_NUMBER: _builtins.int
+    CHARGED_TO_FIELD_NUMBER: _builtins.int
+    TRIES_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    team: _builtins.str
+    """The team key of the member who asked, and when they did, in nanoseconds since 1970."""
+    asked_at: _builtins.int
+    charged_to: _builtins.str
+    """The Member.key whose quota it counts against, if anyone's."""
+    tries: _builtins.int
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        team: _builtins.str = ...,
+        asked_at: _builtins.int = ...,
+        charged_to: _builtins.str = ...,
+        tries: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_at", b"asked_at", "charged_to", b"charged_to", "game", b"game", "team", b"team", "tries", b"tries"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnalysisRequest: _TypeAlias = AnalysisRequest  # noqa: Y015
+
+@_typing.final
+class AnalysisNote(_message.Message):
+    """How the latest request for a game's analysis ended. It is filed under the game's id."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENDED_AT_FIELD_NUMBER: _builtins.int
+    PROBLEM_FIELD_NUMBER: _builtins.int
+    JUDGE_FIELD_NUMBER: _builtins.int
+    SIZE_FIELD_NUMBER: _builtins.int
+    ended_at: _builtins.int
+    """In nanoseconds since 1970."""
+    problem: _builtins.str
+    """Why it was given up, if it was."""
+    judge: _builtins.str
+    """Of the analysis that is kept, if there is one: the judge's version, and its bytes in Redis."""
+    size: _builtins.int
+    def __init__(
+        self,
+        *,
+        ended_at: _builtins.int = ...,
+        problem: _builtins.str = ...,
+        judge: _builtins.str = ...,
+        size: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ended_at", b"ended_at", "judge", b"judge", "problem", b"problem", "size", b"size"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnalysisNote: _TypeAlias = AnalysisNote  # noqa: Y015
+
+@_typing.final
 class Item(_message.Message):
     """Backups and archive files are gzip files of these, each after its length as a varint.
     The first has `format`, the last has `end`, and each of the others has one field.

@@ -1109,24 +1109,30 @@ class Policy(_message.Message):
     OPEN_REGISTRATION_FIELD_NUMBER: _builtins.int
     MEMBERS_ONLY_FIELD_NUMBER: _builtins.int
     TEAM_SIZE_FIELD_NUMBER: _builtins.int
+    ANALYSES_A_DAY_FIELD_NUMBER: _builtins.int
     open_registration: _builtins.bool
     """Anyone who reaches the arena may become a member."""
     members_only: _builtins.bool
     """Reading needs a token too."""
     team_size: _builtins.int
     """The most members that a team formed by students may have. It is 2 until it is set."""
+    analyses_a_day: _builtins.int
+    """How many games a team may have analysed in 24 hours. It is 20 until it is set."""
     def __init__(
         self,
         *,
         open_registration: _builtins.bool = ...,
         members_only: _builtins.bool = ...,
         team_size: _builtins.int = ...,
+        analyses_a_day: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_analyses_a_day", b"_analyses_a_day", "analyses_a_day", b"analyses_a_day"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["members_only", b"members_only", "open_registration", b"open_registration", "team_size", b"team_size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_analyses_a_day", b"_analyses_a_day", "analyses_a_day", b"analyses_a_day", "members_only", b"members_only", "open_registration", b"open_registration", "team_size", b"team_size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__analyses_a_day: _TypeAlias = _typing.Literal["analyses_a_day"]  # noqa: Y015
+    _WhichOneofArgType__analyses_a_day: _TypeAlias = _typing.Literal["_analyses_a_day", b"_analyses_a_day"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__analyses_a_day) -> _WhichOneofReturnType__analyses_a_day | None: ...
 
 Global___Policy: _TypeAlias = Policy  # noqa: Y015
 

@@ -142,6 +142,7 @@ ROUTES = {
     "GET /matches/{match_id}": (ANYONE,),
     "GET /games": (ANYONE,),
     "GET /games/{game_id}": (ANYONE,),
+    "POST /games/{game_id}/analyse": (MEMBERS,),
     "GET /challenges/{challenge_id}": (ANYONE,),
     "GET /ladders/{name}": (ANYONE,),
     "GET /tournaments/{name}": (ANYONE,),
@@ -217,6 +218,7 @@ ROUTES = {
     "GET /api/v1/challenges/{challenge_id}": (ANYONE,),
     "GET /api/v1/games": (ANYONE,),
     "GET /api/v1/games/{game_id}": (ANYONE,),
+    "GET /api/v1/games/{game_id}/analysis": (ANYONE,),
 }
 # What a spectator can still reach in an arena that is for members only.
 DOORS = {"/openapi.json", "/{name}.whl", "/sign-in", "/welcome", "/register", "/sign-out"}

@@ -10,12 +10,14 @@ from arena.server.hosting.settings import Settings
 from arena.server.sandbox import open_sandbox, read_runtimes
 from arena.server.store import Store
 from arena.server.store.periodic import repeating
+from arena.server.workers.analysis import analyse_next
 from arena.server.workers.broker import celery_app
 from arena.server.workers.context import WorkerContext
 from arena.server.workers.worker import run_worker
 
 _SWEEP_SECONDS = 5
 _SANDBOX_CHECK_SECONDS = 2
+_ANALYSIS_CHECK_SECONDS = 1
 
 
 def run(settings: Settings, store: Store, part_id: str) -> None:
@@ -35,8 +37,12 @@ def run(settings: Settings, store: Store, part_id: str) -> None:
         repeating(_SWEEP_SECONDS, context.house_bots.close_unwanted),
         repeating(_SANDBOX_CHECK_SECONDS, context.check_sandbox),
         repeating(_SWEEP_SECONDS, _orphan_sweeper(context)),
+        repeating(_ANALYSIS_CHECK_SECONDS, partial(analyse_next, context)),
     ):
-        run_worker(celery_app(settings.redis_url), context)
+        try:
+            run_worker(celery_app(settings.redis_url), context)
+        finally:
+            context.stopping.set()  # however it ended, an analysis must not keep the part alive
 
 
 def _orphan_sweeper(context: WorkerContext) -> Callable[[], None]:

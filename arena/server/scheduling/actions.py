@@ -198,3 +198,15 @@ class StartTrial(Action):
     """A prompt to the workers. The one that takes it checks that the upload is still pending."""
 
     player: PlayerInfo
+
+
+@dataclass(frozen=True)
+class OfferAnalysis(Action):
+    """Any worker may claim this game's analysis. Assumes that no other game has the turn."""
+
+    game: str
+
+
+@dataclass(frozen=True)
+class StopAnalysis(Action):
+    """The analysis that is under way gives up its process, and waits for another turn."""

@@ -43,11 +43,11 @@ class Dispatch:
             for trial in _trials_holding_up(tournament, snapshot, now)
             if snapshot.has_sandbox and not trial.delayed
         }
-        self._busy_tournament = self._tournament_with_work()
+        self.busy_tournament = self._tournament_with_work()
         self.actions: list[Action] = [
             Stop(match)
             for match in snapshot.running.values()
-            if match.competition == CHALLENGES and self._busy_tournament
+            if match.competition == CHALLENGES and self.busy_tournament
         ]
         self.done: list[Hashable] = []
         self.prompted = {
@@ -66,6 +66,11 @@ class Dispatch:
             trials = self._start_trials()
             self._cpus_taken += trials
             self._start_matches(sum(w.slots for w in snapshot.workers) - len(under_way) - trials)
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether the sandboxes, with those that are about to start, leave no CPU free."""
+        return self._cpus_taken > 0 and self._cpus_taken + 1 > self._cpus
 
     def reason(self, match: MatchInfo) -> str:
         """Why a match that its format would play is not running."""
@@ -159,8 +164,8 @@ class Dispatch:
     def _obstacle(self, match: MatchInfo) -> str | None:
         if obstacle := self._snapshot.obstacle(match, self._now):
             return obstacle
-        if match.competition == CHALLENGES and self._busy_tournament:
-            return f"the tournament {self._busy_tournament} goes first"
+        if match.competition == CHALLENGES and self.busy_tournament:
+            return f"the tournament {self.busy_tournament} goes first"
         if self._is_paced(match) and self._paced_until[match.competition] > self._now.clock:
             return _PACE
         for bot in match.bots:

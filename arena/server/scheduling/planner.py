@@ -1,4 +1,4 @@
-"""One plan for the whole arena: each competition's format, then trials, then dispatch."""
+"""One plan for the whole arena: each competition's format, then dispatch, then analyses."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from arena.enums import LIVE_STATES
 from arena.server.scheduling.actions import Action, Drop, Interrupt, Plan
+from arena.server.scheduling.analyses import plan_analyses, why_analysis_waits
 from arena.server.scheduling.dispatch import Dispatch
 from arena.server.scheduling.formats import FORMATS
 from arena.server.scheduling.retries import plan_retries
@@ -22,13 +23,13 @@ class ArenaPlan(NamedTuple):
 
 def plan(snapshot: Snapshot, now: Now) -> ArenaPlan:
     plans, dispatch = _planned(snapshot, now)
-    retries = plan_retries(snapshot, now)
+    retries, analyses = plan_retries(snapshot, now), plan_analyses(snapshot, dispatch, now)
     earlier = snapshot.memory.done_at.items()
     done_at = {what: at for what, at in earlier if 0 <= now.clock - at < _MEMORY_SECONDS}
-    for done in (dispatch.done, retries.done, *(own.done for own in plans.values())):
+    for done in (dispatch.done, retries.done, analyses.done, *(own.done for own in plans.values())):
         done_at |= dict.fromkeys(done, now.clock)
     memory = Memory(done_at, dispatch.prompted, snapshot.working_parts, snapshot.parked)
-    return ArenaPlan(plans, [*retries.actions, *dispatch.actions], memory)
+    return ArenaPlan(plans, [*retries.actions, *dispatch.actions, *analyses.actions], memory)
 
 
 def plan_competition(competition: CompetitionInfo, snapshot: Snapshot, now: Now) -> Plan:
@@ -53,6 +54,11 @@ def reasons_by_match(snapshot: Snapshot, now: Now) -> dict[str, dict[int, str]]:
         }
         for name, own in plans.items()
     }
+
+
+def reason_for_analysis(game: str, snapshot: Snapshot, now: Now) -> str:
+    """Why a game that has been asked for is not being analysed."""
+    return why_analysis_waits(game, snapshot, _planned(snapshot, now)[1])
 
 
 def _planned(snapshot: Snapshot, now: Now) -> tuple[dict[str, Plan], Dispatch]:

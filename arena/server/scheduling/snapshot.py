@@ -83,6 +83,13 @@ class TrialInfo(NamedTuple):
     draft: bool = False
 
 
+class AnalysisInfo(NamedTuple):
+    game: str
+    team: str  # the key of the team that asked for it
+    asked_at: int
+    under_way: bool = False
+
+
 class PartInfo(NamedTuple):
     kind: str
     id: str
@@ -184,6 +191,7 @@ class Snapshot:
     # It is read only when a tournament is about to begin, or to take a late entry.
     choices: Mapping[str, tuple[tuple[int, int], ...]]
     memory: Memory
+    analyses: tuple[AnalysisInfo, ...] = ()  # a plan that is not given them leaves them alone
 
     @cached_property
     def workers(self) -> list[PartInfo]:

@@ -67,6 +67,10 @@ def apply(store: Store, action: actions.Action) -> None:
             store.matches.forget_failures(matches)
         case actions.ChargePace(ladder, until):
             store.live.pace_until(ladder.name, ladder.pace, until)
+        case actions.OfferAnalysis(game):
+            store.analyses.offer_turn(game)
+        case actions.StopAnalysis():
+            store.analyses.withdraw_turn()
         case _:
             raise TypeError(f"Nothing carries out {action}.")
 

@@ -12,7 +12,7 @@ from arena.errors import ArenaError, Duplicate, Forbidden, OverLimit
 from arena.server.service import team_entries, teams, tokens
 from arena.server.service.access import Caller
 from arena.server.service.directory import Directory, changing_people
-from arena.server.service.limits import LARGEST_TEAM, MOST_MEMBERS
+from arena.server.service.limits import LARGEST_TEAM, MOST_ANALYSES_A_DAY, MOST_MEMBERS
 from arena.server.service.names import checked_detail, checked_member_name, quoted
 from arena.server.store import Store
 from arena.server.store.connection import Redis
@@ -122,6 +122,8 @@ def set_policy(store: Store, caller: Caller, change: PolicyChange) -> Policy:
     caller.as_admin()
     if change.HasField("team_size") and not 1 <= change.team_size <= LARGEST_TEAM:
         raise ArenaError(f"The team size is from 1 to {LARGEST_TEAM}.")
+    if change.analyses_a_day > MOST_ANALYSES_A_DAY:
+        raise ArenaError(f"The number of analyses a day is from 0 to {MOST_ANALYSES_A_DAY:,}.")
     policy = store.people.policy()
     for setting, value in change.ListFields():
         setattr(policy, setting.name, value)

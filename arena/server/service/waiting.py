@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from arena.course.times import write_time
@@ -30,6 +31,13 @@ def why_challenge_waits(store: Store, challenge: int) -> str:
     if snapshot.missing_parts:
         return "the arena is paused"
     return planner.reasons_by_match(snapshot, now)[CHALLENGE_QUEUE.name].get(challenge, "")
+
+
+def why_analysis_waits(store: Store, game: str) -> str:
+    if store.receipts.loss():
+        return "the arena is paused"
+    snapshot, now = _read_live(store)
+    return planner.reason_for_analysis(game, replace(snapshot, analyses=store.analyses.queue()), now)
 
 
 def stalls(store: Store, hidden: Collection[str] = ()) -> list[str]:

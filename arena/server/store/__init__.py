@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from arena.server.store import connection, keys
+from arena.server.store.analyses import Analyses
 from arena.server.store.announcements import Announcements
 from arena.server.store.archive import Archive
 from arena.server.store.bots import Bots
@@ -41,5 +42,6 @@ class Store:
         self.games = Games(redis, self.archive)
         self.match_lists = MatchLists(redis, self.games)
         self.tallies = Tallies(redis, self.games)
+        self.analyses = Analyses(redis)
         self.live = Live(redis)
         self.receipts = Receipts(redis, self.competitions)

@@ -27,6 +27,7 @@ _TABLES = [keys.META, keys.MEMBERS, keys.TOKENS, keys.BOTS, keys.TRIALS, keys.LO
 _TABLES += [keys.COMPETITIONS, keys.RULINGS, keys.VOIDED, keys.CHALLENGES]
 _TABLES += [keys.RULING_DETAILS, keys.OBSERVATIONS, keys.ANNOUNCEMENTS]
 _TABLES += [keys.TOURNAMENT_TEAMS, keys.DRAWS]
+_TABLES += [keys.ANALYSES, keys.ANALYSIS_NOTES, keys.ANALYSIS_REQUESTS, keys.ANALYSIS_REPLAYS]
 _FILES = [keys.SOURCES, keys.BUILDS]
 _TABLE_FAMILIES = (keys.versions(""), keys.entries(""), keys.history(""))
 _OWN_ROWS = ((keys.META, b"format"), (keys.META, b"id"))

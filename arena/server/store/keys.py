@@ -1,4 +1,4 @@
-"""Every Redis key. Only checked bot and competition names, and numbers, go into one."""
+"""Every Redis key. Only checked bot and competition names, numbers and hashes go into one."""
 
 # Tables: hashes that a backup copies row by row.
 META = "arena:meta"
@@ -18,6 +18,10 @@ VOIDED = "arena:voided"
 CHALLENGES = "arena:challenges"
 DRAWS = "arena:draws"
 TOURNAMENT_TEAMS = "arena:tournament-teams"
+ANALYSES = "arena:analyses"
+ANALYSIS_NOTES = "arena:analysis-notes"
+ANALYSIS_REQUESTS = "arena:analysis-requests"
+ANALYSIS_REPLAYS = "arena:analysis-replays"
 
 
 def versions(bot: str) -> str:
@@ -81,6 +85,7 @@ RUNNING = LIVE + "running"
 LEASES = LIVE + "leases"
 PACE = LIVE + "pace"
 PROBE = LIVE + "probe"
+ANALYSIS_TURN = LIVE + "analysis-turn"
 BROKER = LIVE + "celery:"
 
 
@@ -90,6 +95,10 @@ def busy(bot: str) -> str:
 
 def challenges_by(bot: str) -> str:
     return f"{LIVE}challenges-by:{bot}"
+
+
+def analyses_by(member_digest: str) -> str:
+    return f"{LIVE}analyses-by:{member_digest}"
 
 
 def absences(competition: str) -> str:

@@ -11,6 +11,7 @@ from arena.v1.storage_pb2 import Holder
 from arena.v1.things_pb2 import Member, Policy
 
 DEFAULT_TEAM_SIZE = 2
+DEFAULT_ANALYSES_A_DAY = 20
 
 
 def digest(token: str) -> str:
@@ -62,6 +63,8 @@ class People:
     def policy(self) -> Policy:
         policy = Policy.FromString(self._redis.hget(keys.META, "policy") or b"")
         policy.team_size = policy.team_size or DEFAULT_TEAM_SIZE
+        if not policy.HasField("analyses_a_day"):
+            policy.analyses_a_day = DEFAULT_ANALYSES_A_DAY
         return policy
 
     def set_policy(self, policy: Policy) -> None:

@@ -13,6 +13,7 @@ from arena.proto_json import as_document
 from arena.replays.format import Player, Replay
 from arena.replays.stats import Style
 from arena.server.service import (
+    analyses,
     bots,
     challenges,
     entry_report,
@@ -179,3 +180,9 @@ def list_games(visit: Visit, wanted: WantedGames, before: str = "", limit: Limit
 def get_game(visit: Visit, game_id: str) -> Replay:
     """Its replay."""
     return games.replay(visit.store, visit.caller, game_id)
+
+
+@router.get("/games/{game_id}/analysis")
+def get_analysis(visit: Visit, game_id: str) -> analyses.AnalysisStatus:
+    """Its analysis, if one is kept, and how the latest request for one stands."""
+    return analyses.replay_with_analysis(visit.store, visit.caller, game_id)[1]

@@ -27,7 +27,6 @@ from arena.server.web.queries import ChallengeId
 from arena.server.web.rendering import render
 from arena.server.web.visits import Visit
 from arena.v1.arena_pb2 import CompetitionName, GameFilter
-from arena.viewer import viewer_markup
 
 router = APIRouter()
 
@@ -101,12 +100,6 @@ def bot(visit: Visit, name: str) -> HTMLResponse:
         ladders=competitions.running_ladders(store) if owned else [],
         ways=ways_to_submit(store),
     )
-
-
-@router.get("/games/{game_id}")
-def game(visit: Visit, game_id: str) -> HTMLResponse:
-    replay = games.replay(visit.store, visit.caller, game_id)
-    return render(visit.request, "game", replay=replay, viewer=viewer_markup(replay))
 
 
 @router.get("/challenges/{challenge_id}")

@@ -20,6 +20,7 @@ from arena.server.web import (
     account,
     downloads,
     game_lists,
+    game_page,
     home,
     json_routes,
     metrics,
@@ -50,7 +51,7 @@ def create_site(store: Store, address: Address, throttle: Throttle) -> FastAPI:
     app = FastAPI(title="Gin Arena", version=version("gin-arena"), docs_url=None, redoc_url=None)
     app.state.site = Site(store, address, throttle)
     app.include_router(json_routes.router)
-    for router in (home.router, team_forms.router, game_lists.router):
+    for router in (home.router, team_forms.router, game_lists.router, game_page.router):
         app.include_router(router, include_in_schema=False)
     for router in (account.router, downloads.router, metrics.router, pages.router):
         app.include_router(router, include_in_schema=False)

@@ -29,6 +29,7 @@ TICK_SECONDS = 0.1
 _LONGEST_TICK = 1.0  # a longer gap is downtime, which leases and absences do not count
 _REFIT_SECONDS = 10.0
 _NEWCOMER_REFIT_SECONDS = 2.0
+_ANALYSES_SECONDS = 1.0  # between looks at the games that wait to be analysed
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +40,7 @@ class SchedulerLoop:
     def __init__(self, store: Store, app: Celery, part_id: str) -> None:
         self.store, self._app, self._id = store, app, part_id
         self._ticked_at = time.monotonic()
+        self._analyses_due = self._ticked_at
         self._memory = Memory()
         self._wound_up: set[str] = set()
         self._strengths: dict[str, tuple[float, Mapping[str, Strength]]] = {}
@@ -72,6 +74,9 @@ class SchedulerLoop:
         self._wound_up -= {c.name for c in read}
         self._wound_up |= {c.name for c in read if c.state not in LIVE_STATES and not c.queue}
         rated = tuple(map(self._with_strengths, wanted, read))
+        if self._ticked_at >= self._analyses_due:
+            self._analyses_due = self._ticked_at + _ANALYSES_SECONDS
+            snapshot = replace(snapshot, analyses=self.store.analyses.queue())
         return replace(snapshot, competitions=rated, memory=self._memory)
 
     def _with_strengths(self, stored: Competition, found: CompetitionInfo) -> CompetitionInfo:

@@ -177,6 +177,7 @@ def test_registration_and_members_only(arena, tmp_path):
         "open_registration": True,
         "members_only": False,
         "team_size": 2,
+        "analyses_a_day": 20,
     }
 
 

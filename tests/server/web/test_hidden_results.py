@@ -11,12 +11,13 @@ from google.protobuf import message_factory
 
 from arena.address import Address
 from arena.errors import ArenaError, Forbidden, NotFound
-from arena.server.service import bots, competitions, games, results, reveals, rulings, tournaments
+from arena.server.service import analyses, bots, competitions, games, results, reveals, rulings, tournaments
 from arena.server.service.access import Caller
 from arena.server.service.limits import Throttle
 from arena.server.web.site import create_site
 from arena.v1.arena_pb2 import Creation
 from arena.v1.things_pb2 import Competition
+from tests.server.service.test_analyses import keep_analysis
 from tests.server.store.test_scripts import store, url  # noqa: F401
 from tests.server.test_permissions import METHODS, routes_of
 from tests.server.web.final import Final
@@ -39,7 +40,7 @@ PATH_VALUES = {
     "name": NAMES,
     "bot": NAMES[1:],
     "match_id": "1235",
-    "game_id": [f"{m}-0" for m in (1, 2, 3, 5)],
+    "game_id": ["1-0", "2-0", "2-1", "3-0", "5-0"],
 }
 
 
@@ -148,6 +149,10 @@ def test_hidden_results_leak_through_no_route_or_call(store, terms, finish):  # 
                 for match in store.matches.unfinished("cup"):
                     final.play(match.id)
                 final.step()
+            if views:  # the staff have also had a hidden game analysed, and asked for another
+                analyses.ask(store, final.admin, "2-0")
+                analyses.ask(store, final.admin, "2-1")
+                keep_analysis(store, "2-0")
             if finish and views:
                 last = store.games.whereabouts(["cup"])[1][-1]
                 rulings.void_match(store, final.admin, last, "A fault", public=True)
@@ -158,6 +163,7 @@ def test_hidden_results_leak_through_no_route_or_call(store, terms, finish):  # 
             views.append(everything_seen(store, requests, site, target, token))
     assert truths[0] != truths[1]
     assert views[0]["GET", f"/api/v1/games/{first.id}-0"].startswith("200")
+    assert '"state":"none"' in views[0]["GET", f"/api/v1/games/{first.id}-0/analysis"]
     assert "results are hidden" in views[0]["GET", "/tournaments/cup"]
     for asked, answer in views[0].items():
         assert answer == views[1][asked], asked

@@ -1,15 +1,20 @@
 import gzip
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
+from arena.local.judge import analysed
 from arena.replays.verify import verify_file
 from referee.gin.rules import Rules
 from referee.wire import encode_rules
-from tests.browser import PHONE, PROJECTOR
+from tests.browser import PHONE, PROJECTOR, check_page
+from tools.harness.running import end_all
 from tools.harness.waiting import eventually
 
 README = (Path(__file__).parents[3] / "README.md").read_text()
@@ -113,6 +118,62 @@ def test_a_remote_bot_gets_its_token_from_the_browser(arena, page):
     page.get_by_role("button", name="New token").click()
     page.get_by_role("link", name="Go to its page").click()
     expect(page.get_by_text("offline")).to_be_visible(**PATIENTLY)
+
+
+def analysing_process(arena):
+    """Once it has been given the lowest priority."""
+    for child in arena.part("worker").children():
+        with suppress(psutil.Error):
+            if "analysis_process" in child.cmdline()[-1] and child.nice() == 19:
+                return child
+    return None
+
+
+def kill_worker_as_it_analyses(arena):
+    worker, process = arena.part("worker"), eventually(lambda: analysing_process(arena))
+    worker.kill()
+    end_all([process], seconds=0)
+    eventually(lambda: arena.part("worker") != worker)
+
+
+def hurry(process):
+    """Beside other tests it would wait minutes for a core. Only root may raise its priority."""
+    with suppress(psutil.Error, OSError):
+        process.nice(0)
+        Path(f"/proc/{process.pid}/autogroup").write_text("0")
+
+
+def test_a_member_asks_for_an_analysis_and_gets_it_although_a_worker_is_killed(arena, page, site):
+    arena.json("admin", "policy", "--analyses-a-day", "1")
+    page.goto(f"{arena.web}/games/1-1")
+    expect(page.get_by_role("link", name="Sign in to analyse it")).to_be_visible()
+    sign_in(page, arena, "Dee")
+    page.goto(f"{arena.web}/games/1-1")
+    with ThreadPoolExecutor(1) as thread:
+        killed = thread.submit(kill_worker_as_it_analyses, arena)
+        page.get_by_role("button", name="Analyse this game").click()
+        killed.result()
+        hurried = thread.submit(lambda: hurry(eventually(lambda: analysing_process(arena))))
+        expect(page.locator("#analysis-status")).to_contain_text(re.compile("waiting: |being anal"))
+        page.get_by_role("button", name="Next move").click()
+        page.evaluate("window.notReloaded = true")
+        hurried.result()
+    expect(page.locator(".replay-graph > svg")).to_be_visible(timeout=600_000)
+    assert page.evaluate("window.notReloaded") and "move=1" in page.url
+    assert page.locator("[data-live], form, .notice").count() == 0
+    check_page(page, "analysed-game")
+
+    shown = site.get("/api/v1/games/1-1/analysis").json()
+    expected = analysed(site.get("/api/v1/games/1-1").json())
+    assert shown == {"state": "ready", "reason": "", "outdated": False, "analysis": expected}
+    assert "replay-graph" in site.get("/games/1-1").text
+    assert "replay-graph" not in site.get("/games/1-1/watch").text
+
+    page.goto(f"{arena.web}/games/1-2")
+    page.get_by_role("button", name="Analyse this game").click()
+    expect(page.get_by_role("alert")).to_contain_text("A team may ask for 1 analysis in 24 hours.")
+    assert "429" in page.complaints.pop()
+    check_page(page, "analysis-refused")
 
 
 def test_a_form_on_another_site_cannot_act_for_a_member(arena, page):

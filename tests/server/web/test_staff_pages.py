@@ -183,11 +183,12 @@ def test_each_form_makes_its_change(course):
     post("announcements/1", text="Lab at 3")
     assert [each.text for each in announcements.list_announcements(kept)] == ["Lab at 3"]
     post("announcements/1/remove")
-    post("settings/policy", members_only="on", team_size=3)
+    post("settings/policy", members_only="on", team_size=3, analyses_a_day=0)
     saved = post("settings/backup").content
     kept.redis.flushall()
     assert backup.restore(kept, io.BytesIO(saved)) == played
     assert (kept.people.policy().members_only, kept.people.policy().team_size) == (True, 3)
+    assert kept.people.policy().analyses_a_day == 0
     assert not announcements.list_announcements(kept)
 
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse, StreamingResponse
 
 from arena.server.service import announcements, exports, members
-from arena.server.service.limits import LARGEST_TEAM
+from arena.server.service.limits import LARGEST_TEAM, MOST_ANALYSES_A_DAY
 from arena.server.web.forms import redirect
 from arena.server.web.staff.answers import attachment, staff_page
 from arena.server.web.staff.forms import AdminForm, AdminVisit
@@ -25,6 +25,7 @@ def settings(visit: AdminVisit) -> HTMLResponse:
         longest=announcements.LONGEST_TEXT,
         policy=members.describe(visit.store, visit.caller, visit.site.address).policy,
         largest_team=LARGEST_TEAM,
+        most_analyses=MOST_ANALYSES_A_DAY,
     )
 
 
@@ -45,6 +46,8 @@ def set_policy(form: AdminForm) -> Response:
             members_only=form.ticked("members_only"),
             team_size=form.whole_number("team_size", "The team size"),
         )
+        if "analyses_a_day" in form.data:
+            change.analyses_a_day = form.whole_number("analyses_a_day", "Analyses a day", least=0)
         members.set_policy(form.visit.store, form.visit.caller, change)
         return redirect(router.prefix, "The settings have been saved.")
     return settings(form.visit)

@@ -39,6 +39,7 @@ function enhance(root) {
 // An element with an id and `data-live` is replaced by its namesake in a fresh copy of the page, until
 // that comes without the attribute. Its value is the seconds between updates, if those are not 3.
 // `data-from` is the page's address, for a page that may also be the answer to a form.
+// One with `data-keep` is left as it is until it comes without that, since a script has drawn in it.
 const liveParts = () => [...document.querySelectorAll("[id][data-live]")];
 
 function refreshLater() {
@@ -55,14 +56,14 @@ async function refresh() {
   enhance(page);
   for (const part of liveParts()) {
     const fresh = page.getElementById(part.id);
-    if (fresh && !isInUse(part)) swap(part, fresh);
+    if (fresh && !("keep" in fresh.dataset) && !isInUse(part)) swap(part, fresh);
   }
 }
 
 function isInUse(part) {
   const selection = getSelection();
   const isSelected = !selection.isCollapsed && selection.containsNode(part, true);
-  return isSelected || part.querySelector(":is(input, select, textarea):focus, [data-edited], :active");
+  return isSelected || part.querySelector(":is(input:not([type=range]), select, textarea):focus, [data-edited], :active");
 }
 
 // It keeps what the reader has opened, scrolled and focused.

@@ -40,7 +40,10 @@ def policy(
     from arena.v1.arena_pb2 import PolicyChange
 
     change = PolicyChange(
-        open_registration=open_registration, members_only=members_only, team_size=team_size, analyses_a_day=analyses_a_day
+        open_registration=open_registration,
+        members_only=members_only,
+        team_size=team_size,
+        analyses_a_day=analyses_a_day,
     )
     with Connection() as arena:
         now = arena.call(arena.admin.SetPolicy, change)

@@ -103,7 +103,9 @@ def _check_room(store: Store, caller: Caller, team: str) -> None:
 def _check_quota(store: Store, member: Member) -> None:
     quota = store.people.policy().analyses_a_day
     people = store.people.members.all() if member.team else [member]
-    asked = store.analyses.charged_lately([m.key for m in people if team_key(m) == team_key(member)])
+    asked = store.analyses.charged_lately(
+        [m.key for m in people if team_key(m) == team_key(member)]
+    )
     if len(asked) >= quota:
         minutes = ceil((asked[-quota] + QUOTA_SECONDS - time.time()) / 60)
         raise OverLimit(

@@ -37,7 +37,9 @@ def why_analysis_waits(store: Store, game: str) -> str:
     if store.receipts.loss():
         return "the arena is paused"
     snapshot, now = _read_live(store)
-    return planner.reason_for_analysis(game, replace(snapshot, analyses=store.analyses.queue()), now)
+    return planner.reason_for_analysis(
+        game, replace(snapshot, analyses=store.analyses.queue()), now
+    )
 
 
 def stalls(store: Store, hidden: Collection[str] = ()) -> list[str]:

@@ -94,7 +94,8 @@ class Analyses:
             if (request := self.requests.get(game)) is None:
                 return None
             if request.tries >= MOST_TRIES:
-                return self._end(request, batch, problem="its worker stopped")
+                self._end(request, batch, problem="its worker stopped")
+                return None
             request.tries += 1
             self.requests.put(game, request, batch)
             turn = f"{game} {secrets.token_hex(8)}".encode()

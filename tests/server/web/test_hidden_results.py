@@ -11,7 +11,16 @@ from google.protobuf import message_factory
 
 from arena.address import Address
 from arena.errors import ArenaError, Forbidden, NotFound
-from arena.server.service import analyses, bots, competitions, games, results, reveals, rulings, tournaments
+from arena.server.service import (
+    analyses,
+    bots,
+    competitions,
+    games,
+    results,
+    reveals,
+    rulings,
+    tournaments,
+)
 from arena.server.service.access import Caller
 from arena.server.service.limits import Throttle
 from arena.server.web.site import create_site

@@ -160,7 +160,7 @@ def test_a_member_asks_for_an_analysis_and_gets_it_although_a_worker_is_killed(a
         hurried.result()
     expect(page.locator(".replay-graph > svg")).to_be_visible(timeout=600_000)
     assert page.evaluate("window.notReloaded") and "move=1" in page.url
-    assert page.locator("[data-live], form, .notice").count() == 0
+    assert page.locator("[data-live], form, #analysis-status p").count() == 0
     check_page(page, "analysed-game")
 
     shown = site.get("/api/v1/games/1-1/analysis").json()

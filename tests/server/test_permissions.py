@@ -142,7 +142,7 @@ ROUTES = {
     "GET /matches/{match_id}": (ANYONE,),
     "GET /games": (ANYONE,),
     "GET /games/{game_id}": (ANYONE,),
-    "POST /games/{game_id}/analyse": (MEMBERS,),
+    "POST /games/{game_id}": (MEMBERS,),
     "GET /challenges/{challenge_id}": (ANYONE,),
     "GET /ladders/{name}": (ANYONE,),
     "GET /tournaments/{name}": (ANYONE,),

@@ -110,6 +110,6 @@ def _check_quota(store: Store, member: Member) -> None:
         minutes = ceil((asked[-quota] + QUOTA_SECONDS - time.time()) / 60)
         raise OverLimit(
             f"A team may ask for {quota} {'analysis' if quota == 1 else 'analyses'} in 24 hours. "
-            f"Yours can ask again in {minutes // 60} h {minutes % 60} min. Until then, download "
-            "the replay and open it with `arena replay view`, which analyses it on your machine."
+            f"Yours can ask again in {minutes // 60} h {minutes % 60} min. Until then, you can "
+            "download the replay and analyse it on your own machine."
         )

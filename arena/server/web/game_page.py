@@ -20,8 +20,9 @@ def game(visit: Visit, game_id: str) -> HTMLResponse:
     return _page(visit, game_id)
 
 
-@router.post("/games/{game_id}/analyse")
+@router.post("/games/{game_id}")
 def ask_for_analysis(visit: Visit, game_id: str) -> Response:
+    """The form goes to the page's own address, so the browser keeps the move that it is at."""
     visit.caller.as_member()
     try:
         analyses.ask(visit.store, visit.caller, game_id)

@@ -148,18 +148,18 @@ def test_a_member_asks_for_an_analysis_and_gets_it_although_a_worker_is_killed(a
     page.goto(f"{arena.web}/games/1-1")
     expect(page.get_by_role("link", name="Sign in to analyse it")).to_be_visible()
     sign_in(page, arena, "Dee")
-    page.goto(f"{arena.web}/games/1-1")
+    page.goto(f"{arena.web}/games/1-1#hand=1&move=1")
     with ThreadPoolExecutor(1) as thread:
         killed = thread.submit(kill_worker_as_it_analyses, arena)
         page.get_by_role("button", name="Analyse this game").click()
         killed.result()
         hurried = thread.submit(lambda: hurry(eventually(lambda: analysing_process(arena))))
         expect(page.locator("#analysis-status")).to_contain_text(re.compile("waiting: |being anal"))
-        page.get_by_role("button", name="Next move").click()
         page.evaluate("window.notReloaded = true")
         hurried.result()
     expect(page.locator(".replay-graph > svg")).to_be_visible(timeout=600_000)
     assert page.evaluate("window.notReloaded") and "move=1" in page.url
+    expect(page.locator("[data-part=scrub]")).to_have_value("1")
     assert page.locator("[data-live], form, #analysis-status p").count() == 0
     check_page(page, "analysed-game")
 

@@ -63,7 +63,7 @@ def test_lists_are_paged(site):
 
 def test_openapi_describes_every_json_route_and_no_other(site):
     described = site.get("/openapi.json").json()
-    assert len(described["paths"]) == 13 and all("/api/v1/" in path for path in described["paths"])
+    assert len(described["paths"]) == 14 and all("/api/v1/" in path for path in described["paths"])
     schemas = described["components"]["schemas"]
     assert "too_close_to_next" in schemas["Standing"]["properties"] and "ReplayHand" in schemas
 

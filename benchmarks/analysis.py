@@ -58,7 +58,7 @@ def planter(name: str) -> type[Bot]:
 
 def planted_moves(games: int, seed: str) -> list[Judged]:
     result = play(*map(planter, PLANTERS), games=games, seed=seed, jobs=1, progress=False)
-    judged = analyse(result, every_move=True, progress=False).decisions
+    judged = analyse(result, every_move=True, jobs=1, progress=False).decisions
     by_place = {(each["game"], each["hand"], each["move"]): each for each in judged}
     found = []
     for replay in result.replays:
@@ -109,9 +109,9 @@ def main() -> None:
     print("\nTen games each    Cost per game    Moves flagged")
     costs, seconds = [], []
     for bot in BY_RATING:
-        result = play(bot, "heuristic", games=10, seed=options.seed, progress=False)
+        result = play(bot, "heuristic", games=10, seed=options.seed, jobs=1, progress=False)
         name = result.replays[0]["players"][0]["name"]
-        found = analyse(result, name, every_move=True, progress=False)
+        found = analyse(result, name, every_move=True, jobs=1, progress=False)
         costs.append(found.bots[0]["cost_per_game"])
         print(f"{bot:<18}{costs[-1]:13.1%}    {flagged(found.decisions)}")
         for replay in result.replays[:2]:

@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import sys
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -101,6 +102,16 @@ def test_a_notebooks_bot_is_analysed_from_the_result_of_play():
     assert f"Game {second['game']}" in result.view(2, open=False).html
     assert 'class="replay-graph"' in games.view(0, open=False).html
     assert 'class="replay-graph"' not in games.view(0, open=False, analyse=False).html
+
+
+@pytest.mark.slow
+def test_the_manuals_example_runs_and_every_key_is_described(tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs/analysis.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec(manual.partition("```python")[2].partition("```")[0], names := {})
+    document = names["result"].to_dict()
+    keys = [*document, *document["bots"][0], *document["mistakes"][0]]
+    assert [key for key in keys if f"`{key}`" not in manual] == []
 
 
 def test_namesakes_forfeits_and_ways_to_pick_games():

@@ -5,14 +5,16 @@ when the bot could have discarded an unmelded card and been left with less deadw
 `heuristic` and `expert` play each other, and make such a discard on one in eight of the turns that
 allow one. No stage of a hand and no score is left out.
 
-Each house bot then plays ten games against `heuristic`, on the same seed, and its cost per game is
-set beside its place in the ratings.
+Each house bot then plays ten games against `champion`, which is the kind of opponent that the judge
+assumes. Its cost per game, with the standard error, is set beside its place in the ratings.
 """
 
 import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import pairwise
+from math import sqrt
+from statistics import stdev
 from time import process_time
 from typing import Any
 
@@ -106,20 +108,25 @@ def main() -> None:
     print_groups(planted, stage)
     print_groups(planted, standing)
 
-    print("\nTen games each    Cost per game    Moves flagged")
-    costs, seconds = [], []
+    print(f"\n{'Ten games each':<16}{'Cost per game':>16}    Ordinary moves flagged")
+    rows, seconds = [], []
     for bot in BY_RATING:
-        result = play(bot, "heuristic", games=10, seed=options.seed, jobs=1, progress=False)
+        result = play(bot, "champion", games=10, seed=options.seed, jobs=1, progress=False)
         name = result.replays[0]["players"][0]["name"]
         found = analyse(result, name, every_move=True, jobs=1, progress=False)
-        costs.append(found.bots[0]["cost_per_game"])
-        print(f"{bot:<18}{costs[-1]:13.1%}    {flagged(found.decisions)}")
+        rows.append(found.bots[0])
+        by_game = [0.0] * len(result.replays)
+        for mistake in found.mistakes:
+            by_game[mistake["place"] - 1] += mistake["cost"]
+        cost = f"{rows[-1]['cost_per_game']:.1%} ± {stdev(by_game) / sqrt(len(by_game)):5.1%}"
+        print(f"{bot:<16}{cost:>16}    {flagged(found.decisions)}")
         for replay in result.replays[:2]:
             began = process_time()
             analysed(replay)
             seconds.append(process_time() - began)
-    in_order = all(worse > better for worse, better in pairwise(costs))
-    print(f"The costs are {'in' if in_order else 'NOT in'} the order of the ratings.")
+    for key, label in (("cost_per_game", "Cost per game"), ("mistake_rate", "The share flagged")):
+        in_order = all(worse[key] > better[key] for worse, better in pairwise(rows))
+        print(f"{label} is {'in' if in_order else 'NOT in'} the order of the ratings.")
     print(
         f"\nA game takes {sum(seconds) / len(seconds):.2f} s of CPU, with both seats and the "
         f"graph; the longest of {len(seconds)} took {max(seconds):.2f} s (target 5 s)."

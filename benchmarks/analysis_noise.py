@@ -1,9 +1,9 @@
 """How large a cost must be before a second opinion agrees with it.
 
-`random` never appears, since its mistakes are beyond doubt. `simple` and `heuristic` play each
-other, and each of their moves that the judge would not have made is valued again by `expert`,
-which shares no features, training or weights with the judge. Both opinions have errors, so the
-disagreements overstate the judge's. The noise in arena/analysis/mistakes.py is set from this.
+`simple` and `heuristic` play each other, and each of their moves that the judge would not have made
+is valued again by `expert`, which was trained apart from the judge. Both opinions have errors, so
+the disagreements overstate the judge's.
+The noise in arena/analysis/mistakes.py is set from this.
 """
 
 import argparse
@@ -86,7 +86,7 @@ def main() -> None:
     experts = BotMaker(Expert)
     found = [each for replay in games.replays for each in opinions(replay, experts)]
 
-    print(f"{'Cost, as in an even game':<32}{'Moves':>6}{'expert agrees':>15}{'Mean':>12}{'By expert':>12}")
+    print("Cost, as in an even game         Moves  expert agrees   Mean cost   By expert")
     for low, high in pairwise(BANDS):
         print_row(f"over {low:.1%}", [each for each in found if low < each.even_game_cost <= high])
     flagged = [each for each in found if each.judged["mistake"]]

@@ -76,11 +76,11 @@ class AnalysisResult(Report):
             yield ""
         if document["bots"]:
             yield from self._worst()
-            yield "The cost of each bot's moves, per game:"
+            yield "What each bot's mistakes cost, per game:"
             yield _totals(document["bots"])
             yield ""
             yield "A cost is the chance of winning the game that a move gave away, judged only"
-            yield "from what its seat could see. The totals include costs too small to flag."
+            yield "from what its seat could see. The last column is a share of the bot's moves."
         for row in document["bots"]:
             if row["forfeits"]:
                 forfeited = _counted(row["forfeits"], "game")
@@ -150,7 +150,7 @@ def _totals(bots: list[dict[str, Any]]) -> Grid:
                 row["games"],
                 *(f"{row['cost_by_kind'][kind]:.1%}" for kind in KINDS),
                 f"{row['cost_per_game']:.1%}",
-                f"{row['mistakes'] / row['games']:.1f}",
+                f"{row['mistake_rate']:.1%}",
             ]
             for row in bots
         ],

@@ -59,8 +59,8 @@ class AnalysisTotals:
         self._moves += 1
         total = self._bots[bot]
         total.decisions += 1
-        total.costs[move["kind"]] += move["cost"]
-        if move["mistake"]:
+        if move["mistake"]:  # noise is never negative, so it would add up over a long game
+            total.costs[move["kind"]] += move["cost"]
             total.mistakes[move["kind"]] += 1
             keep = heappush if len(self._worst) < MOST_MISTAKES else heappushpop
             keep(self._worst, (move["cost"], -self._moves, found))
@@ -101,5 +101,6 @@ def _row(label: str, total: _Total) -> dict[str, Any]:
         "cost_per_game": round(sum(total.costs.values()) / total.games, 5),
         "cost_by_kind": {kind: round(total.costs[kind] / total.games, 5) for kind in KINDS},
         "mistakes": total.mistakes.total(),
+        "mistake_rate": round(total.mistakes.total() / max(total.decisions, 1), 5),
         "mistakes_by_kind": {kind: total.mistakes[kind] for kind in KINDS},
     }

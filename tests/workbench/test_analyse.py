@@ -92,10 +92,11 @@ def test_a_notebooks_bot_is_analysed_from_the_result_of_play():
     for row in result.bots:
         own = [each for each in result.decisions if each["bot"] == row["bot"]]
         for kind, cost in row["cost_by_kind"].items():
-            total = sum(each["cost"] for each in own if each["kind"] == kind)
+            total = sum(each["cost"] for each in own if each["kind"] == kind and each["mistake"])
             assert cost == pytest.approx(total / 2, abs=1e-5)
         assert row["cost_per_game"] == pytest.approx(sum(row["cost_by_kind"].values()), abs=1e-4)
         assert (row["decisions"], row["mistakes"]) == (len(own), sum(m["mistake"] for m in own))
+        assert row["mistake_rate"] == pytest.approx(row["mistakes"] / len(own), abs=1e-5)
     assert "2 games had other rules (standard, target=20)" in str(result)
     assert ".view(2)" in result._repr_html_()
     second = result.mistakes[1]

@@ -127,7 +127,7 @@
     drawTotals() {
       const seats = this.replay.view === null ? [0, 1] : [this.near];
       this.replay.part("costs").replaceChildren(...seats.map((seat) => {
-        const own = this.known.filter((step) => step.judged && step.seat === seat).map((step) => step.judged);
+        const own = this.known.filter((step) => step.judged?.mistake && step.seat === seat).map((step) => step.judged);
         const totals = KINDS.map((kind) => own.reduce((sum, move) => sum + (move.kind === kind ? move.cost : 0), 0));
         return element("tr", {},
           element("th", { scope: "row", class: "replay-who", "data-seat": seat }, this.name(seat)),

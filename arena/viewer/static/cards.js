@@ -41,7 +41,9 @@
   }
 
   const chip = (name) => face(name, "replay-chip");
-  const withChips = (text) => text.split(/\b([A2-9TJQK][CDHS])\b/).map((part, index) => (index % 2 ? chip(part) : part));
+  // A card keeps the comma or the full stop after it, which would otherwise begin a line.
+  const withChips = (text) => text.split(/\b([A2-9TJQK][CDHS]\b[,.]?)/).map((part, index) => (
+    index % 2 ? element("span", { class: "replay-named" }, chip(part), part.slice(2)) : part));
   const blank = (state, label) => element("span", { class: `playing-card ${state}`, role: "img", "aria-label": label });
 
   function lot(kind, cards, label, count = null) {

@@ -2,32 +2,49 @@
 
 import argparse
 import json
+import os
+import pickle
 import random
 import subprocess
 import sys
 import time
 from collections import Counter
 from collections.abc import Sequence
-from math import ceil, hypot, sqrt
+from concurrent.futures import ThreadPoolExecutor
+from math import ceil, sqrt
 from pathlib import Path
 from statistics import fmean, variance
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from arena.competitions.sequential import Bounds, PairScores, Verdict, score_of
-from arena.local.run import play_games
-from arena.local.schedule import Terms
+from arena.local.schedule import schedule
 from arena.workbench.adjusting import Adjuster, plain_score
-from arena.workbench.entrants import entrants, named_bots
+from arena.workbench.local_run import Options, local_run
 from arena.workbench.new import new_bot
-from referee.clock import Clock
 from referee.gin.rules import Rules
 from referee.v1.game_pb2 import GameRecord
 
-LOOKAHEAD = str(Path(__file__).parent / "bots" / "lookahead.py")
+ROOT = Path(__file__).parents[1]
+LOOKAHEAD = str(ROOT / "benchmarks" / "bots" / "lookahead.py")
+RELEASE = "dd07241"
 SHORT_RUN = 10  # pairs
 SHORT_RUNS = 100
 ONE_LINE_CHANGE = ("knock_at = 10", "knock_at = 5")
+
+# It is run in a process of its own, with today's code and with the release's.
+ADJUST = """
+import json, pickle, sys, time
+from arena.workbench.adjusting import Adjuster
+from referee.gin.rules import Rules
+from referee.v1.game_pb2 import GameRecord
+
+rules, games = pickle.load(sys.stdin.buffer)
+records, adjuster = list(map(GameRecord.FromString, games)), Adjuster(Rules.preset(rules))
+began = time.process_time()
+scores = [adjuster.score(pair) for pair in zip(records[::2], records[1::2])]
+print(json.dumps([scores, 1000 * (time.process_time() - began) / len(records)]))
+"""
 
 
 class Measured(NamedTuple):
@@ -35,14 +52,41 @@ class Measured(NamedTuple):
     scores: Sequence[float]
 
 
-def play(bots: Sequence[str], games: int, seed: str, mirrored: bool) -> list[GameRecord]:
-    terms = Terms(games, seed, Rules(), Clock(), mirrored=mirrored)
-    with named_bots(bots) as specs:
-        return [record for _, record in play_games(entrants(specs), terms)]
+def play(bots: Sequence[str], games: int, seed: str, rules: str) -> list[GameRecord]:
+    options = Options(
+        seed=seed,
+        rules=rules,
+        jobs=None,
+        move_time=None,
+        bank=None,
+        tables=64,
+        out=None,
+        keep_games=False,
+        progress=False,
+        debug=False,
+    )
+    with local_run(bots, options) as run:
+        terms = run.terms(games, mirrored=True)
+        matches = schedule([bot.player for bot in run.bots.values()], terms)
+        return [record for _, record in run.play(matches, terms)]
+    raise KeyboardInterrupt
 
 
-def adjusted(pairs: Sequence[Sequence[GameRecord]]) -> list[float]:
-    adjuster = Adjuster(Rules())
+def adjust_with(code: Path, records: Sequence[GameRecord], rules: str) -> tuple[list[float], float]:
+    """The pairs' scores, and the milliseconds of CPU that a game took."""
+    done = subprocess.run(
+        [sys.executable, "-P", "-c", ADJUST],
+        input=pickle.dumps((rules, [record.SerializeToString() for record in records])),
+        env=os.environ | {"PYTHONPATH": str(code), "OPENBLAS_NUM_THREADS": "1"},
+        check=True,
+        stdout=subprocess.PIPE,
+    )
+    scores, cost = json.loads(done.stdout)
+    return scores, cost
+
+
+def adjusted(pairs: Sequence[Sequence[GameRecord]], rules: str) -> list[float]:
+    adjuster = Adjuster(Rules.preset(rules))
     return [adjuster.score(pair) for pair in pairs]
 
 
@@ -53,30 +97,30 @@ def summary(scores: Sequence[float]) -> PairScores:
     return counted
 
 
-def measure(label: str, bots: Sequence[str], games: int, plain_games: int, seed: str) -> Measured:
-    began = time.perf_counter()
-    records = play(bots, games, f"{seed}/{label}/mirrored", mirrored=True)
-    playing = time.perf_counter() - began
+def measure(
+    label: str, bots: Sequence[str], release: Path, settings: argparse.Namespace
+) -> Measured:
+    records = play(bots, settings.games, f"{settings.seed}/{label}", settings.rules)
     pairs = list(zip(records[::2], records[1::2], strict=True))
-    began, cpu = time.perf_counter(), time.process_time()
-    scores = adjusted(pairs)
-    adjusting, cpu = time.perf_counter() - began, time.process_time() - cpu
-    others = play(bots, plain_games, f"{seed}/{label}/plain", mirrored=False)
-    plain = [plain_score([game]) for game in others]
-    ours, long_run = summary(scores), summary(plain)
-    per_game = variance(plain + [plain_score([game]) for game in records])
+    with ThreadPoolExecutor() as pool:
+        (scores, cost), (old_scores, old_cost) = pool.map(
+            lambda code: adjust_with(code, records, settings.rules), (ROOT, release)
+        )
+    plain = list(map(plain_score, pairs))
+    ours, luck = summary(scores), summary([a - b for a, b in zip(plain, scores, strict=True)])
+    per_game = variance([plain_score([game]) for game in records])
 
     print(f"\n{label}")
     print("  games that plain counting needs for the same error, for each one of")
-    print(f"    mirroring alone: {gain(per_game, list(map(plain_score, pairs)))}")
-    print(f"    compare:         {gain(per_game, scores)}")
-    print(f"  compare, {games} games: {ours.mean:.4f} ± {ours.stderr:.4f}")
-    print(f"  plain, {plain_games} other games: {long_run.mean:.4f} ± {long_run.stderr:.4f}")
-    apart = abs(ours.mean - long_run.mean) / hypot(ours.stderr, long_run.stderr)
-    print(f"  they differ by {apart:.1f} standard errors")
+    print(f"    mirroring alone:       {gain(per_game, plain)}")
+    print(f"    the release's compare: {gain(per_game, old_scores)}")
+    print(f"    compare:               {gain(per_game, scores)}")
+    print(f"  compare, {len(records)} games: {ours.mean:.4f} ± {ours.stderr:.4f}")
+    print(f"  mean luck, which should be 0: {luck.mean:+.4f} ± {luck.stderr:.4f}")
     print(
-        f"  adjusting takes {1000 * cpu / games:.1f} ms of CPU a game, "
-        f"and {adjusting / playing:.0%} of the time that playing takes"
+        f"  adjusting takes {cost:.1f} ms of CPU a game, "
+        f"which is {cost / old_cost:.2f} of the release's {old_cost:.1f} ms",
+        flush=True,
     )
     return Measured(pairs, scores)
 
@@ -89,12 +133,12 @@ def gain(per_game: float, scores: Sequence[float]) -> str:
     return f"{ratio:.2f} ± {ratio * squares.stderr / squares.mean:.2f}"
 
 
-def check_error_bars(matches: Sequence[Measured]) -> None:
+def check_error_bars(matches: Sequence[Measured], rules: str) -> None:
     """Pairs have unrelated deals, so each stretch with an adjuster of its own is a whole run."""
     stated, real = [], []
     for pairs, _ in matches:
         starts = range(0, len(pairs) - SHORT_RUN + 1, SHORT_RUN)[: ceil(SHORT_RUNS / len(matches))]
-        runs = [summary(adjusted(pairs[start : start + SHORT_RUN])) for start in starts]
+        runs = [summary(adjusted(pairs[start : start + SHORT_RUN], rules)) for start in starts]
         stated += [run.stderr**2 for run in runs]
         real.append(variance(run.mean for run in runs))
     spread = sqrt(fmean(real))
@@ -147,27 +191,29 @@ def time_a_change(folder: Path, seed: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=1000, help="mirrored games for each pair")
-    parser.add_argument("--plain-games", type=int, default=2000)
     parser.add_argument("--pair", nargs=2, metavar="BOT", help="measure only these two bots")
+    parser.add_argument("--rules", default="standard", help="a preset")
     parser.add_argument("--seed", default="benchmark")
     settings = parser.parse_args()
-    sizes = settings.games, settings.plain_games, settings.seed
-    if settings.pair:
-        check_error_bars([measure(" against ".join(settings.pair), settings.pair, *sizes)])
-        return
     with TemporaryDirectory() as scratch:
+        release = Path(scratch, "release.zip")
+        archive = ["git", "archive", "--output", str(release), RELEASE, "arena", "referee"]
+        subprocess.run(archive, cwd=ROOT, check=True)
         new_bot(starter := Path(scratch, "starter"), "python")
         changed = f"{starter}:knock_at=5"
-        fitted = measure("heuristic against simple", ["heuristic", "simple"], *sizes)
-        unlike = measure(
-            "lookahead against a new bot, neither fitted on", [LOOKAHEAD, changed], *sizes
-        )
-        alike = measure(
-            "a new bot knocking at 5 against itself at 10", [changed, str(starter)], *sizes
-        )
-        check_error_bars([fitted, unlike, alike])
-        simulate_verdicts(unlike.scores, runs=1000)
-        time_a_change(Path(scratch), settings.seed)
+        pairs = {
+            "lookahead against a new bot, neither fitted on": [LOOKAHEAD, changed],
+            "a new bot knocking at 5 against itself at 10": [changed, str(starter)],
+            "heuristic against simple": ["heuristic", "simple"],
+            "expert against heuristic": ["expert", "heuristic"],
+        }
+        if settings.pair:
+            pairs = {" against ".join(settings.pair): settings.pair}
+        measured = [measure(label, bots, release, settings) for label, bots in pairs.items()]
+        check_error_bars(measured, settings.rules)
+        if not settings.pair:
+            simulate_verdicts(measured[0].scores, runs=1000)
+            time_a_change(Path(scratch), settings.seed)
 
 
 if __name__ == "__main__":

@@ -1,194 +1,201 @@
-"""Fits the value function behind the luck adjustment, and writes arena/analysis/model.json.
+"""Fits the network behind the luck adjustment, and writes arena/analysis/luck_model.npz.
 
-It plays short matches in this process, mostly between bots whose styles are drawn by lot. The
-network learns the result of a hand from the position before each draw; the formula learns the
-winner from the score.
+First it plays short matches, mostly between bots whose styles are drawn by lot, and fits a policy
+model to each bot. Those models then play millions of hands against each other in the kernel, and
+the network learns by temporal differences: its odds before a draw from the stock should be the
+mean of its odds before the next one, over several cards that could come.
+
+New weights change every game's luck, so raise MODEL_VERSION in arena/analysis/luck.py with them.
 """
 
 import argparse
-import json
-import random
-from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise, product
+from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arena import analysis
-from arena.analysis.features import features
-from arena.analysis.luck import BAND_STARTS, ValueModel, result_odds, win_chance
-from arena.analysis.masks import Floats, Masks
-from arena.analysis.policy_model import PolicyModel
-from arena.analysis.trajectory import DEALT, DRAWN, Positions, Step, columns, trajectory
-from arena.packaging.spec import locate
-from arena.sdk import Bot, Rules, View
-from arena.sdk.engine import Game, decide
-from arena.sdk.loading import load
+from arena.analysis.lookahead import INPUTS, PLAYING, UNDERCUT, VOID, Floats, look_ahead
+from arena.analysis.policy_model import KNOCK_TRAITS
+from arena.analysis.trajectory import DEALT, DRAWN, STEP
+from arena.analysis.value_model import RESULTS, WINS, result_odds, result_points
+from referee.gin.cards import ALL_CARDS
+from referee.gin.rules import Rules
+from tools.luck_population import population
+from tools.soap import Soap
 
-BOTS = Path(__file__).parent / "bots"
-REGULARS = ("simple", "simple", "heuristic", "heuristic", str(BOTS / "gin_only.py"))
-GAMES = 12  # in a match
-HIDDEN = (96, 32)
-BATCH = 512
-CHUNK = 4000
-LAMBDA = 0.3
+HIDDEN = (80, 32)
+TABLES = 1024
+REMEMBERED, REPLAYS = 100, 2  # steps' examples that are kept, and batches of them in each step
+RULES = Rules(gin_bonus=0, undercut_bonus=0)  # so that a hand's points are its margin
+RATE = 0.001
 
-
-class Examples(NamedTuple):
-    """A row for each draw, in order of play, with the points that the hand brought its seat."""
-
-    inputs: Floats
-    seat: Masks
-    points: Masks
-    draws_left: Masks
-    """In its hand."""
+# What each result is worth, at several scores from far behind to far ahead.
+_POINTS = result_points(Rules()).mean(axis=1)
+STAKES = np.array([np.tanh((_POINTS - middle) / 40) for middle in range(-45, 46, 15)], "f") / 7**0.5
+SQUARED_ERROR = 10  # its weight beside the cross-entropy
 
 
-def played(game: Game, bots: Sequence[Bot]) -> Iterator[int]:
-    while not game.result:
-        move, melds = decide(bots[game.hand.turn], View.of(game.hand))
-        yield move
-        game.play(move, melds)
+class Tables:
+    """Hands in play between policy models. Table n has rows 2n and 2n + 1 of `_seated`."""
+
+    def __init__(self, policies: Floats, lot: np.random.Generator) -> None:
+        self._policies, self._lot = policies, lot
+        self._seated = np.empty((2 * TABLES, policies.shape[1]), np.float32)
+        self._steps = np.zeros(TABLES, STEP)
+        self._inputs = np.zeros((TABLES, INPUTS), np.float32)
+        self.hands = 0
+        self.results = np.zeros(0, np.intp)
+        """Those of the hands that have just ended."""
+        self._deal(np.arange(TABLES))
+
+    def advance(self, layers: list[Floats]) -> tuple[Floats, Floats]:
+        """Plays on to each table's next draw. Gives the last draw's inputs, and their targets."""
+        steps, lot = self._steps, self._lot
+        drawing = steps["move"] == DRAWN
+        some = steps["stock"] & np.bitwise_and.reduce(lot.integers(ALL_CARDS + 1, size=(2, TABLES)))
+        steps["card"] = np.where(drawing, np.where(some, some, steps["stock"]), steps["card"])
+        ends, inputs = look_ahead(RULES, steps, self._seated)
+        origin, playing = ends["origin"], ends["outcome"] == PLAYING
+
+        odds = np.empty((len(ends), RESULTS), np.float32)
+        odds[playing] = result_odds(layers, inputs).T
+        odds[~playing] = np.eye(RESULTS, dtype=np.float32)[result_of(ends[~playing])]
+        turned = ends["seat"] != steps["seat"][origin]
+        odds = np.where(turned[:, None], odds[:, ::-1], odds) * ends["weight"].astype("f")[:, None]
+        targets = np.add.reduceat(odds, np.searchsorted(origin, np.arange(TABLES)))
+        examples = self._inputs[drawing], targets[drawing]
+
+        # Each table's weights add up to 1, so this picks one of its lines.
+        marks = np.arange(TABLES) + lot.uniform(0.001, 0.999, TABLES)
+        chosen = np.searchsorted(ends["weight"].cumsum(), marks)
+        self._inputs = inputs[playing.cumsum()[chosen] - 1]
+        turned = turned[chosen]
+        needs = np.array([steps["needed"], steps["other_needs"]])
+        steps["needed"], steps["other_needs"] = np.where(turned, needs[::-1], needs)
+        for name in ("seat", "held", "other", "stock", "shown"):
+            steps[name] = ends[name][chosen]
+        steps["move"] = DRAWN
+        over = np.flatnonzero(~playing[chosen])
+        self.results = result_of(ends[chosen[over]])
+        self._deal(over)
+        return examples
+
+    def _deal(self, tables: NDArray[np.intp]) -> None:
+        lot, size = self._lot, len(tables)
+        self.hands += size
+        cards = 1 << lot.random((size, 52)).argsort()
+        dealt = np.zeros(size, STEP)
+        dealt["move"], dealt["seat"], dealt["card"] = DEALT, 2 * tables, cards[:, 20]
+        for name, part in (("held", cards[:, :10]), ("other", cards[:, 10:20])):
+            dealt[name] = part.sum(axis=1)
+        dealt["stock"] = cards[:, 21:].sum(axis=1)
+        dealt["knock_limit"] = np.where(lot.random(size) < 0.1, lot.integers(10, size=size), 10)
+        dealt["needed"], dealt["other_needs"] = lot.integers(1, 120, (2, size))
+        self._steps[tables] = dealt
+        # Half of the players knock as some other bot does, which makes many more styles.
+        own, others = self._policies[lot.integers(len(self._policies), size=(2, 2 * size))]
+        own[:size:2, KNOCK_TRAITS], own[size::2, KNOCK_TRAITS] = (
+            others[:size:2, KNOCK_TRAITS],
+            others[size::2, KNOCK_TRAITS],
+        )
+        self._seated[np.concatenate([2 * tables, 2 * tables + 1])] = own
 
 
-def play_match(number: int) -> tuple[Examples, list[tuple[int, int, bool]]]:
-    """Also gives (score, other score, won) at each deal, if the bots are equals."""
-    lot = random.Random(number)
-    rules = Rules(oklahoma=number % 16 == 0)  # to meet the lower knock limits
-    varied = [f"{BOTS}/varied.py:style={2 * number + seat}" for seat in (0, 1)]
-    names = [lot.choice(REGULARS) if lot.random() < 0.3 else name for name in varied]
-    equals = number % 8 == 1
-    makers = [load(*locate(names[0 if equals else seat])) for seat in (0, 1)]
-    watched: list[list[Step]] = []
-    draws, results, races = [], [], []
-    for _ in range(GAMES):
-        game = Game(rules, lambda _: lot.sample(range(52), 52))
-        bots = [maker.new_bot(lot.getrandbits(48)) for maker in makers]
-        watched.append(seen := list(trajectory(game, played(game, bots))))
-        assert game.result
-        for step in seen:
-            if step.move == DRAWN:
-                hand = game.hands[step.hand_number]
-                assert hand.showdown
-                points = hand.showdown.points // hand.multiplier
-                won = hand.showdown.winner == step.seat
-                draws.append(step)
-                draws_left = step.stock.bit_count() - 1 - len(hand.stock)
-                results.append((step.seat, points if won else -points, draws_left))
-            elif step.move == DEALT and equals:
-                races.append((step.score, step.other_score, game.result.winner == step.seat))
-
-    # `compare` soon knows its bots' policies; `replay show` has one game to go by.
-    known = GAMES if lot.random() < 0.8 else lot.randrange(3)
-    policies = PolicyModel(), PolicyModel()
-    for seat, bot in enumerate(policies):
-        bot.learn(chain(*watched[:known]), seat)
-    inputs = features(policies, Positions.of(columns(draws))).T
-    return Examples(np.ascontiguousarray(inputs), *np.array(results).T), races
+def result_of(ends: NDArray[np.void]) -> NDArray[np.intp]:
+    """The result of each line that has ended, for the seat that ended it."""
+    starts = [1000 * outcome + low for outcome, low, _ in WINS]
+    band = np.searchsorted(starts, 1000 * ends["outcome"] + abs(ends["points"]), side="right")
+    sign = np.select([ends["outcome"] == VOID, ends["outcome"] == UNDERCUT], [0, -1], 1)
+    found: NDArray[np.intp] = len(WINS) + sign * band
+    return found
 
 
-def gather(numbers: range) -> tuple[Examples, Masks]:
-    examples, races = zip(*map(play_match, numbers), strict=True)
-    fields = map(np.concatenate, zip(*examples, strict=True))
-    return Examples._make(fields), np.array(list(chain(*races)))
+def gradients(layers: list[Floats], inputs: Floats, targets: Floats) -> tuple[list[Floats], float]:
+    """Of the cross-entropy, plus the squared error in what the result is worth.
 
-
-def fit_race(races: Masks) -> ValueModel:
-    needed, other_needs, won = (
-        Rules().target - races[:, 0],
-        Rules().target - races[:, 1],
-        races[:, 2],
-    )
-
-    def squared_error(model: ValueModel) -> float:
-        return float(((win_chance(needed, other_needs, 0.0, model) - won) ** 2).mean())
-
-    grid = product(range(10, 50), range(5, 125, 5))
-    return min((ValueModel([], slope / 100, slack) for slope, slack in grid), key=squared_error)
-
-
-def fit_network(examples: Examples, epochs: int) -> list[Floats]:
-    """Adam on the cross-entropy, with a rate that falls to nothing."""
-    generator = np.random.default_rng(0)
-    sample, points = examples.inputs[::20], examples.points
-    centre, spread = sample.mean(axis=0), sample.std(axis=0) + 0.01
-    inputs = (examples.inputs - centre) / spread
-    layers = [
-        generator.normal(0, before**-0.5, (after, before + 1)).astype(np.float32)
-        for before, after in pairwise((len(centre), *HIDDEN, len(BAND_STARTS)))
-    ]
-    means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
-    results = np.eye(len(BAND_STARTS), dtype=np.float32)[band_of(points)]
-    steps = len(points) // BATCH
-    for epoch in range(epochs):
-        targets = smoothed(results, layers, inputs, examples) if epoch else results
-        for step in range(epoch * steps, (epoch + 1) * steps):
-            batch = generator.integers(len(points), size=BATCH)
-            slopes = gradients(layers, inputs[batch].T, targets[batch].T)
-            rate = 0.004 * min(step / 200, 1 - step / steps / epochs)
-            for layer, slope, mean, square in zip(layers, slopes, means, squares, strict=True):
-                mean += 0.1 * (slope - mean)
-                square += 0.01 * (slope**2 - square)
-                layer -= rate * (mean / (np.sqrt(square) + 1e-8) + 0.02 * layer)
-    layers[0][:, :-1] /= spread
-    layers[0][:, -1] -= layers[0][:, :-1] @ centre
-    return layers
-
-
-def smoothed(results: Floats, layers: list[Floats], inputs: Floats, examples: Examples) -> Floats:
-    """TD(λ) targets: the network's view of a hand's later positions is less noisy than its end."""
-    parts = np.array_split(inputs, len(inputs) // CHUNK + 1)
-    odds = np.concatenate([result_odds(layers, part.T).T for part in parts])
-    targets = results.copy()
-    for draws_left in range(1, examples.draws_left.max() + 1):
-        rows = np.flatnonzero(examples.draws_left == draws_left)
-        later = LAMBDA * targets[rows + 1] + (1 - LAMBDA) * odds[rows + 1]
-        same_seat = examples.seat[rows] == examples.seat[rows + 1]
-        targets[rows] = np.where(same_seat[:, None], later, later[:, ::-1])
-    return targets
-
-
-def gradients(layers: list[Floats], inputs: Floats, targets: Floats) -> list[Floats]:
-    seen = [inputs]
+    The second is close to the variance that the adjustment leaves. Its mean is returned too.
+    """
+    seen = [inputs.T]
     for layer in layers[:-1]:
         seen.append(np.maximum(layer[:, :-1] @ seen[-1] + layer[:, -1:], 0))
-    error = result_odds(layers[-1:], seen[-1]) - targets
+    odds = result_odds(layers[-1:], seen[-1].T)
+    misses = STAKES @ (odds - targets.T)
+    pulls = STAKES.T @ misses
+    error = odds - targets.T + SQUARED_ERROR * odds * (pulls - (odds * pulls).sum(axis=0))
     slopes = []
     for layer, below in zip(layers[::-1], seen[::-1], strict=True):
         slopes.append(np.hstack([error @ below.T, error.sum(axis=1, keepdims=True)]))
-        if below is not inputs:
+        if below is not seen[0]:
             error = layer[:, :-1].T @ error * (below > 0)
-    return slopes[::-1]
+    return slopes[::-1], float((misses**2).sum(axis=0).mean())
 
 
-def band_of(points: Masks) -> Masks:
-    return np.searchsorted(BAND_STARTS[1:], points, side="right")
+class Training:
+    def __init__(self, policies: Floats) -> None:
+        self._lot = lot = np.random.default_rng(0)
+        self._memory, self._seen = np.empty((REMEMBERED * TABLES, INPUTS + RESULTS), np.float32), 0
+        self.tables = Tables(policies, lot)
+        self.layers = [
+            lot.normal(0, before**-0.5, (after, before + 1)).astype(np.float32)
+            for before, after in pairwise((INPUTS, *HIDDEN, RESULTS))
+        ]
+        self.layers[-1] *= 0.1
+        self._optimisers = [Soap(layer) for layer in self.layers]
+        sample = np.concatenate([self.tables.advance(self.layers)[0] for _ in range(40)])
+        self._centre, self._spread = sample.mean(axis=0), sample.std(axis=0) + 0.01
+
+    def fitted(self) -> list[Floats]:
+        """The layers for inputs as the kernel gives them. Those in training have them scaled."""
+        first = self.layers[0][:, :-1] / self._spread
+        return [
+            np.column_stack([first, self.layers[0][:, -1] - first @ self._centre]),
+            *self.layers[1:],
+        ]
+
+    def step(self, rate: float) -> float:
+        """Learns from each table's next draw, and again from earlier ones, which costs far less."""
+        inputs, targets = self.tables.advance(self.fitted())
+        fresh = np.hstack([(inputs - self._centre) / self._spread, targets])
+        self._memory[np.arange(self._seen, self._seen + len(fresh)) % len(self._memory)] = fresh
+        self._seen += len(fresh)
+        earlier = self._lot.integers(min(self._seen, len(self._memory)), size=(REPLAYS, TABLES))
+        errors = []
+        for batch in (fresh, *self._memory[earlier]):
+            slopes, error = gradients(self.layers, batch[:, :INPUTS], batch[:, INPUTS:])
+            errors.append(error)
+            for optimiser, slope in zip(self._optimisers, slopes, strict=True):
+                optimiser.step(slope, rate)
+        return errors[0]
+
+    def save(self, usual_policy: Floats, out: Path) -> None:
+        layers, counts = self.fitted(), np.zeros(RESULTS, np.float32)
+        for _ in range(100):
+            self.tables.advance(layers)
+            counts += np.bincount(self.tables.results, minlength=RESULTS)
+        arrays = {f"layer_{number}": layer for number, layer in enumerate(layers)}
+        arrays["usual_results"] = (counts + counts[::-1]) / (2 * counts.sum())
+        np.savez(out, usual_policy=usual_policy, allow_pickle=False, **arrays)
 
 
-def fit(matches: int, epochs: int, out: Path) -> None:
-    examples, races = gather(range(matches))
-    layers, race = fit_network(examples, epochs), fit_race(races)
-    rounded = [[[round(float(f"{w:.4g}"), 7) for w in row] for row in layer] for layer in layers]
-    fitted = {"slope": race.slope, "slack": race.slack, "layers": rounded}
-    out.write_text(json.dumps(fitted, separators=(",", ":")) + "\n")
-
-    held_out, _ = gather(range(matches, matches + 50))
-    bands, odds = band_of(held_out.points), result_odds(layers, held_out.inputs.T)
-    loss = -np.log(odds[bands, np.arange(len(bands))]).mean()
-    blind = -np.log((np.bincount(bands) / len(bands))[bands]).mean()
-    print(f"positions: {len(examples.points)}")
-    print(f"log loss in other matches: {loss:.3f}, against {blind:.3f} without the cards")
-    print(f"race formula: slope {race.slope}, slack {race.slack}")
+def rate_at(step: int, steps: int) -> float:
+    return RATE * min((step + 1) / 50, 1, (1 - step / steps) / 0.1)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--matches", type=int, default=2000)
-    parser.add_argument("--epochs", type=int, default=12)
-    parser.add_argument("--out", type=Path, default=Path(analysis.__file__).with_name("model.json"))
+    parser.add_argument("--matches", type=int, default=160)
+    parser.add_argument("--steps", type=int, default=30_000)
+    out = Path(analysis.__file__).with_name("luck_model.npz")
+    parser.add_argument("--out", type=Path, default=out)
     settings = parser.parse_args()
-    fit(settings.matches, settings.epochs, settings.out)
+    usual_policy, policies = population(settings.matches)
+    training = Training(policies)
+    for part in np.array_split(range(settings.steps), min(settings.steps, 20)):
+        errors = [training.step(rate_at(step, settings.steps)) for step in part.tolist()]
+        print(f"{training.tables.hands} hands: squared error {np.mean(errors):.5f}", flush=True)
+    training.save(usual_policy, settings.out)
 
 
 if __name__ == "__main__":

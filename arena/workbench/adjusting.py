@@ -4,15 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from arena.analysis.luck import estimate_luck
-from arena.analysis.policy_model import PolicyModel
-from arena.analysis.trajectory import Step, trajectory
-from arena.replays.format import new_game, recorded_moves
+from arena.analysis.estimator import Estimator
+from arena.analysis.trajectory import recorded_trajectory
 from referee.gin.rules import Rules
 from referee.seats import seat_of, winning_player
 from referee.v1.game_pb2 import GameRecord
 
-_EVEN_PAIRS = 2  # imagined, so that the first few real ones do not make the edge extreme
+_TRUST = 3.0  # about forty pairs' squared luck, imagined to have been estimated exactly
 
 
 def plain_score(pair: Sequence[GameRecord]) -> float:
@@ -24,29 +22,32 @@ def plain_score(pair: Sequence[GameRecord]) -> float:
 class Adjuster:
     """Scores the pairs of one match in order, for its first bot.
 
-    It carries forward the bots' policy models and how far one leads, which sharpens the value
-    function. Both are settled before a pair's cards are looked at, so no bias comes of it.
+    It carries forward how the bots play, what each scores in a hand, and how much of the estimated
+    luck has shown in the results. All are settled before a pair's cards are looked at, so no bias
+    comes of them.
     """
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._policies = (PolicyModel(), PolicyModel())
-        self._pairs, self._total = _EVEN_PAIRS, _EVEN_PAIRS / 2
+        self._estimator = Estimator(rules)
+        self._pairs, self._total = 1, 0.5
+        self._products = self._squares = _TRUST
 
     def score(self, pair: Sequence[GameRecord]) -> float:
-        lead = np.clip(self._total / self._pairs, 0.001, 0.999)
-        edge = float(np.log(lead / (1 - lead)))
-        seen: list[Step] = []
-        for record in pair:
-            game = new_game(self._rules, record.secret, record.nonces)
-            seen += trajectory(
-                game, recorded_moves(record, game), swapped=seat_of(0, record.number) == 1
-            )
-        luck = sum(estimate_luck(seen, self._rules, self._policies, edge))
-        for seat, policy in enumerate(self._policies):
-            policy.learn(seen, seat)
+        rules, estimator = self._rules, self._estimator
+        games = [
+            recorded_trajectory(rules, game, seat_of(0, game.number) == 1, estimator.wants_choices)
+            for game in pair
+        ]
+        steps = np.concatenate([game.steps for game in games])
+        plain, luck = plain_score(pair), float(estimator.luck(steps).sum()) / len(pair)
         # Rounded, so that bots which play alike score exactly a half.
-        score = plain_score(pair) - round(luck / len(pair), 5)
+        score = plain - round(luck * self._products / self._squares, 5)
+
+        estimator.learn_choices(steps)
+        estimator.learn_results([points for game in games for points in game.points])
+        self._products += luck * (plain - self._total / self._pairs)
+        self._squares += luck**2
         self._pairs += 1
         self._total += score
         return score

@@ -1,132 +1,93 @@
-import random
+from hashlib import sha256
 from itertools import islice
-from statistics import fmean, stdev, variance
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from arena.analysis.lookahead import knock_points
-from arena.analysis.luck import estimate_luck
-from arena.analysis.masks import loose_cards
-from arena.analysis.policy_model import PolicyModel, discard_odds, take_odds
-from arena.analysis.trajectory import DEALT, DRAWN, Positions, columns, trajectory
-from arena.packaging.spec import locate
+from arena import analysis
+from arena.analysis.luck import MODEL_VERSION, chances, game_luck, luck_by_hand
+from arena.analysis.trajectory import recorded_trajectory
+from arena.replays.files import read_replays
+from arena.replays.format import MatchFacts, Player, expand
 from arena.sdk import Rules
-from arena.sdk.engine import KNOCK, PASS, STOCK, TAKE, Game, least_deadwood, value
-from arena.sdk.loading import load
-from tools.fit_luck import played
+from referee.clock import Clock
+from referee.v1.game_pb2 import ENDING_LEFT, GameRecord
+from tools.harness.adjusted_games import played
 
-MAKERS = [load(*locate(name)) for name in ("heuristic", "simple")]
-
-
-def deck(game, hand):
-    return random.Random(f"{game}/{hand}").sample(range(52), 52)
+FROZEN = Path(__file__).parents[1] / "frozen" / "format-1" / "replays.jsonl.gz"
+# Stored adjustments name their model. If these figures change, add a new version: edit none.
+VERSIONS = {"2": ("3a763919d61cc9dc", [-0.323037, -0.136654, -0.71343])}
 
 
-def watch(rules, deck_for, most=None):
-    game = Game(rules, deck_for)
-    moves = played(game, [maker.new_bot(0) for maker in MAKERS])
-    return game, list(islice(trajectory(game, moves), most))
+def frozen_lucks():
+    games = (replay for replay in read_replays(FROZEN) if len(replay["hands"]) > 3)
+    return [sum(luck_by_hand(replay)) for replay in islice(games, 4)]
 
 
-def watch_games(numbers):
-    return [watch(Rules(), lambda n, number=number: deck(number, n)) for number in numbers]
+def replay_of(rules, record):
+    return expand(MatchFacts("0", (Player(name="a", version=1),) * 2, rules, Clock()), record)
 
 
-@pytest.fixture(scope="module")
-def policies():
-    learnt = PolicyModel(), PolicyModel()
-    seen = [step for _, seen in watch_games(range(1000, 1020)) for step in seen]
-    for seat, bot in enumerate(learnt):
-        bot.learn(seen, seat)
-    return learnt
+def test_the_results_change_only_with_the_version():
+    digest, lucks = VERSIONS[MODEL_VERSION]
+    weights = Path(analysis.__file__).with_name("luck_model.npz").read_bytes()
+    assert sha256(weights).hexdigest()[:16] == digest
+    assert frozen_lucks() == pytest.approx(lucks, abs=1e-5)
+
+
+def test_a_machine_that_rounds_differently_finds_the_same_luck(monkeypatch):
+    here, solve, lot = frozen_lucks(), np.linalg.solve, np.random.default_rng(0)
+    monkeypatch.setattr(
+        np.linalg, "solve", lambda a, b: solve(a, b) * lot.normal(1, 1e-7, np.shape(b))
+    )
+    elsewhere = frozen_lucks()
+    assert elsewhere != here
+    assert elsewhere == pytest.approx(here, abs=1e-5)
 
 
 @pytest.mark.parametrize("preset", ["standard", "oklahoma", "hollywood"])
-def test_the_luck_of_a_draw_averages_nothing_over_the_cards_that_could_have_come(preset, policies):
+def test_a_record_its_replay_and_its_graph_have_the_same_luck(preset):
     rules = Rules.preset(preset)
-    _, seen = watch(rules, lambda n: deck(1, n))
-    index = max(i for i, at in enumerate(seen) if (at.hand_number, at.move) == (1, DRAWN))
-    top = 52 - seen[index].stock.bit_count()
-    lucks = []
-    for place in range(top, 52):
-        changed = deck(1, 1)
-        changed[top], changed[place] = changed[place], changed[top]
-        _, instead = watch(rules, lambda n, changed=changed: changed if n == 1 else deck(1, n))
-        assert instead[:index] == seen[:index]
-        # The whole game is given, so that any use of what came later would show.
-        earlier = sum(step.move in (DEALT, DRAWN) for step in seen[:index])
-        lucks.append(estimate_luck(instead, rules, policies, edge=0.7)[earlier])
-    assert max(lucks) > 0.001
-    assert sum(lucks) == pytest.approx(0, abs=1e-5)
+    (record,) = played(rules, 1, "heuristic")
+    replay = replay_of(rules, record)
+    graph, by_hand = chances(replay), luck_by_hand(replay)
+    assert game_luck(rules, record) == pytest.approx(sum(by_hand))
+    assert [sum(chance.luck for chance in hand) for hand in graph] == pytest.approx(by_hand)
+    assert graph[-1][-1].winning == (replay["winner"] == 0)
+    for hand, recorded in zip(graph, replay["hands"], strict=True):
+        for move, chance in zip(["deal", *recorded["moves"]], hand, strict=True):
+            assert 0 <= chance.winning <= 1
+            assert move in ("deal", "stock") or not chance.luck
 
 
-@pytest.mark.parametrize("preset", ["standard", "oklahoma"])
-def test_the_luck_of_a_deal_averages_nothing(preset, policies):
-    rules = Rules.preset(preset)
-    deals = [next(trajectory(Game(rules, lambda _, n=n: deck(n, 0)), [])) for n in range(2000)]
-    lucks = estimate_luck(deals, rules, policies, edge=0.7)
-    assert stdev(lucks) > 0.01
-    assert abs(fmean(lucks)) < 3 * stdev(lucks) / len(lucks) ** 0.5
+def test_the_graph_moves_mostly_by_luck():
+    """Or a chance would belong to the wrong move or the wrong seat."""
+    replays = [replay_of(Rules(), record) for record in played(Rules(), 4)]
+    winning, luck = np.hstack([np.vstack(chances(replay)).T for replay in replays])
+    follows = np.ones(len(luck) - 1, bool)
+    follows[np.cumsum([sum(len(h["moves"]) + 1 for h in r["hands"]) for r in replays])[:-1] - 1] = 0
+    assert np.corrcoef(np.diff(winning)[follows], luck[1:][follows])[0, 1] > 0.8
 
 
-def test_a_game_cut_short_counts_every_card_that_was_seen():
-    """Or a bot that crashes at the sight of a bad card would not be charged with it."""
-    for cut in range(70):
-        game = Game(Rules(), lambda n: deck(2, n))
-        moves = played(game, [maker.new_bot(0) for maker in MAKERS])
-
-        def until_forfeit(moves=moves, cut=cut):
-            yield from islice(moves, cut)
-            next(moves)  # makes the last of those moves
-
-        seen, policy = list(trajectory(game, until_forfeit())), PolicyModel()
-        policy.learn(seen, 0)
-        lucks = estimate_luck(seen, Rules(), [policy, policy])
-        assert len(lucks) == sum(1 + hand.moves.count(STOCK) for hand in game.hands)
-        assert np.isfinite(lucks).all()
-    assert len(game.hands) > 1
+def test_a_forfeit_keeps_the_luck_that_the_game_had_up_to_then():
+    (record,) = played(Rules(), 1)
+    graph = chances(replay_of(Rules(), record))
+    before = sum(chance.luck for hand in graph[:2] for chance in hand)
+    for moves in (0, 3, 4, 5, 6):
+        cut = GameRecord(secret=record.secret, nonces=record.nonces, ending=ENDING_LEFT, winner=1)
+        cut.hands.extend(record.hands[:2])
+        cut.hands.add(moves=record.hands[2].moves[:moves])
+        so_far = before + sum(chance.luck for chance in graph[2][: moves + 1])
+        assert game_luck(Rules(), cut) == pytest.approx(so_far, abs=1e-6)
 
 
-def test_luck_explains_most_of_who_wins(policies):
-    wins, adjusted = [], []
-    for game, seen in watch_games(range(120)):
-        wins.append(float(game.result.winner == 0))
-        adjusted.append(wins[-1] - sum(estimate_luck(seen, Rules(), policies, edge=1.2)))
-    assert variance(wins) > 3 * variance(adjusted)
+def test_a_walkover_has_no_luck():
+    assert game_luck(Rules(), GameRecord()) == 0
 
 
-def test_a_policy_model_says_when_a_bot_knocks(policies):
-    heuristic, simple = (bot.knocks_with for bot in policies)
-    assert heuristic[29] >= 9
-    assert (heuristic[20], simple[29], simple[20]) == (0, 10, 10)
-
-
-def test_a_policy_model_predicts_takes_and_discards(policies):
-    seen = [step for _, seen in watch_games(range(5)) for step in seen if step.seat == 0]
-    offers = columns([step for step in seen if step.move >= PASS])
-    at = Positions.of(offers)
-    assert abs(take_odds(policies, at, at.with_card()) - (offers["move"] == TAKE)).mean() < 0.02
-
-    discards = columns([step for step in seen if 0 <= step.move < KNOCK])
-    row, card, odds = discard_odds(policies, Positions.of(discards).with_card())
-    assert odds[card == 1 << discards["move"][row]].sum() > 0.85 * len(discards["move"])
-
-
-def test_a_knock_is_nearly_always_scored_as_the_engine_scores_it():
-    right = []
-    for game, seen in watch_games(range(20)):
-        knocks = columns([step for step in seen if KNOCK <= step.move < PASS])
-        held = (knocks["held"] | knocks["card"]) ^ 1 << knocks["move"] - KNOCK
-        points = knock_points(Positions.of({**knocks, "held": held}), Rules())
-        ends = [game.hands[number].showdown for number in knocks["hand_number"]]
-        right += list(points == [e.points if e.winner == e.knocker else -e.points for e in ends])
-    assert fmean(right) > 0.9
-
-
-def test_hands_are_arranged_as_the_engine_arranges_them():
-    chooser = random.Random(0)
-    crowded = [13 * suit + rank for suit in range(4) for rank in range(4, 10)]
-    hands = [sum(1 << card for card in chooser.sample(crowded, 11)) for _ in range(2000)]
-    loose = loose_cards(np.array(hands)).tolist()
-    assert list(map(value, loose)) == list(map(least_deadwood, hands))
+def test_leaving_out_the_choices_leaves_the_deals_and_draws():
+    (record,) = played(Rules(), 1)
+    steps = recorded_trajectory(Rules(), record, swapped=True).steps
+    fewer = recorded_trajectory(Rules(), record, swapped=True, choices=False).steps
+    assert fewer.tolist() == steps[steps["move"] < 0].tolist()

@@ -5,21 +5,23 @@ when the bot could have discarded an unmelded card and been left with less deadw
 `heuristic` and `expert` play each other, and make such a discard on one in eight of the turns that
 allow one. No stage of a hand and no score is left out.
 
-Each house bot then plays ten games against `champion`, which is the kind of opponent that the judge
-assumes. Its cost per game, with the standard error, is set beside its place in the ratings.
+Each house bot then plays ten games against itself, and ten against `champion`. Its cost per game is
+printed with the standard error, in the order of the ratings. The first is the fairer measure,
+because against a much stronger bot a weak one soon has no chance left to give away.
 """
 
 import argparse
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from math import sqrt
-from statistics import stdev
+from statistics import fmean, stdev
 from time import process_time
 from typing import Any
 
 from arena.local.judge import analysed, load_judge
 from arena.packaging.spec import SAMPLES
+from arena.replays.format import Replay
 from arena.replays.playback import decisions, redeal
 from arena.sdk import Bot, Card, View
 from arena.sdk.engine import KNOCK, best_melds, cards_in, least_deadwood
@@ -96,6 +98,29 @@ def standing(move: Judged) -> str:
     return "chance " + ("under 10%" if chance < 0.1 else "over 90%" if chance > 0.9 else "between")
 
 
+def print_ranking(title: str, opponents: dict[str, str], seed: str) -> dict[str, Sequence[Replay]]:
+    """Returns each bot's games."""
+    print(f"\n{f'Ten games {title}':<28}{'Cost per game':>16}    Ordinary moves flagged")
+    games, costs = {}, []
+    for bot, opponent in opponents.items():
+        games[bot] = play(bot, opponent, games=10, seed=seed, jobs=1, progress=False).replays
+        judged = None if bot == opponent else bot  # against itself, both seats count
+        found = analyse(games[bot], judged, every_move=True, jobs=1, progress=False)
+        costs.append(fmean(row["cost_per_game"] for row in found.bots))
+        by_game = [0.0] * len(games[bot])
+        for mistake in found.mistakes:
+            by_game[mistake["place"] - 1] += mistake["cost"] / len(found.bots)
+        error = stdev(by_game) / sqrt(len(by_game))
+        print(f"  {bot:<22}{costs[-1]:12.0%} ± {error:<5.0%}    {flagged(found.decisions)}")
+    in_order = all(worse > better for worse, better in pairwise(costs))
+    print(f"  The costs are {'in' if in_order else 'NOT in'} the order of the ratings.")
+    return games
+
+
+def move_count(replay: Replay) -> int:
+    return sum(len(hand["moves"]) for hand in replay["hands"])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=12, help="for each pair of planting bots")
@@ -108,29 +133,16 @@ def main() -> None:
     print_groups(planted, stage)
     print_groups(planted, standing)
 
-    print(f"\n{'Ten games each':<16}{'Cost per game':>16}    Ordinary moves flagged")
-    rows, seconds = [], []
-    for bot in BY_RATING:
-        result = play(bot, "champion", games=10, seed=options.seed, jobs=1, progress=False)
-        name = result.replays[0]["players"][0]["name"]
-        found = analyse(result, name, every_move=True, jobs=1, progress=False)
-        rows.append(found.bots[0])
-        by_game = [0.0] * len(result.replays)
-        for mistake in found.mistakes:
-            by_game[mistake["place"] - 1] += mistake["cost"]
-        cost = f"{rows[-1]['cost_per_game']:.1%} ± {stdev(by_game) / sqrt(len(by_game)):5.1%}"
-        print(f"{bot:<16}{cost:>16}    {flagged(found.decisions)}")
-        for replay in result.replays[:2]:
-            began = process_time()
-            analysed(replay)
-            seconds.append(process_time() - began)
-    for key, label in (("cost_per_game", "Cost per game"), ("mistake_rate", "The share flagged")):
-        in_order = all(worse[key] > better[key] for worse, better in pairwise(rows))
-        print(f"{label} is {'in' if in_order else 'NOT in'} the order of the ratings.")
-    print(
-        f"\nA game takes {sum(seconds) / len(seconds):.2f} s of CPU, with both seats and the "
-        f"graph; the longest of {len(seconds)} took {max(seconds):.2f} s (target 5 s)."
-    )
+    games = print_ranking("against itself", {bot: bot for bot in BY_RATING}, options.seed)
+    print_ranking("against champion", dict.fromkeys(BY_RATING, "champion"), options.seed)
+
+    print("\nCPU seconds for a game, with both seats and the graph (target 5)")
+    for bot, replays in games.items():
+        longest = max(replays, key=move_count)
+        began = process_time()
+        analysed(longest)
+        label = f"longest of {bot} against itself"
+        print(f"  {label:<38}{process_time() - began:5.2f} for {move_count(longest):,} moves")
 
 
 if __name__ == "__main__":

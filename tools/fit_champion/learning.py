@@ -41,22 +41,27 @@ from tools.fit_champion.optimiser import Optimised
 _READER_WIDTHS, _VALUER_WIDTHS = (96, 96), (192, 96)
 
 
-def new_networks(
-    seen: Knowledge, random: np.random.Generator
-) -> tuple[list[Optimised], list[Optimised]]:
-    """The reading network and the value network. `seen` shows how many inputs they need."""
-
-    def matrix(rows: int, columns: int, gain: float = 1) -> Optimised:
-        return Optimised(random.normal(0, gain / np.sqrt(rows), (rows, columns)))
-
+def new_reader(seen: Knowledge, random: np.random.Generator) -> list[Optimised]:
+    """An untrained reading network. `seen` shows how many inputs it needs."""
     by_suit, overall = reading_inputs(seen)
     outputs = 13 * CARD_FACTS + len(DEADWOOD_STEPS) + len(LOOSE_STEPS)
-    reader = []
-    for rows, columns in pairwise([by_suit.shape[2], *_READER_WIDTHS, outputs]):
-        reader += [matrix(rows, columns), matrix(rows + overall.shape[1], columns, 0.5)]
+    return [
+        _matrix(rows + shared, columns, random)
+        for rows, columns in pairwise([by_suit.shape[2], *_READER_WIDTHS, outputs])
+        for shared in (0, overall.shape[1])
+    ]
+
+
+def new_valuer(
+    reader: list[Optimised], seen: Knowledge, random: np.random.Generator
+) -> list[Optimised]:
     inputs = describe(Reading([each.weights for each in reader], seen), options(seen)).shape[1]
     sizes = pairwise([inputs, *_VALUER_WIDTHS, 2 * len(RESULTS)])
-    return reader, [matrix(rows + 1, columns) for rows, columns in sizes]
+    return [_matrix(rows + 1, columns, random) for rows, columns in sizes]
+
+
+def _matrix(rows: int, columns: int, random: np.random.Generator) -> Optimised:
+    return Optimised(random.normal(0, 1 / np.sqrt(rows), (rows, columns)))
 
 
 def value_gradients(weights: list[Array], inputs: Array, targets: Array) -> list[Array]:

@@ -19,12 +19,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from arena.competitions import positions as stored
+from arena.competitions.house_bots import HOUSE_BOTS
 from arena.competitions.positions import Position
 from arena.competitions.similarity import file_digests
 from arena.local.bot_log import TerminalLog
 from arena.local.launch import launch_stepped
 from arena.packaging.archive import pack, read_archive
-from arena.packaging.spec import HOUSE_BOTS, locate, prepared
+from arena.packaging.spec import locate, prepared
 from arena.seating.questioning import moves_in, table_at
 from arena.workbench.new import TEST_COMMANDS, new_bot
 from referee.gin.cards import DECK, Card, cards_in

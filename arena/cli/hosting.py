@@ -97,7 +97,7 @@ def demo(
     _needs_posix()
     from arena.cli import competition, output
     from arena.client.following import download
-    from arena.packaging.spec import HOUSE_BOTS
+    from arena.competitions.house_bots import DEFAULT_FIELD
     from arena.replays.files import as_line, writing
     from arena.replays.verify import verify
     from arena.server.hosting.demo import demo_arena
@@ -106,7 +106,9 @@ def demo(
 
     output.remark("Starting Redis, a referee, the API, a scheduler and a worker…")
     with suppress(KeyboardInterrupt), demo_arena(web_port) as (running, admin):
-        output.remark(f"Submitted {', '.join(HOUSE_BOTS)} as remote bots, each in its own process.")
+        output.remark(
+            f"Submitted {', '.join(DEFAULT_FIELD)} as remote bots, each in its own process."
+        )
         tournament = Competition(name="demo", kind="tournament", games=games)
         admin.call(admin.admin.Create, Creation(competition=tournament))
         document = competition.wait_for(admin, "demo", quietly=True)

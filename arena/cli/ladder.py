@@ -35,7 +35,9 @@ def create(
     one_per_member: options.OnePerMember = False,
     uploads_only: options.UploadsOnly = False,
     luck: options.LuckSetting = Luck.OFF,
-    house_bots: Annotated[bool, typer.Option(help="Enter the house bots.")] = True,
+    house_bots: Annotated[
+        bool, typer.Option(help="Enter the house bots. champion plays only if you name it.")
+    ] = True,
     as_json: options.AsJson = False,
 ) -> None:
     """Make a ladder, which members can then join."""

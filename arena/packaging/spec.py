@@ -12,7 +12,6 @@ from arena.errors import ArenaError, NotFound
 from arena.packaging.path_parameters import place_path
 
 SAMPLES = Path(str(files("sample_bots")))
-HOUSE_BOTS = ("random", "simple", "heuristic", "expert")  # the samples that need nothing more
 _WITH_PARAMETERS = re.compile(r"(.+?):([A-Za-z_]\w*=.*)")
 
 

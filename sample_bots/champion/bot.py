@@ -474,27 +474,32 @@ class Champion(Bot):
         choices = options(seen)
         if len(choices.row) == 1 and choices.discard[0] < 0:
             return STOCK
-        moves, chances = self.outlook(view, seen, choices)
+        moves, chances, gin = self.outlook(view, seen, choices)
         # Points still count a little where the game seems decided.
-        return int(moves[np.argmax(chances.mean(axis=0) @ (seen.worth()[0] + RESULTS / 4000))])
+        values = chances.mean(axis=0) @ (seen.worth()[0] + RESULTS / 4000) + 2 * gin
+        # Processors round differently, which must not choose between two cards that are alike.
+        return int(moves[np.argmax(values > values.max() - 1e-5)])
 
     def move_values(self, view: View) -> dict[int, tuple[float, ...]]:
         """My chance of winning the game after each legal move, according to each network."""
         seen = knowledge_of(view, self.habits)
-        moves, chances = self.outlook(view, seen, options(seen, every=True), waive_gin=True)
+        moves, chances, gin = self.outlook(view, seen, options(seen, every=True))
         values = chances @ seen.worth()[0]
+        if gin.any():  # the networks have never seen one passed over
+            values = np.minimum(values, values[:, gin].max(axis=1, keepdims=True))
         best_last = np.argsort(values.mean(axis=0), kind="stable")  # a take has many sequels
         return {int(moves[each]): tuple(values[:, each].tolist()) for each in best_last}
 
-    def outlook(
-        self, view: View, seen: Knowledge, choices: Options, waive_gin: bool = False
-    ) -> tuple[Array, Array]:
-        """Moves, and each network's chances of RESULTS after each of them."""
+    def outlook(self, view: View, seen: Knowledge, choices: Options) -> tuple[Array, Array, Array]:
+        """Moves, each network's chances of RESULTS after each of them, and which ones go gin."""
         inputs = describe(Reading(self.reader, seen), choices)
         chances = result_chances(value_layers(self.valuers, inputs)[-1])
         knocks, gin = may_knock(seen, choices)
-        plays_on = np.ones_like(gin) if waive_gin else ~gin.any(keepdims=True).repeat(len(gin))
-        moves = np.concatenate([choices.discard[plays_on], KNOCK + choices.discard[knocks]])
+        moves = np.concatenate([choices.discard, KNOCK + choices.discard[knocks]])
+        turns = sum(move.kind == "discard" for move in view.moves)
         if view.phase != Phase.DISCARD:
             moves = np.where(moves >= 0, TAKE, STOCK if view.phase == Phase.DRAW else PASS)
-        return moves, np.hstack([chances[:, plays_on, 0], chances[:, knocks, 1]])
+        elif view.stock_size <= 2 or turns + 2 >= view.rules.max_turns:
+            chances[:, :, 0] = RESULTS == 0  # I shall have no other turn
+        chances = np.hstack([chances[:, :, 0], chances[:, knocks, 1]])
+        return moves, chances, np.concatenate([np.zeros_like(gin), gin[knocks]])

@@ -9,7 +9,11 @@ from arena.sdk.loading import load
 
 ROOT = Path(__file__).parents[2]
 STANDARD = Rules()
-FILES = {"expert": "sample_bots/expert/bot.py", "gin_only": "tools/bots/gin_only.py"}
+FILES = {
+    "expert": "sample_bots/expert/bot.py",
+    "champion": "sample_bots/champion/bot.py",
+    "gin_only": "tools/bots/gin_only.py",
+}
 
 
 @cache

@@ -6,7 +6,7 @@ from arena.sdk import Ending, Rules
 from referee.gin.rules import PRESETS
 from tests.sample_bots.table import STANDARD, play
 
-NAMES = ["random", "simple", "heuristic", "expert"]
+NAMES = ["random", "simple", "heuristic", "expert", "champion"]
 RULES = [
     *PRESETS.values(),
     Rules(oklahoma=True, ace_gin_only=True),

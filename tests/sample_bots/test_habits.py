@@ -12,7 +12,7 @@ from tests.sample_bots.table import (
     throw_back_draws,
 )
 
-THINKERS = ["simple", "heuristic", "expert"]
+THINKERS = ["simple", "heuristic", "expert", "champion"]
 RAGGED = "AC 2C 3C 7D 7H 9C TC 4S QH KD"
 THREE_MELDS = "AC 2C 3C 7C 7D 7H 9D TD JD 5S"
 
@@ -74,14 +74,14 @@ def test_a_third_of_a_kind_is_taken_and_a_lone_court_card_is_not(name):
     assert answers(name, position(RAGGED, "JS"), 3) == {"pass"}
 
 
-@pytest.mark.parametrize("name", ["heuristic", "expert"])
+@pytest.mark.parametrize("name", ["heuristic", "expert", "champion"])
 def test_a_near_meld_is_kept_before_lower_lone_cards(name):
     hand = after_drawing("AC 2C 3C 5D 5H 5S TH JH 9C 2D", "AS")
     assert answers(name, hand, 3) <= {"9C", "2D", "AS"}
     assert answers("simple", hand) == {"TH", "JH"}
 
 
-@pytest.mark.parametrize("name", ["heuristic", "expert"])
+@pytest.mark.parametrize("name", ["heuristic", "expert", "champion"])
 @pytest.mark.parametrize(("taken", "safe"), [("KS", "QH"), ("QC", "KD")])
 def test_the_rank_that_the_opponent_took_is_held_back(name, taken, safe):
     hand = position(
@@ -100,24 +100,26 @@ def late(stock_size=16, **more):
     return throw_back_draws(hand, stock_size)
 
 
-@pytest.mark.parametrize("name", ["heuristic", "expert"])
+@pytest.mark.parametrize("name", ["heuristic", "expert", "champion"])
 def test_it_knocks_early_but_waits_later(name):
     early = after_drawing("AC 2C 3C 7C 7D 7H AD 2S AH 3D", "QH")
     assert answers(name, early, 3) == {"knock QH"}
     assert not answer(maker(name).new_bot(0), late(20)).startswith("knock")
 
 
-def test_expert_knocks_when_a_few_points_win_the_game():
+@pytest.mark.parametrize("name", ["expert", "champion"])
+def test_it_knocks_when_a_few_points_win_the_game(name):
     def move(scores):
-        return answer(maker("expert").new_bot(0), late(24, scores=scores))
+        return answer(maker(name).new_bot(0), late(24, scores=scores))
 
     assert not move((0, 0)).startswith("knock")
     assert move((98, 90)).startswith("knock")
 
 
-def test_expert_knocks_on_its_last_turn():
+@pytest.mark.parametrize("name", ["expert", "champion"])
+def test_it_knocks_on_its_last_turn(name):
     def move(max_turns):
-        return answer(maker("expert").new_bot(0), late(24, rules=Rules(max_turns=max_turns)))
+        return answer(maker(name).new_bot(0), late(24, rules=Rules(max_turns=max_turns)))
 
     assert not move(100).startswith("knock")
     assert move(8).startswith("knock")

@@ -18,17 +18,19 @@ from tools.fit_champion.optimiser import Optimised
 from tools.fit_champion.playing import play
 from tools.fit_champion.tables import Tables, population
 
-_GAMES_AT_ONCE, _STEPS_A_ROUND = 1024, 96
+_STEPS_A_ROUND = 96
 _RATE = 2e-3
 # After this share of the rounds the reading is left as it is, and more value networks start from
 # nothing. Their mean plays better than any one, and their spread shows how sure a value is.
 _LAST_STAGE, _VALUE_NETWORKS = 0.7, 4
 
 
-def train(rounds: int, seed: int) -> Iterator[tuple[int, dict[str, Array]]]:
+def train(
+    rounds: int, seed: int, games_at_once: int = 1024
+) -> Iterator[tuple[int, dict[str, Array]]]:
     """After each round, the number of games so far and the arrays of weights.npz."""
     random = np.random.default_rng(seed)
-    tables = Tables(_GAMES_AT_ONCE, seed, population(random))
+    tables = Tables(games_at_once, seed, population(random))
     sample = tables.knowledge(tables.to_move())
     reader = new_reader(sample, random)
     valuers, games = [new_valuer(reader, sample, random)], 0

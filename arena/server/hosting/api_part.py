@@ -14,11 +14,12 @@ import uvicorn
 from fastapi import FastAPI
 
 from arena.address import Address
+from arena.competitions.house_bots import HOUSE_BOTS
 from arena.enums import PartKind
 from arena.errors import ArenaError, Unavailable
 from arena.files import explaining_write_errors, replacing
 from arena.packaging.archive import fingerprint
-from arena.packaging.spec import HOUSE_BOTS, locate
+from arena.packaging.spec import locate
 from arena.server.api.server import running_api
 from arena.server.hosting.part import beating, until_told_to_stop
 from arena.server.hosting.ports import bound_socket, free_ports

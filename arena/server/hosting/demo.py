@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from arena.client.connection import Connection
-from arena.packaging.spec import HOUSE_BOTS
+from arena.competitions.house_bots import DEFAULT_FIELD
 from arena.server.hosting.scratch import scratch_folder
 from arena.server.hosting.settings import read_settings
 from arena.server.hosting.supervisor import RunningArena, running_arena
@@ -24,7 +24,7 @@ def demo_arena(web_port: int) -> Iterator[tuple[RunningArena, Connection]]:
         settings = read_settings(data=data, port=0, referee_port=0, web_port=web_port)
         running = stack.enter_context(running_arena(settings.model_copy(update=own)))
         admin = stack.enter_context(Connection(running.admin))
-        for bot in HOUSE_BOTS:
+        for bot in DEFAULT_FIELD:
             token = admin.call(admin.public.SubmitRemote, Name(name=bot)).token
             login = {"ARENA_URL": str(replace(running.admin, token="")), "ARENA_BOT_TOKEN": token}
             command = ["-m", "arena", "connect", bot, "--quiet"]

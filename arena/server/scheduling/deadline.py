@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from arena.competitions.house_bots import ENTERED_ONLY_BY_NAME
 from arena.enums import BotKind, EntryState, State
 from arena.server.scheduling.actions import Begin, Plan
 from arena.server.scheduling.pass_games import first_pass_matches
@@ -152,7 +153,7 @@ def _undecided(tournament: CompetitionInfo, snapshot: Snapshot) -> list[BotInfo]
         bot
         for bot in snapshot.bots.values()
         if bot.name not in decided
-        and (with_house or bot.kind != BotKind.HOUSE)
+        and (bot.kind != BotKind.HOUSE or (with_house and bot.name not in ENTERED_ONLY_BY_NAME))
         and (not tournament.graded or bot.team in snapshot.student_teams)
         and bot.created_at <= _cutoff(tournament, bot.name)
         and not bot.only_drafts

@@ -1,5 +1,6 @@
 """Making a ladder, and setting its pace."""
 
+from arena.competitions.house_bots import ENTERED_ONLY_BY_NAME
 from arena.enums import BotKind, Kind, State
 from arena.errors import ArenaError
 from arena.server.service import competitions
@@ -26,7 +27,7 @@ def create(store: Store, caller: Caller, creation: Creation) -> Created:
     names = {bot.name for bot in competitions.named_entrants(store, ladder, creation.bots)}
     if not creation.without_house_bots:
         house = [bot for bot in store.bots.all() if bot.kind == BotKind.HOUSE]
-        names |= {bot.name for bot in house if not bot.disqualified}
+        names |= {bot.name for bot in house if not bot.disqualified} - ENTERED_ONLY_BY_NAME
     competitions.publish(store, ladder, [competitions.new_entry(ladder, name) for name in names])
     return Created(competition=ladder)
 

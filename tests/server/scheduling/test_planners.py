@@ -51,6 +51,16 @@ def begin(world, parked=False):
         world.failures[match.id] = Failures(PARKED_AFTER, retry_at, "the disk was full")
 
 
+@pytest.mark.parametrize(("kind", "entered"), [("house", False), ("remote", True)])
+def test_the_house_bot_champion_is_not_among_everyone_but_a_members_namesake_is(
+    world, kind, entered
+):
+    world.add_bot("champion", kind, "Ben" * entered)
+    begin(world)
+    assert "north" in world.competitions["cup"].entries
+    assert ("champion" in world.competitions["cup"].entries) == entered
+
+
 def test_a_long_history_of_choices_is_cut_but_pins_the_same():
     times = range(1, 1000)
     kept = worth_keeping(times, deadlines=[0, 7, 5000])

@@ -3,7 +3,7 @@
 import pytest
 
 from arena.errors import ArenaError, Forbidden, NotFound, OverLimit
-from arena.server.service import competitions, ladders, uploads
+from arena.server.service import bots, competitions, ladders, uploads
 from arena.server.service.entry_report import entry_report
 from arena.v1.arena_pb2 import Creation
 from arena.v1.things_pb2 import Competition
@@ -25,6 +25,14 @@ def in_ladder(course):
 def make_ladder(course, **terms):
     asked = Creation(competition=Competition(name="main", **terms), without_house_bots=True)
     ladders.create(course.store, course.admin, asked)
+
+
+@pytest.mark.parametrize("named", [[], ["champion"]])
+def test_champion_enters_a_ladder_only_by_name(course, named):
+    bots.keep_house_bots(course.store, {"simple": "s", "champion": "c"})
+    asked = Creation(competition=Competition(name="main"), bots=named)
+    ladders.create(course.store, course.admin, asked)
+    assert in_ladder(course) & {"simple", "champion"} == {"simple", *named}
 
 
 def test_a_team_is_told_that_a_scratch_bot_has_displaced_its_entry_and_how_to_undo_that(course):

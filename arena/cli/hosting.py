@@ -106,9 +106,8 @@ def demo(
 
     output.remark("Starting Redis, a referee, the API, a scheduler and a worker…")
     with suppress(KeyboardInterrupt), demo_arena(web_port) as (running, admin):
-        output.remark(
-            f"Submitted {', '.join(DEFAULT_FIELD)} as remote bots, each in its own process."
-        )
+        names = ", ".join(DEFAULT_FIELD)
+        output.remark(f"Submitted {names} as remote bots, each in its own process.")
         tournament = Competition(name="demo", kind="tournament", games=games)
         admin.call(admin.admin.Create, Creation(competition=tournament))
         document = competition.wait_for(admin, "demo", quietly=True)

@@ -50,7 +50,7 @@ def test_json_says_what_the_command_says(arena, site):
 
 def test_lists_are_paged(site):
     bots = site.get("/api/v1/bots?offset=1&limit=2").json()
-    assert ([bot["name"] for bot in bots["items"]], bots["total"]) == (["heuristic", "random"], 4)
+    assert ([bot["name"] for bot in bots["items"]], bots["total"]) == (["expert", "heuristic"], 5)
     games, before = [], ""
     while before is not None:
         page = site.get(f"/api/v1/games?competition=cup&limit=5&before={before}").json()

@@ -25,6 +25,7 @@ from arena.cli import (
     status,
     team,
     tournament,
+    tune,
     workbench,
 )
 from arena.errors import ArenaError
@@ -39,6 +40,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(workbench.app)
+app.command()(tune.tune)
 app.add_typer(play.app)
 app.add_typer(account.app)
 app.add_typer(bots.app)

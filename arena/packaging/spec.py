@@ -36,7 +36,7 @@ def locate(bot: str | os.PathLike[str]) -> tuple[Path, dict[str, str]]:
 
     A parameter that names a file here is made absolute, since the bot runs in its own folder.
     """
-    text, parameters = _without_parameters(os.fspath(bot))
+    text, parameters = split_parameters(os.fspath(bot))
     source = (isinstance(bot, str) and _sample_named(text)) or _existing(text)
     return source, {name: place_path(value, source).value for name, value in parameters.items()}
 
@@ -44,7 +44,7 @@ def locate(bot: str | os.PathLike[str]) -> tuple[Path, dict[str, str]]:
 def remarks_on(text: str) -> list[str]:
     """What the user should hear about how a BOT argument was understood."""
     source, _ = locate(text)
-    placed = ((n, place_path(value, source)) for n, value in _without_parameters(text)[1].items())
+    placed = ((n, place_path(value, source)) for n, value in split_parameters(text)[1].items())
     remarks = [f"The parameter {name} {path.remark}" for name, path in placed if path.remark]
     return list(filter(None, [hidden_by_sample(text), *remarks]))
 
@@ -60,7 +60,7 @@ def _existing(text: str) -> Path:
 
 def hidden_by_sample(text: str) -> str:
     """If `text` names a sample and also something here, a remark on how to get each."""
-    name, _ = _without_parameters(text)
+    name, _ = split_parameters(text)
     if sample := _sample_named(name):
         for local in (Path(name), Path(f"{name}.py")):
             if local.exists() and not local.samefile(sample):
@@ -118,7 +118,7 @@ def _package(source: Path, parameters: dict[str, str], cleanup: ExitStack) -> Bo
     return BotSpec(name, source, folder, run=for_this_machine(run, folder), parameters=parameters)
 
 
-def _without_parameters(text: str) -> tuple[str, dict[str, str]]:
+def split_parameters(text: str) -> tuple[str, dict[str, str]]:
     match = None if Path(text).exists() else _WITH_PARAMETERS.fullmatch(text)
     if not match:
         return text, {}

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from arena.workbench.opponents import load_bot
     from arena.workbench.playing import PlayResult, play
     from arena.workbench.report import Interrupted
+    from arena.workbench.tune_result import TuneResult
+    from arena.workbench.tuning import tune
 
 __all__ = [
     "AnalysisResult",
@@ -21,10 +23,12 @@ __all__ = [
     "CompareResult",
     "Interrupted",
     "PlayResult",
+    "TuneResult",
     "analyse",
     "compare",
     "load_bot",
     "play",
+    "tune",
     "with_parameters",
 ]
 
@@ -36,10 +40,12 @@ _MODULES = {
     "CompareResult": "arena.workbench.compare_result",
     "Interrupted": "arena.workbench.report",
     "PlayResult": "arena.workbench.playing",
+    "TuneResult": "arena.workbench.tune_result",
     "analyse": "arena.workbench.analysing",
     "compare": "arena.workbench.comparing",
     "load_bot": "arena.workbench.opponents",
     "play": "arena.workbench.playing",
+    "tune": "arena.workbench.tuning",
     "with_parameters": "arena.workbench.entrants",
 }
 

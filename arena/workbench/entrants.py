@@ -17,7 +17,7 @@ from arena.local.launch import launch
 from arena.local.schedule import distinct
 from arena.packaging.path_parameters import place_path
 from arena.packaging.provenance import player_from_class, player_from_spec
-from arena.packaging.spec import SAMPLES, BotSpec, prepared, remarks_on
+from arena.packaging.spec import SAMPLES, BotSpec, prepared, remarks_on, split_parameters
 from arena.sdk.bot import Bot
 from arena.sdk.loading import BrokenBot
 from arena.seating.pipe import BotFailed, BotLog
@@ -33,8 +33,11 @@ class Variant:
 
     def __str__(self) -> str:
         bot = self.bot.__name__ if isinstance(self.bot, type) else os.fspath(self.bot)
-        settings = ",".join(f"{name}={as_text(value)}" for name, value in self.parameters.items())
-        return f"{bot}{',' if '=' in bot else ':'}{settings}" if settings else bot
+        if not self.parameters:
+            return bot
+        bot, typed = split_parameters(bot)
+        settings = {**typed, **self.parameters}.items()
+        return f"{bot}:{','.join(f'{name}={as_text(value)}' for name, value in settings)}"
 
 
 BotLike: TypeAlias = type[Bot] | str | os.PathLike[str] | Variant
@@ -44,8 +47,8 @@ BotLike: TypeAlias = type[Bot] | str | os.PathLike[str] | Variant
 def with_parameters(bot: BotLike, /, **parameters: object) -> Variant:
     """The bot with these values for its parameters, which are its class attributes.
 
-    >>> str(with_parameters("heuristic", danger=1.5))
-    'heuristic:danger=1.5'
+    >>> str(with_parameters("heuristic:danger=9,near_meld=3", danger=1.5))
+    'heuristic:danger=1.5,near_meld=3'
     """
     if isinstance(bot, Variant):
         return Variant(bot.bot, {**bot.parameters, **parameters})

@@ -58,6 +58,10 @@ def check_counts(**counts: int | None) -> None:
             raise ArenaError(f"{name} is a whole number of 1 or more, not {count!r}.")
 
 
+def seed_from(seed: str | int | None) -> str:
+    return secrets.token_hex(4) if seed in (None, "") else str(seed)
+
+
 def rules_from(rules: Rules | PathLike) -> Rules:
     return rules if isinstance(rules, Rules) else read_rules(os.fspath(rules))
 
@@ -82,7 +86,7 @@ class LocalRun:
         self, bots: dict[str, Entrant], rules: Rules, options: Options, stack: ExitStack
     ) -> None:
         self.bots, self.rules, self._options, self._stack = bots, rules, options, stack
-        self.seed = secrets.token_hex(4) if options.seed in (None, "") else str(options.seed)
+        self.seed = seed_from(options.seed)
         self.interrupted = False
         self.kept = KeptGames()
         has_clock = options.move_time is not None or options.bank is not None

@@ -1,22 +1,52 @@
 """Scores many settings of one bot's parameters, on the same deals and with the same workers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
 from arena.errors import ArenaError
 from arena.local.bot_log import TerminalLog
+from arena.local.entrant import Entrant
 from arena.local.in_process import InProcessGames
 from arena.local.schedule import Terms
 from arena.local.workers import Workers
-from arena.replays.format import Player
+from arena.packaging.fingerprints import code_fingerprint
+from arena.packaging.path_parameters import place_path
+from arena.packaging.spec import BotSpec
+from arena.replays.format import MatchFacts, Player
+from arena.sdk.bot import Bot
 from arena.workbench.adjusted_pairs import adjusted_pairs
 from arena.workbench.comparing import matches_against
 from arena.workbench.entrants import BotLike, as_text, bot_list, named_bots
 from referee.clock import NO_CLOCK
 from referee.gin.rules import Rules
+from referee.seats import winning_player
+from referee.v1.game_pb2 import GameRecord
+from referee.wire import ENDINGS
+
+
+@dataclass
+class Trial:
+    """How one candidate did. `scores` has each deal's luck-adjusted mean over the opponents.
+
+    `reason` is why it first forfeited, and goes on from "it".
+    """
+
+    scores: list[float] = field(default_factory=list)
+    forfeits: int = 0
+    opponents_forfeits: int = 0
+    reason: str = ""
+
+    def note_forfeit(self, game: GameRecord) -> None:
+        if not ENDINGS[game.ending].is_forfeit:
+            return
+        if winning_player(game) == 0:
+            self.opponents_forfeits += 1
+        else:
+            self.forfeits += 1
+            self.reason = self.reason or game.reason
 
 
 class Scorer:
@@ -42,7 +72,6 @@ class Scorer:
                 lambda name: logs.get(name, logs[self._name]),
             )
             self._loaded = {name: entrant.load() for name, entrant in self.bots.items()}
-            self._games.spread()
             self._stack = stack.pop_all()
 
     def __enter__(self) -> "Scorer":
@@ -51,34 +80,69 @@ class Scorer:
     def __exit__(self, *error: Any) -> None:
         self._stack.__exit__(*error)
 
-    def scores(
-        self, candidates: Sequence[Mapping[str, object]], seed: str, deals: range
-    ) -> list[list[float]]:
-        """For each candidate and deal, the luck-adjusted score, averaged over the opponents.
+    @property
+    def bot_class(self) -> type[Bot]:
+        return self._loaded[self._name].maker.bot_class
 
-        A deal is a mirrored pair of games against each opponent. A forfeit counts as a loss.
+    def scores(
+        self,
+        candidates: Sequence[Mapping[str, object]],
+        seed: str,
+        deals: range,
+        on_game: Callable[[], None] = lambda: None,
+    ) -> list[Trial]:
+        """Every candidate plays every deal, as a mirrored pair of games against each opponent.
+
+        A forfeit counts as a loss, and a candidate that cannot start forfeits all its games.
         """
-        base = self.bots[self._name]
-        variants = {
-            f"candidate {number}": replace(
-                base,
-                player=base.player.copy(),
-                parameters={**base.parameters, **{k: as_text(v) for k, v in given.items()}},
-            )
-            for number, given in enumerate(candidates, 1)
-        }
-        loaded = dict(self._loaded)
         if not self._workers.are_running:
-            loaded |= {name: variant.load() for name, variant in variants.items()}
+            self._games.spread()
+        trials = {f"candidate {number}": Trial() for number, _ in enumerate(candidates, 1)}
+        variants, loaded = {}, dict(self._loaded)
+        for (name, trial), values in zip(trials.items(), candidates, strict=True):
+            variant = self._variant(values)
+            try:
+                loaded[name], variants[name] = variant.load(), variant
+            except Exception as error:
+                trial.scores = [0.0] * len(deals)
+                trial.forfeits = 2 * len(deals) * len(self._opponents)
+                trial.reason = f"could not start: {str(error) or type(error).__name__}"
+        if not variants:
+            self._check_unchanged()
+            return list(trials.values())
         players = [
             [Player(name=n, version=1) for n in side] for side in (variants, self._opponents)
         ]
         terms = Terms(2 * deals.stop, seed, self._rules, NO_CLOCK, mirrored=True)
         numbers = range(2 * deals.start, 2 * deals.stop)
         matches = [match.part(numbers) for match in matches_against(players[0], players[1], terms)]
-        games = self._games.play(self.bots | variants, matches, loaded)
-        scores: list[list[float]] = [[] for _ in variants]
-        for pairs in adjusted_pairs(games, [match.facts for match in matches], self._workers):
-            for place, own in enumerate(scores):
-                own.append(fmean(pair.score for pair in pairs[place :: len(scores)]))
-        return scores
+
+        def games() -> Iterator[tuple[MatchFacts, GameRecord]]:
+            for match, record in self._games.play(self.bots | variants, matches, loaded):
+                trials[match.players[0]["name"]].note_forfeit(record)
+                on_game()
+                yield match, record
+
+        for pairs in adjusted_pairs(games(), [match.facts for match in matches], self._workers):
+            for place, name in enumerate(variants):
+                trials[name].scores.append(fmean(p.score for p in pairs[place :: len(variants)]))
+        self._check_unchanged()
+        return list(trials.values())
+
+    def _variant(self, values: Mapping[str, object]) -> Entrant:
+        base = self.bots[self._name]
+        texts = {name: as_text(value) for name, value in values.items()}
+        if isinstance(base.source, BotSpec):
+            texts = {name: place_path(text, base.spec.source).value for name, text in texts.items()}
+        return replace(base, player=base.player.copy(), parameters={**base.parameters, **texts})
+
+    def _check_unchanged(self) -> None:
+        """Each candidate reads the bot's files afresh, so an edit would mix two bots' scores."""
+        bot = self.bots[self._name]
+        if isinstance(bot.source, BotSpec) and (
+            code_fingerprint(bot.spec.source) != bot.player["fingerprint"]
+        ):
+            raise ArenaError(
+                f"The files of {self._name} changed while it was being tuned. Put them back as "
+                "they were to carry on, or start a new run."
+            )

@@ -77,7 +77,8 @@ def test_the_bounds_are_in_elo_against_a_weak_opponent_too(gain, verdict):
 def test_a_scorer_gives_the_scores_that_compare_does():
     opponents = ["simple", "heuristic"]
     with Scorer("heuristic", opponents, SHORT, jobs=1) as scorer:
-        changed, usual = scorer.scores([{"knock_until": 0}, {}], "s", range(3))
+        trials = scorer.scores([{"knock_until": 0}, {}], "s", range(3))
+    changed, usual = (trial.scores for trial in trials)
     options = {"against": opponents, "games": 6, "seed": "s", "rules": SHORT, "jobs": 1}
     found = compare("heuristic:knock_until=0", "heuristic", **options).to_dict()
     assert changed != usual

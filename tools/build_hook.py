@@ -1,4 +1,4 @@
-"""Hatch runs this whenever it makes a wheel, so every install has every platform's kernel."""
+"""Hatch runs this whenever it makes a wheel, to add every platform's kernel and the manual."""
 
 import subprocess
 import sys
@@ -9,7 +9,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 
-class KernelHook(BuildHookInterface):  # type: ignore[type-arg]
+class WheelHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         command = [sys.executable, str(Path(__file__).with_name("build_kernel.py"))]
         # An editable install runs from the checkout. Any other leaves the checkout as it was.
@@ -17,6 +17,7 @@ class KernelHook(BuildHookInterface):  # type: ignore[type-arg]
             self._folder = TemporaryDirectory()
             command += ["--out", self._folder.name]
             build_data["force_include"][self._folder.name] = "arena/kernel/lib"
+            build_data["force_include"]["docs"] = "arena/docs"  # where arena/manual.py looks
         subprocess.run(command, check=True)
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:

@@ -115,6 +115,7 @@ ROUTES = {
     "GET /competitions": (ANYONE,),
     "GET /metrics": (ANYONE,),
     "GET /openapi.json": (ANYONE | {"removed"},),
+    "GET /docs/{name:path}": (ANYONE | {"removed"}, {"name": "bots.md"}),
     "GET /{name}.whl": (ANYONE,),
     "GET /sign-in": (ANYONE,),
     "POST /sign-in": (ANYONE,),
@@ -222,6 +223,7 @@ ROUTES = {
 }
 # What a spectator can still reach in an arena that is for members only.
 DOORS = {"/openapi.json", "/{name}.whl", "/sign-in", "/welcome", "/register", "/sign-out"}
+DOORS |= {"/docs/{name:path}"}
 
 METHODS = {
     f"{service.name}.{method.name}": method

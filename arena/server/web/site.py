@@ -23,6 +23,7 @@ from arena.server.web import (
     game_page,
     home,
     json_routes,
+    manual_pages,
     metrics,
     pages,
     presentation,
@@ -55,7 +56,13 @@ def create_site(store: Store, address: Address, throttle: Throttle) -> FastAPI:
         app.include_router(router, include_in_schema=False)
     for router in (account.router, downloads.router, metrics.router, pages.router):
         app.include_router(router, include_in_schema=False)
-    for router in (staff.router, presentation.router, rounds.router, tv.router):
+    for router in (
+        staff.router,
+        presentation.router,
+        rounds.router,
+        tv.router,
+        manual_pages.router,
+    ):
         app.include_router(router, include_in_schema=False)
     app.mount("/static/viewer", StaticFiles(directory=str(viewer.STATIC)))
     app.mount("/static", StaticFiles(packages=[("arena.server.web", "static")]))

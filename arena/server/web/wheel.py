@@ -7,6 +7,7 @@ from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
 
+from arena import manual
 from arena.packaging.archive import write_zip
 
 _PACKAGES = ("arena", "referee", "sample_bots")
@@ -31,6 +32,8 @@ def content() -> bytes:
         for path in folder.rglob("*")
         if path.is_file() and "__pycache__" not in path.parts
     }
+    # In a checkout, the manual is outside the packages.
+    members |= {f"{manual.IN_WHEEL}/{name}": p.read_bytes() for name, p in manual.files().items()}
     info, installed = f"{_stem()}.dist-info", distribution("gin-arena")
     for name in ("METADATA", "entry_points.txt"):
         members[f"{info}/{name}"] = (installed.read_text(name) or "").encode()

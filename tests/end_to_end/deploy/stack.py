@@ -11,7 +11,7 @@ from tools.harness import command
 from tools.harness.ports import free_port
 
 _TOP = Path(__file__).parents[3]
-_COPIED = ("arena", "referee", "sample_bots", "tools", "deploy")
+_COPIED = ("arena", "referee", "sample_bots", "tools", "deploy", "docs")
 
 
 class Stack:

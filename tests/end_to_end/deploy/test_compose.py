@@ -124,6 +124,8 @@ def check_site(stack, invite):
     pinned = ssl.create_default_context(cadata=certificate)
     with closing(HTTPSConnection("127.0.0.1", stack.web_port, context=pinned)) as site:
         site.request("GET", "/metrics", headers={"Authorization": f"Bearer {invite.token}"})
+        assert (metrics := site.getresponse()).status == 200 and metrics.read()
+        site.request("GET", "/docs/examples/policy_bot.py")
         assert site.getresponse().status == 200
 
 

@@ -47,7 +47,7 @@ def repository(tmp_path_factory):
     """The work tree's files, as a git repository of their own."""
     folder = tmp_path_factory.mktemp("repository")
     litter = shutil.ignore_patterns("__pycache__")
-    for package in ("arena", "referee", "sample_bots", "tools"):
+    for package in ("arena", "referee", "sample_bots", "tools", "docs"):
         shutil.copytree(ROOT / package, folder / package, ignore=litter)
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, folder)
@@ -93,6 +93,8 @@ def test_installed_outside_the_checkout(tmp_path, repository, wheel, source):
     library, deadwood = installed(python, "-c", USE_THE_KERNEL + SAVE_THE_SITES_WHEEL).split()
     assert Path(library).is_relative_to(venv) and deadwood == "5"
     assert libraries_in(tmp_path / "served.whl").keys() == LIBRARIES.keys()
+    with ZipFile(tmp_path / "served.whl") as served:
+        assert served.read("arena/docs/README.md") == (ROOT / "docs/README.md").read_bytes()
     played = installed(venv / "bin/arena", "play", "javascript", "expert", "--games", "2", "--json")
     assert json.loads(played)["games"] == 2
     demo = json.loads(installed(venv / "bin/arena", "demo", "--games=2", "--out=d.gz", "--json"))

@@ -1,4 +1,4 @@
-"""`arena play`: a round robin on this machine."""
+"""`arena play`: a round robin on this machine, or a person against a bot."""
 
 from pathlib import Path
 from typing import Annotated
@@ -13,6 +13,7 @@ app = typer.Typer()
 
 @app.command()
 def play(
+    context: typer.Context,
     bots: Annotated[list[str], typer.Argument(metavar="BOT", help=options.BOT_HELP)],
     games: options.Games = 100,
     rules: options.RulesSource = "standard",
@@ -36,9 +37,16 @@ def play(
     debug: Annotated[
         bool, typer.Option("--debug", help="No clock, one game at a time, and working breakpoints.")
     ] = False,
+    human: Annotated[
+        bool, typer.Option("--human", help="Play one bot yourself, in a browser.")
+    ] = False,
+    open_browser: Annotated[
+        bool | None,
+        typer.Option("--open/--no-open", help="With --human, open the browser; by default, yes."),
+    ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Play two or more bots against each other on this machine."""
+    """Play two or more bots against each other on this machine, or play one yourself."""
     import sys
     from contextlib import redirect_stdout
 
@@ -47,8 +55,24 @@ def play(
     from arena.errors import ArenaError
     from arena.local.rules_file import read_rules
 
+    if human:
+        from functools import partial
+
+        from arena.cli.play_human import check_arguments, invite
+        from arena.workbench.human.session import play_human
+        from referee.clock import Clock
+
+        check_arguments(context, bots)
+        terms = read_rules(rules, rule or ()), Clock(move_time, bank), seed
+        on_ready = partial(invite, open_browser=open_browser is not False, as_json=as_json)
+        return run_and_report(partial(play_human, bots[0], *terms, out, logs, on_ready), as_json)
+    if open_browser is not None:
+        raise ArenaError("--open and --no-open go only with --human.")
     if len(bots) < 2:
-        raise ArenaError(f"Name at least two bots, as in: arena play {bots[0]} simple")
+        raise ArenaError(
+            f"Name at least two bots, as in: arena play {bots[0]} simple. "
+            "To play it yourself, add --human."
+        )
 
     def run() -> workbench.PlayResult:
         # A bot that is being debugged prints from this process.
@@ -68,4 +92,4 @@ def play(
                 referees=referees,
             )
 
-    run_and_report(run, as_json)
+    return run_and_report(run, as_json)

@@ -18,6 +18,7 @@ from arena.seating.process import OUTPUT_PER_REQUEST, PLAIN_HINTS, SDK_HINTS, Bo
 from arena.seating.supervisor import LAST_WORDS_SECONDS
 from referee import wire
 from referee.clock import NO_CLOCK, Clock
+from referee.gin.events import Ending
 from referee.gin.moves import IllegalMove
 from referee.gin.rules import Rules
 from referee.table import Table
@@ -31,6 +32,7 @@ class Reply(NamedTuple):
     move: int = -1
     melds: list[int] | None = None
     fault: str = ""
+    ending: Ending = Ending.CRASH
 
 
 class SteppedBot:
@@ -100,18 +102,20 @@ class SteppedBot:
             self.close()
             if fault == too_late and self._hints.no_answer:
                 self._log.fault(self._hints.no_answer)
-            return Reply(seconds, fault=fault)
+            ending = Ending.TIMEOUT if fault == too_late else Ending.CRASH
+            return Reply(seconds, fault=fault, ending=ending)
         if seconds > table.time_allowed:
-            return Reply(seconds, fault=too_late)
+            return Reply(seconds, fault=too_late, ending=Ending.TIMEOUT)
         if heard.forfeits:
-            return Reply(seconds, fault=heard.forfeits[0].reason)
+            forfeit = heard.forfeits[0]
+            return Reply(seconds, fault=forfeit.reason, ending=wire.ENDINGS[forfeit.ending])
         answer = heard.answers[0]
         move = wire.MOVES[answer.action, answer.card]
         melds = answer.melds.melds[:] if answer.HasField("melds") else None
         try:
             table.game.hand.copy().play(move, melds)
         except IllegalMove as error:
-            return Reply(seconds, fault=str(error))
+            return Reply(seconds, fault=str(error), ending=Ending.ILLEGAL_MOVE)
         return Reply(seconds, move, melds)
 
     def leave(self, table: Table, seat: int) -> None:

@@ -18,6 +18,7 @@ from arena.replays.playback import BadReplay, rules_of
 from arena.replays.text import headline, loser, names, settings
 from arena.viewer.annotations import annotate
 from arena.viewer.story import tell
+from referee.gin.rules import Rules
 
 if TYPE_CHECKING:
     from arena.analysis.mistakes import GameAnalysis
@@ -78,19 +79,33 @@ def offline_page(
     if len(replays) > MOST_GAMES:
         raise OverLimit(f"A page holds at most {MOST_GAMES} games, not {len(replays)}.")
     title = headline if spoilers else _pairing
-    style = _assets("theme.css", "viewer.css", "analysis.css", "offline.css")
-    script = _assets("offline.js", *SCRIPTS)
     viewers = [
         viewer_markup(replay, spoilers, analysis=analysis, start=None if place else start)
         for place, (replay, analysis) in enumerate(zip_longest(replays, analyses or ()))
     ]
-    page = _templates.get_template("offline.html").render(
+    return _whole_page(
+        "offline.html",
+        _assets("theme.css", "viewer.css", "analysis.css", "offline.css"),
+        _assets("offline.js", *SCRIPTS),
         games=list(zip(map(title, replays), viewers, strict=True)),
         losers=_losers(replays) if spoilers else {},
-        style=style,
-        script=script,
-        style_hash=_digest(style),
-        script_hash=_digest(script),
+    )
+
+
+def play_page(bot: str, rules: Rules) -> str:
+    """The table at which a person plays. It holds no cards, and asks its server for the game."""
+    return _whole_page(
+        "play.html",
+        _assets("theme.css", "viewer.css", "play.css"),
+        _assets("cards.js", "table.js", "sheet.js", "play_table.js", "play.js"),
+        bot=bot,
+        rules=rules,
+    )
+
+
+def _whole_page(template: str, style: Markup, script: Markup, **values: object) -> str:
+    page = _templates.get_template(template).render(
+        values, style=style, script=script, style_hash=_digest(style), script_hash=_digest(script)
     )
     return page.encode(errors="replace").decode()  # JSON can hold half a character; UTF-8 cannot
 

@@ -15,7 +15,7 @@ class Exchange:
 
     def __init__(self) -> None:
         self.state: dict[str, Any] = {"version": 0}
-        self.on_resign: Callable[[], None] = lambda: None
+        self.on_resign: Callable[[], None] | None = None
         self._changed = threading.Condition()
         self._allowed: list[str] = []
         self._action: str | None = None
@@ -52,8 +52,8 @@ class Exchange:
             if not (is_fresh and action in self._allowed):
                 return False
             self._action, self._allowed = action, []
-            if action == RESIGN:
-                self.on_resign()
+            if action == RESIGN and (on_resign := self.on_resign):
+                on_resign()
             self._changed.notify_all()
             self._changed.wait_for(lambda: self.state is not now, _LONGEST_REPLY_SECONDS)
         return True

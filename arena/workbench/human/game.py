@@ -28,7 +28,6 @@ class HumanGame:
 
     def play(self, bot: SteppedBot, exchange: Exchange) -> None:
         table, game, seat = self._table, self._game, self._seat
-        exchange.on_resign = bot.interrupt
         bot.sit(table, 1 - seat, game.rules, self._facts.clock)
         while game.result is None:
             at_showdown = self._hands_shown < len(game.hands)
@@ -64,8 +63,10 @@ class HumanGame:
         return game_over(self._state(), result, f"analysis/{self._table.number + 1}#seat={seat}")
 
     def _let_bot_move(self, bot: SteppedBot, exchange: Exchange) -> None:
+        exchange.on_resign = bot.interrupt  # it may be stuck
         exchange.show(self._state())
         reply = bot.ask(self._table)
+        exchange.on_resign = None
         if exchange.has_resigned:
             self._resign()
         elif reply.fault:

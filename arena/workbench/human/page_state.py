@@ -1,7 +1,7 @@
 """All that the page is told of a game in play. It is made from the person's view and events."""
 
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from arena.sdk.view import View
 from arena.viewer.seat_story import tell_seat
@@ -23,7 +23,8 @@ class PageState(TypedDict):
     prompts: list[Prompt]
     actions: list[str]
     deadwood_after: dict[str, int]
-    analysis: str | None  # a link, once the game is over
+    analysis: NotRequired[str]  # a link, once the game is over
+    finished: NotRequired[bool]  # the server is about to stop
 
 
 def page_state(
@@ -43,7 +44,6 @@ def page_state(
         "prompts": [prompt],
         "actions": [*actions, RESIGN],
         "deadwood_after": prompts.deadwood_after(view) if view else {},
-        "analysis": None,
     }
 
 

@@ -46,14 +46,18 @@ def for_turn(view: View) -> Prompt:
 def for_showdown(hand: HandStory, rules: Rules) -> Prompt:
     knocker, winner = hand["knocker"], hand["winner"]
     if knocker is None or winner is None:
-        return Prompt("Nobody scores.", ["Play ran out before anyone knocked, so the hand is void."])
+        return Prompt(
+            "Nobody scores.", ["Play ran out before anyone knocked, so the hand is void."]
+        )
     spreads = [hand["holdings"][place] for place in hand["positions"][-1]["held"]]
     attack, defence, defender = spreads[knocker], spreads[1 - knocker], _WHO[1 - knocker]
     feat = f"knocked with {attack['deadwood']}" if attack["deadwood"] else "went gin, with no"
     sentences = [f"{_WHO[knocker]} {feat} deadwood."]
     if laid := defence.get("layoffs"):
         melds = "the bot’s melds" if knocker else "your melds"
-        sentences.append(f"{defender} laid off {laid} on {melds}, which left {defence['deadwood']}.")
+        sentences.append(
+            f"{defender} laid off {laid} on {melds}, which left {defence['deadwood']}."
+        )
     else:
         sentences.append(f"{defender} had {defence['deadwood']}.")
     if winner != knocker:

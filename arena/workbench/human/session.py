@@ -3,9 +3,7 @@
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from arena.analysis.mistakes import analyse_game
 from arena.errors import ArenaError
@@ -33,37 +31,16 @@ from referee.gin.rules import Rules
 _PERSON = Player(name="human", version=1)
 
 
-@dataclass
 class HumanResult(Report):
-    seed: str
-    players: list[Player]
-    replays: list[Replay]
-    out: Path
-
-    def to_dict(self) -> dict[str, Any]:
-        winners = [
-            replay["players"][replay["winner"]]
-            for replay in self.replays
-            if replay["winner"] is not None
-        ]
-        wins = winners.count(_PERSON)
-        return {
-            "games": len(self.replays),
-            "wins": wins,
-            "losses": len(winners) - wins,
-            "draws": len(self.replays) - len(winners),
-            "out": str(self.out) if self.replays else None,
-            **run_provenance(self.seed, self.players),
-        }
-
     def parts(self) -> Iterator[Part]:
-        if not self.replays:
+        games, out = self._document["games"], self._document["out"]
+        if not games:
             yield "You made no move, so there is no game to save."
             return
-        games = "1 game" if len(self.replays) == 1 else f"{len(self.replays)} games"
-        yield f"You won {self.to_dict()['wins']} of {games}, with seed {self.seed}."
-        name = f'"{self.out}"' if " " in str(self.out) else self.out
-        yield f"To watch the replay with its analysis, run: arena replay view {name}"
+        played = f"{games} game{'' if games == 1 else 's'}"
+        yield f"You won {self._document['wins']} of {played}, with seed {self._document['seed']}."
+        quoted = f'"{out}"' if " " in out else out
+        yield f"To watch the replay with its analysis, run: arena replay view {quoted}"
 
 
 def play_human(
@@ -146,7 +123,9 @@ class _Session:
             except ArenaError as error:
                 remark(str(error))
                 state = {**state, "prompts": [prompts.NOT_STARTED]}
-        self.exchange.show({**state, "prompts": [prompts.FINISHED], "actions": []})
+        self.exchange.show(
+            {**state, "prompts": [prompts.FINISHED], "actions": [], "finished": True}
+        )
 
     def stop(self) -> bool:
         """Keep what was played of the game in play, and say whether there was one."""
@@ -156,7 +135,16 @@ class _Session:
 
     def result(self) -> HumanResult:
         self._save()
-        return HumanResult(self._terms.seed, self._players, self.replays, self._path)
+        decided = [(r["players"], r["winner"]) for r in self.replays if r["winner"] is not None]
+        wins = sum(players[winner] == _PERSON for players, winner in decided)
+        document = {
+            "games": len(self.replays),
+            "wins": wins,
+            "losses": len(decided) - wins,
+            "draws": len(self.replays) - len(decided),
+            "out": str(self._path) if self.replays else None,
+        }
+        return HumanResult(document | run_provenance(self._terms.seed, self._players))
 
     def _keep(self, game: HumanGame) -> None:
         self.replays.append(replay := game.replay())

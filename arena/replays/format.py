@@ -188,6 +188,8 @@ def expand(match: MatchFacts, record: GameRecord) -> Replay:
         replay["adjustment"] = {"model": record.adjustment.model, "luck": [luck / 1e6, -luck / 1e6]}
     if match.seed is not None:
         replay["seed"], replay["arena_version"] = match.seed, arena_version()
+    elif record.arena_version:
+        replay["arena_version"] = record.arena_version
     if printed := match.printed.get(record.number):
         replay["printed"] = [printed[moment].copy() for moment in sorted(printed)]
     return replay

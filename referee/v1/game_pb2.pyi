@@ -191,6 +191,7 @@ class GameRecord(_message.Message):
     REASON_FIELD_NUMBER: _builtins.int
     ENDED_AT_FIELD_NUMBER: _builtins.int
     ADJUSTMENT_FIELD_NUMBER: _builtins.int
+    ARENA_VERSION_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     secret: _builtins.bytes
     ending: Global___Ending.ValueType
@@ -200,6 +201,8 @@ class GameRecord(_message.Message):
     """For a forfeit, what the loser did."""
     ended_at: _builtins.int
     """Seconds since 1970, UTC."""
+    arena_version: _builtins.str
+    """Only the arena adds this: the release of the worker that stored the game."""
     @_builtins.property
     def nonces(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]: ...
     @_builtins.property
@@ -223,10 +226,11 @@ class GameRecord(_message.Message):
         reason: _builtins.str = ...,
         ended_at: _builtins.int = ...,
         adjustment: Global___Adjustment | None = ...,
+        arena_version: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_winner", b"_winner", "adjustment", b"adjustment", "winner", b"winner"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_winner", b"_winner", "adjustment", b"adjustment", "ended_at", b"ended_at", "ending", b"ending", "hands", b"hands", "nonces", b"nonces", "number", b"number", "reason", b"reason", "scores", b"scores", "secret", b"secret", "winner", b"winner"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_winner", b"_winner", "adjustment", b"adjustment", "arena_version", b"arena_version", "ended_at", b"ended_at", "ending", b"ending", "hands", b"hands", "nonces", b"nonces", "number", b"number", "reason", b"reason", "scores", b"scores", "secret", b"secret", "winner", b"winner"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__winner: _TypeAlias = _typing.Literal["winner"]  # noqa: Y015
     _WhichOneofArgType__winner: _TypeAlias = _typing.Literal["_winner", b"_winner"]  # noqa: Y015

@@ -3,42 +3,36 @@
 import logging
 import random
 import time
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 
 from arena.analysis.adjustments import adjust
 from arena.analysis.luck import MODEL_VERSION
-from arena.competitions.thinking import milliseconds_by_seat
 from arena.endpoint import Endpoint
 from arena.enums import BotKind, EntryState, PartKind
 from arena.errors import Unavailable
-from arena.packaging.spec import prepared
+from arena.replays.format import arena_version
 from arena.seating.attempt import Attempt, RefereeLost
 from arena.seating.pipe import BotFailed
 from arena.seating.seat import Invitation
-from arena.seating.supervisor import BotSupervisor
 from arena.server.scheduling.challenges import CHALLENGES
-from arena.server.scheduling.penalties import Attendance, is_excused
-from arena.server.service.applying import apply
-from arena.server.service.bots import find_bot
 from arena.server.service.competitions import find_competition
-from arena.server.service.snapshots import bot_info, format_of, read_now, read_snapshot
+from arena.server.service.snapshots import format_of
 from arena.server.store import Store
 from arena.server.store.challenges import terms_of
 from arena.server.store.connection import explained
 from arena.server.store.matches import Replaced, Signal
 from arena.server.store.periodic import repeating
+from arena.server.workers.attendance import AttendanceSheet, forfeiter
 from arena.server.workers.blame import machine_fault
 from arena.server.workers.context import WorkerContext
-from arena.server.workers.house_bots import HouseBot
+from arena.server.workers.match_bots import MatchBots
 from arena.server.workers.seeded_deals import deal_seed, seeded_secret
-from arena.server.workers.stored_log import StoredLog
 from arena.v1.lobby_pb2 import Seat
 from arena.v1.storage_pb2 import LivePart, OfferedSeat
 from arena.v1.things_pb2 import Competition, Match
 from referee import wire
-from referee.seats import player_in
 from referee.v1.game_pb2 import GameRecord
 from referee.v1.referee_pb2 import Fixture
 
@@ -46,7 +40,6 @@ TURN_SECONDS = 60  # of starting games, after which other matches get their turn
 PATIENCE_SECONDS = 10
 _RENEW_SECONDS = 0.5
 _CPU_PATIENCE = 1.0
-_LEAVING_SECONDS = 1.0  # for a house bot to hear that its match is over
 _STOPPING = "The worker is stopping."
 
 log = logging.getLogger(__name__)
@@ -59,8 +52,8 @@ def play_match(context: WorkerContext, match_id: int) -> None:
     if match is None or not referees or context.stopping.is_set():
         return
     attempt = _HostedAttempt(context, match, random.sample(referees, len(referees)))
-    with context.cpus(attempt.cpus, _CPU_PATIENCE):
-        number = store.matches.claim(match, attempt.remote)
+    with context.cpus(attempt.bots.cpus, _CPU_PATIENCE):
+        number = store.matches.claim(match, attempt.bots.remote)
         if number is None:
             return
         failure = ""
@@ -87,93 +80,51 @@ def _endpoint(referee: LivePart) -> Endpoint:
     return Endpoint(referee.address, referee.tls, referee.certificate, referee.server_name)
 
 
-def _forfeiter(record: GameRecord) -> int | None:
-    """The match's player, 0 or 1, who forfeited the game, if either did."""
-    if not wire.ENDINGS[record.ending].is_forfeit:
-        return None
-    return player_in(1 - record.winner, record.number)
-
-
 class _HostedAttempt:
     def __init__(self, context: WorkerContext, match: Match, referees: list[LivePart]) -> None:
-        store = self._store = context.store
+        self._store = context.store
         self._context, self._match, self._referees = context, match, referees
-        self._competition = _terms(store, match)
-        self._bots = [find_bot(store, player.name) for player in match.players]
-        self.remote = {bot.name for bot in self._bots if bot.kind == BotKind.REMOTE}
-        versions = [
-            store.bots.versions(player.name).get(player.version) for player in match.players
-        ]
-        self.cpus = sum(version.cpus for version in versions if version)
-        self._logs = [
-            StoredLog(
-                store,
-                own.name,
-                f"match {match.id} of {match.competition}, v. {other.name}",
-                match.competition,
-            )
-            for own, other in (match.players[:], match.players[::-1])
-        ]
+        self._competition = _terms(context.store, match)
+        self.bots = MatchBots(context, match)
+        self._attendance = AttendanceSheet(self._competition, match, self.bots)
         self._attempt: Attempt | None = None
-        self._supervisors: dict[int, BotSupervisor] = {}
-        self._house_bots: dict[int, HouseBot] = {}
-        self._sittings: dict[int, Future[None]] = {}
+        self._playing: dict[int, Future[None]] = {}
         self._our_fault: Exception | None = None
-        self._began = self._progressed_at = time.monotonic()
+        self._began = time.monotonic()
         self._seed = deal_seed()
-        self._games = 0
-        self._thinking = [0.0, 0.0]  # seconds, by player
-        self._forfeits: tuple[list[str], list[str]] = [], []
-        self._absent: dict[int, tuple[str, float]] = {}  # what it did, and for how many seconds
 
     def run(self, number: int) -> None:
         try:
             with ExitStack() as stack:
                 # Last of all, when no thread of this attempt can stop them any more.
-                stack.callback(self._give_back_house_bots)
+                stack.callback(self.bots.give_back_house_bots)
                 stack.enter_context(repeating(_RENEW_SECONDS, partial(self._renew, number)))
                 threads = stack.enter_context(ThreadPoolExecutor(2))
-                for index, bot in enumerate(self._bots):
+                for index, bot in enumerate(self.bots.stored):
                     if bot.kind != BotKind.REMOTE:
-                        self._supervisors[index] = self._supervisor(index)
+                        self.bots.launch(index)
                         stack.callback(self._dismiss, index)
-                list(threads.map(self._start, self._supervisors))
-                if not self._absent and not self._our_fault:
+                list(threads.map(self._start, self.bots.supervisors))
+                if not self._attendance.absent and not self._our_fault:
                     self._play(number, threads)
         finally:
-            self._context.persistently(self._account)
+            self._context.persistently(
+                partial(self._attendance.save, self._store, bool(self._our_fault))
+            )
         if self._our_fault:
             raise self._our_fault
 
-    def _supervisor(self, index: int) -> BotSupervisor:
-        player = self._match.players[index]
-        if self._bots[index].kind == BotKind.HOUSE:
-            with prepared(player.name) as spec:
-                self._house_bots[index] = self._context.house_bots.take(spec, self._logs[index])
-            return self._house_bots[index].supervisor
-        assert self._context.sandbox
-        built = self._store.bots.build(player.name, player.version)
-        return self._context.sandbox.launch(built, self._logs[index])
-
     def _dismiss(self, index: int) -> None:
-        """Stop the bot, unless it is a house bot that has left its seat in good order."""
-        sitting = self._sittings.get(index)
-        may_stay = index in self._house_bots and not self._our_fault
-        if not (may_stay and sitting and wait([sitting], _LEAVING_SECONDS).done):
-            self._supervisors[index].close()
-
-    def _give_back_house_bots(self) -> None:
-        for bot in self._house_bots.values():
-            self._context.house_bots.give_back(bot)
+        self.bots.dismiss(index, None if self._our_fault else self._playing.get(index))
 
     def _start(self, index: int) -> None:
         try:
-            self._supervisors[index].start()
+            self.bots.supervisors[index].start()
         except BotFailed as error:
             self._not_started(index, error, "failed to start")
 
     def _not_started(self, index: int, error: BotFailed, what: str) -> None:
-        own_log = self._logs[index]
+        own_log = self.bots.logs[index]
         own_log.fault(str(error))
         if fault := machine_fault(error, self._context.sandbox, own_log.text()):
             self._break_off(Unavailable(fault))
@@ -181,14 +132,13 @@ class _HostedAttempt:
 
     def _note_absence(self, index: int, what: str) -> None:
         # A quick failure counts for more, to cover the wait for the next attempt.
-        seconds = max(time.monotonic() - self._progressed_at, PATIENCE_SECONDS)
-        what, _ = self._absent.setdefault(index, (what, seconds))
-        if self._bots[index].kind == BotKind.HOUSE:
+        what = self._attendance.note_absence(index, what, PATIENCE_SECONDS)
+        if self.bots.is_house_bot(index):
             self._blame_house_bot(index, what)
 
     def _blame_house_bot(self, index: int, what: str) -> None:
         """The attempt will end as a failure of the arena, which counts against neither bot."""
-        name = self._bots[index].name
+        name = self.bots.stored[index].name
         why = f"the house bot {name} {what} (see `arena logs {name}`)"
         self._our_fault = self._our_fault or Unavailable(why)
 
@@ -211,13 +161,16 @@ class _HostedAttempt:
         fixtures = map(self._fixture, store.matches.unplayed(match))
         live, attempt = self._open()
         referee = _endpoint(live)
-        self._began = self._progressed_at = time.monotonic()
+        self._began = time.monotonic()
+        self._attendance.note_progress()
         with closing(attempt):
             self._attempt = attempt
             for index, ticket in enumerate(attempt.tickets):
-                if index in self._supervisors:
+                if index in self.bots.supervisors:
                     invitation = Invitation(referee, ticket, repeatable=bool(self._seed))
-                    self._sittings[index] = threads.submit(self._keep, index, attempt, invitation)
+                    self._playing[index] = threads.submit(
+                        self._seat_bot, index, attempt, invitation
+                    )
                 else:
                     self._offer_seat(index, live.public_address, ticket)
             try:
@@ -226,11 +179,11 @@ class _HostedAttempt:
                         # Whatever stops the worker may have killed its bots too.
                         raise Unavailable(_STOPPING)
                     if counted := self._games_that_count(attempt, records):
-                        self._add_luck(counted)
+                        self._annotate(counted)
                         self._context.persistently(
                             partial(store.matches.record, match, number, counted)
                         )
-                        self._count(counted)
+                        self._attendance.note_games(counted)
             except Unavailable as lost:
                 raise self._our_fault or lost from None
         for index in attempt.absent:
@@ -251,23 +204,27 @@ class _HostedAttempt:
         counted = []
         entries = self._store.competitions.entries(self._match.competition)
         for record in records:
-            loser = _forfeiter(record)
+            loser = forfeiter(record)
             if loser is not None:
-                entry = self._context.persistently(partial(entries.get, self._bots[loser].name))
+                entry = self._context.persistently(
+                    partial(entries.get, self.bots.stored[loser].name)
+                )
                 if entry and entry.state == EntryState.DISQUALIFIED:
                     continue
-            if loser is None or self._bots[loser].kind != BotKind.HOUSE:
+            if loser is None or not self.bots.is_house_bot(loser):
                 counted.append(record)
                 continue
-            self._logs[loser].fault(f"A game will be played again, because it {record.reason}.")
+            self.bots.logs[loser].fault(f"A game will be played again, because it {record.reason}.")
             self._blame_house_bot(loser, record.reason)
             attempt.drain()  # the other open games still count, whoever is ahead in them
         return counted
 
-    def _add_luck(self, records: list[GameRecord]) -> None:
-        """Without the competition's own model, games keep their plain scores, which is as fair."""
+    def _annotate(self, records: list[GameRecord]) -> None:
+        """Add what the referee does not know: the arena's version, and each game's luck."""
+        for record in records:
+            record.arena_version = arena_version()
         if self._competition.luck_model != MODEL_VERSION:
-            return
+            return  # without the competition's own model, plain scores are just as fair
         rules = wire.decode_rules(self._competition.rules)
         for record in records:
             try:
@@ -287,9 +244,9 @@ class _HostedAttempt:
             match, index, OfferedSeat(player=match.players[index], seat=seat)
         )
 
-    def _keep(self, index: int, attempt: Attempt, invitation: Invitation) -> None:
+    def _seat_bot(self, index: int, attempt: Attempt, invitation: Invitation) -> None:
         try:
-            self._supervisors[index].play(invitation)
+            self.bots.supervisors[index].play(invitation)
         except BotFailed as error:
             self._not_started(index, error, "failed to start again")
             attempt.eject(index)  # after a fault of the machine, the attempt is closed already
@@ -311,7 +268,7 @@ class _HostedAttempt:
             self._attempt.drain()
         elif self._attempt and signal:
             self._attempt.eject(0 if signal is Signal.EJECT_0 else 1)
-        elif signal and self._supervisors:  # no game is open, so a slow start is not waited for
+        elif signal and self.bots.supervisors:  # no game is open, so a slow start is not waited for
             self._break_off(Replaced())
         return None
 
@@ -320,35 +277,4 @@ class _HostedAttempt:
         self._our_fault = self._our_fault or fault
         if self._attempt:
             self._attempt.close()
-        for supervisor in list(self._supervisors.values()):
-            supervisor.close()
-
-    def _count(self, records: list[GameRecord]) -> None:
-        self._games += len(records)
-        self._progressed_at = time.monotonic()
-        for record in records:
-            if self._competition.most_games:
-                for seat, milliseconds in enumerate(milliseconds_by_seat(record)):
-                    self._thinking[player_in(seat, record.number)] += milliseconds / 1000
-            if (loser := _forfeiter(record)) is not None:
-                self._forfeits[loser].append(record.reason)
-                game = f"{self._match.id}-{record.number}"
-                self._logs[loser].fault(f"It forfeited game {game}: it {record.reason}.")
-
-    def _account(self) -> None:
-        store, competition = self._store, self._competition
-        now = read_now(store)
-        for index, bot in enumerate(self._bots):
-            self._logs[index].save()
-            if competition.most_games and self._games:
-                speed = self._thinking[index] / self._games
-                store.live.note_speed(competition.name, self._match.players[index], speed)
-            forfeits = self._forfeits[index]
-            attendance = Attendance(bot_info(bot), self._games, forfeits, match=self._match.id)
-            if index in self._absent and not self._our_fault:
-                absence, waited = self._absent[index]
-                attendance = attendance._replace(absence=absence, seconds=waited)
-                if is_excused(attendance, read_snapshot(store, [], now)):
-                    continue
-            for action in format_of(competition).penalise(competition.name, attendance, now):
-                apply(store, action)
+        self.bots.stop_all()

@@ -17,7 +17,7 @@ from arena.server.sandbox import read_runtimes
 from arena.server.sandbox.trusted import ProcessSandbox
 from arena.server.store.bots import delay_lease
 from arena.server.store.periodic import repeating
-from arena.server.workers import match, trial
+from arena.server.workers import match, match_bots, trial
 from arena.server.workers.context import WorkerContext
 from arena.v1.things_pb2 import Player
 from tests.end_to_end.faults import staging
@@ -135,7 +135,7 @@ def test_a_broken_house_bot_gives_away_no_game(arena, context, tmp_path, how):
     (queued,) = eventually(lambda: store.matches.unfinished(name))
 
     with pytest.MonkeyPatch.context() as patch:
-        break_house_bot(patch, match, tmp_path, how)
+        break_house_bot(patch, match_bots, tmp_path, how)
         match.play_match(context, queued.id)
     assert not store.live.absences(name)
     assert not any(row.forfeits for row in arena.results(name).standings)

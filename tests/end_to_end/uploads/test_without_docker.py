@@ -12,6 +12,7 @@ import pytest
 
 from arena.errors import ArenaError
 from arena.replays.files import read_replays
+from arena.replays.format import arena_version
 from arena.v1.arena_pb2 import Chunk
 from tests.end_to_end.uploads.entrants import SAMPLES, python_file
 from tests.seating.bots.tags import untagged
@@ -60,6 +61,7 @@ def test_trusted_uploads_run_as_the_workers_own_processes(arena, tmp_path):
     for game in read_replays(saved):
         fingerprints = {player["name"]: player.get("fingerprint") for player in game["players"]}
         assert fingerprints == {"trusted": version["fingerprint"], "simple": None}
+        assert game["arena_version"] == arena_version()
     assert any(f"[game {game['id']}, hand 1, move " in log for game in read_replays(saved))
     arena.json("admin", "disqualify", "trusted", "--reason", "out of the other tests' way")
 

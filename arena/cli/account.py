@@ -7,24 +7,50 @@ import typer
 from arena.cli import options
 
 app = typer.Typer()
-tokens = typer.Typer(help="Replace or revoke tokens.", no_args_is_help=True)
+tokens = typer.Typer(
+    help="Replace or cancel the secret token of a member or a bot.", no_args_is_help=True
+)
 
-_OfBot = Annotated[str, typer.Option("--bot", metavar="NAME", help="A remote bot's, not yours.")]
-_OfMember = Annotated[str, typer.Option("--member", metavar="NAME", help="Staff: someone else's.")]
+_OfBot = Annotated[
+    str, typer.Option("--bot", metavar="NAME", help="Change the token of this remote bot.")
+]
+_OfMember = Annotated[
+    str,
+    typer.Option(
+        "--member", metavar="NAME", help="Change the token of this member. This is for the staff."
+    ),
+]
 
 
 @app.command()
 def login(
     invite: Annotated[
-        str, typer.Argument(help="An invite, a file that holds one, or an arena's address.")
+        str,
+        typer.Argument(
+            metavar="[INVITE]",
+            help="The invite that the organiser sent you, a file that holds it, or an arena's "
+            "address. If you leave it out, you are asked to paste it.",
+        ),
     ] = "",
-    token: Annotated[str, typer.Option(help="With an address: your token.")] = "",
+    token: Annotated[
+        str,
+        typer.Option(
+            metavar="TOKEN", help="Your secret token, if you gave an address and not an invite."
+        ),
+    ] = "",
     register: Annotated[
-        str, typer.Option(metavar="NAME", help="With an address: become a member.")
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="Become a member with this name. The arena must have open registration.",
+        ),
     ] = "",
     as_json: options.AsJson = False,
 ) -> None:
-    """Remember an arena, and who you are there."""
+    """Log in to an arena.
+
+    This machine remembers the arena and who you are there, so later commands need neither.
+    """
     import os
     from dataclasses import replace
     from pathlib import Path
@@ -63,7 +89,10 @@ def login(
 
 @app.command()
 def logout() -> None:
-    """Forget the saved arena and token."""
+    """Forget the arena that you logged in to.
+
+    Your invite stays valid, so you can log in with it again.
+    """
     from arena.client.login import login_file
 
     login_file().unlink(missing_ok=True)
@@ -71,15 +100,23 @@ def logout() -> None:
 
 @tokens.command()
 def rotate(bot: _OfBot = "", member: _OfMember = "", as_json: options.AsJson = False) -> None:
-    """Issue a new token. The old one stops working, and so do its streams."""
+    """Replace a token with a new one.
+
+    Do this if a token or an invite has leaked. The old one stops working, and anything that is
+    connected with it is disconnected. Without an option, your own token is replaced.
+    """
     _change(bot, member, False, as_json)
 
 
 @tokens.command()
 def revoke(bot: _OfBot = "", member: _OfMember = "", as_json: options.AsJson = False) -> None:
-    """End a token and its streams. The bots of a member's team lose theirs too."""
+    """Cancel a token without giving a new one.
+
+    Anything that is connected with the token is disconnected. If it is a member's, the bots of that
+    member's team lose their tokens too.
+    """
     if not bot and not member:
-        raise typer.BadParameter("say whose, with --bot or --member")
+        raise typer.BadParameter("Say whose token to revoke, with --bot NAME or --member NAME.")
     _change(bot, member, True, as_json)
 
 

@@ -7,33 +7,54 @@ import typer
 
 from arena.cli import admin_members, announcements, options, rulings
 
-app = typer.Typer(help="Members, rulings, announcements and backups.", no_args_is_help=True)
+app = typer.Typer(help="Manage members, rulings, announcements and backups.", no_args_is_help=True)
 app.add_typer(admin_members.app, name="member")
-app.add_typer(rulings.app)
+app.add_typer(rulings.admin)
 app.add_typer(announcements.admin)
 
-_File = Annotated[Path, typer.Argument(metavar="FILE")]
+_File = Annotated[Path, typer.Argument(metavar="FILE", help="The backup file.")]
 
 
 @app.command()
 def policy(
     open_registration: Annotated[
         bool | None,
-        typer.Option("--open-registration/--closed-registration", help="Anyone may join."),
+        typer.Option(
+            "--open-registration/--closed-registration",
+            help="Let anyone make themselves a member, or leave it to the staff to add members.",
+        ),
     ] = None,
     members_only: Annotated[
-        bool | None, typer.Option("--members-only/--public", help="Reading needs a token.")
+        bool | None,
+        typer.Option(
+            "--members-only/--public",
+            help="Show the standings and games only to members, or to anyone.",
+        ),
     ] = None,
     team_size: Annotated[
-        int | None, typer.Option(min=1, max=50, help="The most students in a team; 1 for none.")
+        int | None,
+        typer.Option(
+            min=1,
+            max=50,
+            metavar="N",
+            help="The most students that a team may have. With 1, students work alone.",
+        ),
     ] = None,
     as_json: options.AsJson = False,
     analyses_a_day: Annotated[
         int | None,
-        typer.Option(min=0, max=1000, help="The games that a team may have analysed in 24 hours."),
+        typer.Option(
+            min=0,
+            max=1000,
+            metavar="N",
+            help="The number of games that each team may ask the site to analyse in 24 hours.",
+        ),
     ] = None,
 ) -> None:
-    """Show or change who may join and look, a team's size, and its quota of analyses."""
+    """Show or change the arena's access and limits.
+
+    Without an option, this shows the present settings.
+    """
     from arena.cli import output
     from arena.client.connection import Connection
     from arena.proto_json import as_document
@@ -58,7 +79,11 @@ def policy(
 
 @app.command()
 def rebuild(name: options.CompetitionName, as_json: options.AsJson = False) -> None:
-    """Work a competition's ratings out again from its stored games."""
+    """Count a competition's results again.
+
+    The standings and ratings are worked out afresh from the stored games, and you are told whether
+    they had been wrong.
+    """
     from arena.cli import output
     from arena.client.connection import Connection
     from arena.proto_json import as_document
@@ -72,7 +97,11 @@ def rebuild(name: options.CompetitionName, as_json: options.AsJson = False) -> N
 
 @app.command()
 def retry(as_json: options.AsJson = False) -> None:
-    """Try parked matches again now."""
+    """Try parked matches again now.
+
+    A match is parked, or set aside, when the arena has failed to play it six times in a row. `arena
+    status` says why it failed.
+    """
     from google.protobuf.empty_pb2 import Empty
 
     from arena.cli import output
@@ -88,7 +117,11 @@ def retry(as_json: options.AsJson = False) -> None:
 def accept_loss(
     reason: options.Reason, public: options.Public = False, as_json: options.AsJson = False
 ) -> None:
-    """Let play go on without the results that Redis has lost."""
+    """Resume play after Redis has lost results.
+
+    When stored results go missing, the arena stops playing until you restore a backup or run this
+    command. Your decision goes on the record, and tournaments play their missing games again.
+    """
     from arena.cli import output
     from arena.client.connection import Connection
     from arena.proto_json import as_document
@@ -102,10 +135,13 @@ def accept_loss(
 @app.command()
 def export_sources(
     name: options.CompetitionName,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="A zip.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The zip file to write.")],
     as_json: options.AsJson = False,
 ) -> None:
-    """Save the uploads that a competition plays, with each one's hash."""
+    """Save the files of a competition's bots.
+
+    The zip holds each uploaded version that plays in the competition, and a list of their hashes.
+    """
     from arena.cli import output
     from arena.client.connection import Connection
     from arena.files import replacing
@@ -119,7 +155,10 @@ def export_sources(
 
 @app.command()
 def backup(path: _File, as_json: options.AsJson = False) -> None:
-    """Save everything to one file, while play goes on."""
+    """Save the whole arena in one file.
+
+    Play goes on meanwhile. The file holds uploads and keys, so keep it private.
+    """
     from google.protobuf.empty_pb2 import Empty
 
     from arena.cli import output
@@ -134,7 +173,11 @@ def backup(path: _File, as_json: options.AsJson = False) -> None:
 
 @app.command()
 def restore(path: _File, as_json: options.AsJson = False) -> None:
-    """Load a backup into a new, empty arena."""
+    """Load a backup into a new, empty arena.
+
+    Finish the restore before reconnecting bots, because `arena connect` exits if its token is
+    rejected.
+    """
     from arena.cli import output
     from arena.client.connection import Connection
     from arena.errors import ArenaError

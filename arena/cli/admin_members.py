@@ -13,22 +13,41 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Add, change and remove members.", no_args_is_help=True)
 
-_WHO = "A member's name, roster id or email address."
+_WHO = "The member's name, their id in your class list, or their email address."
 _Name = Annotated[str, typer.Argument(metavar="NAME", help=_WHO)]
 _Out = Annotated[
     Path | None,
-    typer.Option(metavar="FILE", help="Write the invites here, as CSV for a mail merge."),
+    typer.Option(
+        metavar="FILE",
+        help="Save the invites in this new CSV file, which you can use for a mail merge.",
+    ),
 ]
 _ROLES = {"member": "an ordinary member", "assistant": "an assistant", "admin": "an admin"}
 
 
 @app.command()
 def add(
-    name: Annotated[str, typer.Argument(metavar="NAME")],
-    roster_id: Annotated[str, typer.Option(help="Their id in your class list.")] = "",
-    email: Annotated[str, typer.Option(help="Their email address.")] = "",
-    role: Annotated[Role, typer.Option(help="What they may do.")] = Role.MEMBER,
-    admin: Annotated[bool, typer.Option("--admin", help="The same as --role admin.")] = False,
+    name: Annotated[
+        str,
+        typer.Argument(
+            metavar="NAME", help="The new member's name. Put it in quotes if it has spaces."
+        ),
+    ],
+    roster_id: Annotated[
+        str,
+        typer.Option(
+            metavar="ID", help="The member's id in your class list, such as a student number."
+        ),
+    ] = "",
+    email: Annotated[str, typer.Option(metavar="ADDRESS", help="The member's email address.")] = "",
+    role: Annotated[
+        Role,
+        typer.Option(
+            help="Students are members. An assistant can also help to run the course, and an "
+            "admin can do everything."
+        ),
+    ] = Role.MEMBER,
+    admin: Annotated[bool, typer.Option("--admin", help="This is short for --role admin.")] = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Add one member, and print their invite."""
@@ -47,7 +66,12 @@ def add(
 @app.command("import")
 def import_roster(
     roster: Annotated[
-        Path, typer.Argument(metavar="FILE", help="CSV or .xlsx, as your platform exports it.")
+        Path,
+        typer.Argument(
+            metavar="FILE",
+            help="The class list, as a CSV or .xlsx file. Use it just as Canvas, Moodle, Google "
+            "Classroom or Blackboard exported it.",
+        ),
     ],
     out: _Out = None,
     dry_run: Annotated[
@@ -55,12 +79,26 @@ def import_roster(
     ] = False,
     name_column: Annotated[
         list[str] | None,
-        typer.Option(metavar="HEADING", help="Names are here. Repeat it for first and last names."),
+        typer.Option(
+            metavar="HEADING",
+            help="The heading of the column of names, if it is not recognised. Give the option "
+            "twice if first and last names are in separate columns.",
+        ),
     ] = None,
-    id_column: Annotated[str, typer.Option(metavar="HEADING", help="Ids are here.")] = "",
+    id_column: Annotated[
+        str,
+        typer.Option(
+            metavar="HEADING",
+            help="The heading of the column of student ids, if it is not recognised.",
+        ),
+    ] = "",
     as_json: options.AsJson = False,
 ) -> None:
-    """Add a roster's newcomers and give their invites. Update those who are members already."""
+    """Add the students on a class list.
+
+    Each new member gets an invite. Those who are members already are updated, and no one is
+    removed, so you can import the list again whenever it changes.
+    """
     from arena.cli import invites, output, roster_report
     from arena.client.connection import Connection
     from arena.course.invites import invites_csv
@@ -88,7 +126,10 @@ def invite(
     out: _Out = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Replace a lost invite and sign-in link. The old ones stop working."""
+    """Replace a lost invite and sign-in link.
+
+    The member's old invite and link stop working.
+    """
     from arena.cli import invites, output
     from arena.client.connection import Connection
     from arena.proto_json import as_document
@@ -104,7 +145,7 @@ def invite(
 @app.command("list")
 def list_members(
     removed: Annotated[
-        bool, typer.Option("--removed", help="List those who have been removed instead.")
+        bool, typer.Option("--removed", help="List the members who have been removed instead.")
     ] = False,
     as_json: options.AsJson = False,
 ) -> None:
@@ -129,17 +170,24 @@ def list_members(
 @app.command()
 def rename(
     name: Annotated[str, typer.Argument(metavar="OLD", help=_WHO)],
-    new_name: Annotated[str, typer.Argument(metavar="NEW")],
+    new_name: Annotated[str, typer.Argument(metavar="NEW", help="The member's new name.")],
     as_json: options.AsJson = False,
 ) -> None:
-    """Change a member's name. Their invite, bots and results stay theirs."""
+    """Change a member's name.
+
+    The member keeps their invite, their bots and their results.
+    """
     member = _change("RenameMember", name, new_name=new_name)
     _report(member, as_json, f"{name} is now called {member.name}.")
 
 
 @app.command()
 def remove(name: _Name, as_json: options.AsJson = False) -> None:
-    """Shut a member out, and leave them out of the grades. Nothing is deleted."""
+    """Remove a member, such as a student who has left.
+
+    The member can no longer sign in, and is left out of the grades. Nothing is deleted, and `arena
+    admin member restore` brings them back.
+    """
     member = _change("RemoveMember", name)
     unless = f"Unless someone else is still in {member.team}, its" if member.team else "Their"
     _report(
@@ -152,14 +200,21 @@ def remove(name: _Name, as_json: options.AsJson = False) -> None:
 
 @app.command()
 def restore(name: _Name, as_json: options.AsJson = False) -> None:
-    """Bring back a member who was removed, with their bots and entries."""
+    """Bring back a member who was removed.
+
+    Their invite works again, and their bots return to the competitions that they had entered.
+    """
     member = _change("RestoreMember", name)
     _report(member, as_json, f"{member.name} is a member again, and their invite works again.")
 
 
 @app.command("role")
-def set_role(name: _Name, role: Role, as_json: options.AsJson = False) -> None:
-    """Make someone an ordinary member, an assistant or an admin."""
+def set_role(
+    name: _Name,
+    role: Annotated[Role, typer.Argument(help="The member's new role.")],
+    as_json: options.AsJson = False,
+) -> None:
+    """Make someone a member, an assistant or an admin."""
     member = _change("SetRole", name, role=role)
     _report(member, as_json, f"{member.name} is {_ROLES[member.role]}.")
 
@@ -167,17 +222,24 @@ def set_role(name: _Name, role: Role, as_json: options.AsJson = False) -> None:
 @app.command()
 def appoint(
     name: _Name,
-    admin: Annotated[bool, typer.Option(help="--no-admin takes it back.")] = True,
+    admin: Annotated[
+        bool, typer.Option(help="With --no-admin, the admin becomes an ordinary member again.")
+    ] = True,
     as_json: options.AsJson = False,
 ) -> None:
-    """Make a member an admin, as `role NAME admin` does."""
+    """Make a member an admin.
+
+    This is short for `arena admin member role NAME admin`.
+    """
     set_role(name, Role.ADMIN if admin else Role.MEMBER, as_json)
 
 
 @app.command()
 def set_id(
     name: _Name,
-    roster_id: Annotated[str, typer.Argument(metavar="ID")],
+    roster_id: Annotated[
+        str, typer.Argument(metavar="ID", help="The correct id, such as a student number.")
+    ],
     as_json: options.AsJson = False,
 ) -> None:
     """Correct a member's id in your class list."""

@@ -7,9 +7,11 @@ import typer
 
 from arena.cli import options
 
+app = typer.Typer()
 admin = typer.Typer()
 
 
+@app.command()
 def announcements(as_json: options.AsJson = False) -> None:
     """Read the staff's announcements, newest first."""
     from google.protobuf.empty_pb2 import Empty
@@ -31,9 +33,16 @@ def announcements(as_json: options.AsJson = False) -> None:
 
 @admin.command()
 def about(
-    title: Annotated[str | None, typer.Option(metavar="TEXT", help="On every page.")] = None,
+    title: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="The title, which is shown on every page of the site."),
+    ] = None,
     description: Annotated[
-        str | None, typer.Option(metavar="MARKDOWN", help="On the home page.")
+        str | None,
+        typer.Option(
+            metavar="MARKDOWN",
+            help="The description, which is shown on the home page. It may use Markdown.",
+        ),
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -56,13 +65,27 @@ def about(
 
 @admin.command()
 def announce(
-    text: Annotated[str, typer.Argument(metavar="MARKDOWN")],
+    text: Annotated[
+        str,
+        typer.Argument(
+            metavar="MARKDOWN", help="The announcement's text, in quotes. It may use Markdown."
+        ),
+    ],
     replace: Annotated[
-        int | None, typer.Option(min=1, max=2**31, metavar="ID", help="Edit this announcement.")
+        int | None,
+        typer.Option(
+            min=1,
+            max=2**31,
+            metavar="ID",
+            help="Replace the text of the announcement with this id, and post no new one.",
+        ),
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Post an announcement on the home page. Assistants may too."""
+    """Post an announcement on the home page.
+
+    Assistants may do this as well as admins.
+    """
     from arena.cli import output
     from arena.client.connection import Connection
     from arena.proto_json import as_document
@@ -75,10 +98,18 @@ def announce(
 
 @admin.command()
 def remove_announcement(
-    announcement_id: Annotated[int, typer.Argument(min=1, max=2**31, metavar="ID")],
+    announcement_id: Annotated[
+        int,
+        typer.Argument(
+            min=1,
+            max=2**31,
+            metavar="ID",
+            help="The announcement's id, which `arena announcements` shows.",
+        ),
+    ],
     as_json: options.AsJson = False,
 ) -> None:
-    """Remove an announcement. `arena announcements` shows their ids."""
+    """Remove an announcement."""
     from arena.cli import output
     from arena.client.connection import Connection
     from arena.proto_json import as_document

@@ -1,4 +1,4 @@
-"""`arena submit`, `connect`, `bots` and `logs`."""
+"""`arena submit`, `connect`, `bots`, `logs` and `source`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -14,29 +14,67 @@ app = typer.Typer()
 
 @app.command()
 def submit(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="The bot's name in the arena.")],
+    name: Annotated[
+        str,
+        typer.Argument(
+            metavar="NAME",
+            help="The bot's name in the arena. Use the same name again to upload a new version.",
+        ),
+    ],
     bot: Annotated[
-        str, typer.Argument(metavar="BOT", help="A .py file, a folder or a zip, to upload.")
+        str,
+        typer.Argument(
+            metavar="BOT",
+            help="The .py file, folder or zip to upload. Leave it out if you use --remote.",
+        ),
     ] = "",
-    remote: Annotated[bool, typer.Option("--remote", help="It will run on your machine.")] = False,
-    ladder: Annotated[str, typer.Option(metavar="NAME", help="Also join this ladder.")] = "",
-    draft: Annotated[
-        bool, typer.Option("--draft", help="Try it, but let it count nowhere until it is promoted.")
+    remote: Annotated[
+        bool,
+        typer.Option(
+            "--remote",
+            help="Upload nothing, and register a bot that you will run on your own machine with "
+            "`arena connect`.",
+        ),
     ] = False,
-    wait: Annotated[bool, typer.Option(help="Wait for an upload's trial.")] = True,
+    ladder: Annotated[
+        str, typer.Option(metavar="NAME", help="Also enter the bot in this ladder.")
+    ] = "",
+    draft: Annotated[
+        bool,
+        typer.Option(
+            "--draft",
+            help="Keep the upload as a draft, which plays only in challenges until you run `arena "
+            "promote`.",
+        ),
+    ] = False,
+    wait: Annotated[
+        bool,
+        typer.Option(
+            help="Wait for the result of the trial. With --no-wait, the command ends as soon as "
+            "the upload has arrived."
+        ),
+    ] = True,
     as_json: options.AsJson = False,
 ) -> None:
-    """Add a bot to the arena, or upload a new version of one."""
+    """Add a bot to the arena, or a new version of one.
+
+    The arena gives each upload a trial, which is a few games that it must finish without a forfeit.
+    Any earlier version goes on playing until the new one has passed.
+    """
     from arena.cli import submitting
     from arena.cli.bot_argument import point_out_samples
     from arena.client.connection import Connection
 
     if remote == bool(bot):
         raise ArenaError(
-            "After its name, give a bot to upload or else --remote: arena submit mine mine.py"
+            "Give the bot's name and then the file or folder to upload, as in `arena submit mine "
+            "mine.py`. For a bot that runs on your own machine, use --remote in place of the file."
         )
     if remote and draft:
-        raise ArenaError("Only an upload can be a draft, because the arena must keep its files.")
+        raise ArenaError(
+            "Only an upload can be a draft, because the arena must keep its files. "
+            "Leave out either --draft or --remote."
+        )
     point_out_samples(bot)
     with Connection() as arena:
         if remote:
@@ -49,23 +87,40 @@ def submit(
 def connect(
     bot: options.BotArgument,
     token: Annotated[
-        str, typer.Option(envvar="ARENA_BOT_TOKEN", help="From `arena submit NAME --remote`.")
+        str,
+        typer.Option(
+            envvar="ARENA_BOT_TOKEN",
+            metavar="TOKEN",
+            help="The bot's token, which `arena submit NAME --remote` printed.",
+        ),
     ] = "",
-    matches: Annotated[int, typer.Option(min=1, max=16, help="Matches at once.")] = 1,
+    matches: Annotated[
+        int,
+        typer.Option(min=1, max=16, metavar="N", help="The most matches to play at the same time."),
+    ] = 1,
     tables: Annotated[
         int,
         typer.Option(
             min=1,
             max=MOST_TABLES,
-            help="The most games at once. An outage of a few minutes forfeits them all.",
+            metavar="N",
+            help="The most games to play at the same time. If you lose the connection for a few "
+            "minutes, the bot forfeits all of them.",
         ),
     ] = REMOTE_TABLES,
     logs: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Keep all that the bot prints here.")
+        Path | None,
+        typer.Option(metavar="DIR", help="Save everything that the bot prints in this folder."),
     ] = None,
-    quiet: Annotated[bool, typer.Option("--quiet", help="Do not tell of each match.")] = False,
+    quiet: Annotated[
+        bool, typer.Option("--quiet", help="Do not print a line about each match.")
+    ] = False,
 ) -> None:
-    """Play a remote bot from this machine, until Ctrl-C. Changed files make a new version."""
+    """Play in the arena with a bot that runs here.
+
+    The bot plays its matches until you press Ctrl-C. If its files have changed since it last
+    connected, the arena counts it as a new version.
+    """
     from contextlib import closing, suppress
     from dataclasses import replace
     from functools import partial
@@ -101,10 +156,15 @@ def connect(
 
 @app.command("bots")
 def list_bots(
-    name: Annotated[str, typer.Argument(metavar="BOT_NAME", help="Show this one in full.")] = "",
+    name: Annotated[
+        str,
+        typer.Argument(
+            metavar="BOT_NAME", help="Show this bot's versions and the competitions that it is in."
+        ),
+    ] = "",
     as_json: options.AsJson = False,
 ) -> None:
-    """List the arena's bots, or one bot's versions and competitions."""
+    """List the arena's bots, or show one in full."""
     from google.protobuf.empty_pb2 import Empty
 
     from arena.cli import output
@@ -146,7 +206,11 @@ def list_bots(
 
 @app.command()
 def logs(name: options.BotName, as_json: options.AsJson = False) -> None:
-    """Show the end of a bot's log: its printing, its tracebacks and its forfeits."""
+    """Show the end of a bot's log in the arena.
+
+    The log holds what the bot printed, its tracebacks and the reasons for its forfeits. Only the
+    bot's team and the staff can read it.
+    """
     from arena.cli import output
     from arena.client.connection import Connection
     from arena.v1.arena_pb2 import Name
@@ -154,6 +218,44 @@ def logs(name: options.BotName, as_json: options.AsJson = False) -> None:
     with Connection() as arena:
         text = arena.call(arena.public.GetLog, Name(name=name)).text
     output.report({"bot": name, "log": text}, as_json, text.rstrip() or "Its log is empty.")
+
+
+@app.command()
+def source(
+    name: options.BotName,
+    version: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=2**31,
+            metavar="N",
+            help="The version to download. By default it is the newest one whose files are kept.",
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="The zip file to write. By default it is named like mybot-v2.zip."
+        ),
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Download the files of an uploaded bot.
+
+    Only the bot's team and the staff can do this.
+    """
+    from arena.cli import output
+    from arena.client.connection import Connection
+    from arena.files import replacing
+    from arena.v1.things_pb2 import Player
+
+    with Connection() as arena:
+        chunks = arena.stream(arena.review.GetSource, Player(name=name, version=version or 0))
+        offered = Path(next(chunks).filename).name
+        with replacing(path := out or Path(offered)) as file:
+            size = sum(file.write(chunk.data) for chunk in chunks)
+    sentence = f"Wrote {offered} to {path}." if out else f"Wrote {path}."
+    output.report({"file": str(path), "bytes": size}, as_json, sentence)
 
 
 def _remark(bot: dict[str, object], online: list[str]) -> str:

@@ -14,28 +14,52 @@ if TYPE_CHECKING:
     from arena.v1.things_pb2 import Player
 
 app = typer.Typer()
-Wait = Annotated[bool, typer.Option("--wait", help="Wait until it has been played.")]
+Wait = Annotated[
+    bool,
+    typer.Option("--wait", help="Wait until the challenge has been played, and show its result."),
+]
 _LISTED = 30
 
 
 @app.command()
 def challenge(
     mine: Annotated[
-        str, typer.Argument(metavar="MINE[@VERSION]", help="Your bot, or one version of it.")
+        str,
+        typer.Argument(
+            metavar="MINE[@VERSION]",
+            help="The name of your bot. To use a draft or an earlier version, add its number, as "
+            "in mybot@2.",
+        ),
     ],
     theirs: Annotated[
-        str, typer.Argument(metavar="THEIRS", help="A house bot, a classmate's or your own.")
+        str,
+        typer.Argument(
+            metavar="THEIRS",
+            help="The opponent's name. It may be a house bot such as simple, a classmate's bot or "
+            "one of your own.",
+        ),
     ],
     games: Annotated[
-        int, typer.Option(min=1, max=options.MOST_GAMES, help="How many games to play.")
+        int,
+        typer.Option(
+            min=1, max=options.MOST_GAMES, metavar="N", help="The number of games to play."
+        ),
     ] = 20,
     rules_of: Annotated[
-        str, typer.Option(metavar="NAME", help="Use this tournament's or ladder's rules and clock.")
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="Use the rules and time limits of this tournament or ladder, and not the "
+            "standard ones.",
+        ),
     ] = "",
     wait: Wait = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Play an unrated match in the arena against another bot."""
+    """Play an unrated match against a bot in the arena.
+
+    A challenge changes no rating and no standings, so it is a safe way to try a new version.
+    """
     from arena.client.connection import Connection
     from arena.v1.entries_pb2 import NewChallenge
 
@@ -48,13 +72,18 @@ def challenge(
 @app.command()
 def challenges(
     number: Annotated[
-        int | None, typer.Argument(metavar="ID", min=1, max=10**9, help="Show only this one.")
+        int | None,
+        typer.Argument(
+            metavar="ID", min=1, max=10**9, help="Show only the challenge with this id."
+        ),
     ] = None,
     wait: Wait = False,
-    cancel: Annotated[bool, typer.Option("--cancel", help="End it now.")] = False,
+    cancel: Annotated[
+        bool, typer.Option("--cancel", help="Cancel the challenge whose id you gave.")
+    ] = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """List the challenges that your team's bots are in, or show or cancel one."""
+    """List your team's challenges, or show or cancel one."""
     from google.protobuf.empty_pb2 import Empty
 
     from arena.cli import output
@@ -63,7 +92,10 @@ def challenges(
     from arena.v1.entries_pb2 import ChallengeId
 
     if number is None and (wait or cancel):
-        raise ArenaError("Say which challenge, by its id. `arena challenges` lists them.")
+        raise ArenaError(
+            "Say which challenge you mean by giving its id, as in `arena challenges 17 --wait`. "
+            "`arena challenges` lists the ids."
+        )
     with Connection() as arena:
         if number is None:
             listed = arena.call(arena.entries.ListChallenges, Empty())
@@ -78,7 +110,10 @@ def _player(text: str) -> "Player":
 
     name, at, version = text.partition("@")
     if at and not re.fullmatch("[vV]?[1-9][0-9]{0,8}", version):
-        raise ArenaError(f"After the @ comes a version's number, as in {name[:40]}@2.")
+        raise ArenaError(
+            f"The @ must be followed by a version's number, as in {name[:40]}@2. "
+            "`arena bots NAME` lists a bot's versions."
+        )
     return Player(name=name, version=int(version.lstrip("vV") or 0))
 
 

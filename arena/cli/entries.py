@@ -16,11 +16,19 @@ app = typer.Typer()
 @app.command()
 def entries(
     bot: Annotated[
-        str, typer.Argument(metavar="BOT_NAME", help="For staff: show the team of this bot.")
+        str,
+        typer.Argument(
+            metavar="BOT_NAME",
+            help="Show the entries of the team that owns this bot. This is for the staff.",
+        ),
     ] = "",
     as_json: options.AsJson = False,
 ) -> None:
-    """Show which of your team's bots and versions count in each tournament, and by when."""
+    """Show which of your bots count in each tournament.
+
+    For each tournament, this names the version that will play for your team, and the deadline for
+    changing it.
+    """
     from arena.cli import output
     from arena.client.connection import Connection
 
@@ -33,11 +41,20 @@ def entries(
 def promote(
     name: Annotated[str, typer.Argument(metavar="NAME", help="The bot's name in the arena.")],
     number: Annotated[
-        int, typer.Argument(metavar="VERSION", min=1, max=10**9, help="A version's number.")
+        int,
+        typer.Argument(
+            metavar="VERSION",
+            min=1,
+            max=10**9,
+            help="The version's number, which `arena bots NAME` lists.",
+        ),
     ],
     as_json: options.AsJson = False,
 ) -> None:
-    """Make a draft, or an earlier version, the one that counts from now on."""
+    """Make a draft or an earlier version the one that counts.
+
+    A promotion counts from the moment that you make it, so promote before a tournament's deadline.
+    """
     from arena.cli import output
     from arena.client.connection import Connection
     from arena.proto_json import as_document

@@ -6,6 +6,7 @@ from datetime import UTC
 from pathlib import Path
 
 from arena.cli import output
+from arena.cli.competition_text import pass_mark_in_words
 from arena.cli.output import say
 from arena.client.connection import Connection
 from arena.competitions import luck_text
@@ -22,7 +23,10 @@ from arena.v1.things_pb2 import Competition
 def report(asked: GradesRequest, csv: Path | None, as_json: bool) -> None:
     wants_file = bool(csv or asked.format or asked.points or asked.assignment)
     if wants_file and as_json and not csv:
-        raise ArenaError("With --json, name a file for the CSV with --csv.")
+        raise ArenaError(
+            "The JSON and the CSV cannot both be printed. Add --csv FILE to save the CSV, "
+            "or leave out --json."
+        )
     with Connection() as arena:
         found = arena.call(arena.grading.GetGrades, asked)
         file = arena.call(arena.grading.ExportGrades, asked) if wants_file else None
@@ -53,9 +57,9 @@ def terms(tournament: Competition) -> list[str]:
         lines.append("Its ranks and any grades go by scores with the luck of the cards taken out.")
     if reference := tournament.pass_against:
         lines.append(
-            f"{_pass_mark(tournament)} Each student's bot plays it {FEWEST_GAMES} times, and up to "
-            f"{MOST_GAMES:,} times if it is near the mark. Estimates count only the first "
-            f"{FEWEST_GAMES}."
+            f"{pass_mark_in_words(tournament)} Each student's bot plays it {FEWEST_GAMES} times, "
+            f"and up to {MOST_GAMES:,} times if it is near the mark. Estimates count only the "
+            f"first {FEWEST_GAMES}."
         )
         if tournament.pass_mark == 0.5:
             lines.append(
@@ -101,7 +105,10 @@ def _show(found: Grades) -> None:
         counts = Counter(row.verdict or "undecided" for row in rows if row.bot)
         if counts and tournament.HasField("started_at"):
             say(f"Verdicts: {', '.join(f'{n} {verdict}' for verdict, n in counts.most_common())}.")
-        say(f"{_pass_mark(tournament)} At most {ERROR_RATE:.0%} of bots get the wrong verdict.")
+        say(
+            f"{pass_mark_in_words(tournament)} "
+            f"At most {ERROR_RATE:.0%} of bots get the wrong verdict."
+        )
     return None if found.final else say(_not_final(tournament))
 
 
@@ -115,10 +122,6 @@ def _note(row: Grade) -> str:
     if not row.HasField("extended_until"):
         return row.note
     return f"{row.note} Extension until {write_time(row.extended_until.ToDatetime(UTC))}.".strip()
-
-
-def _pass_mark(tournament: Competition) -> str:
-    return f"The pass mark is {100 * tournament.pass_mark:g}% against {tournament.pass_against}."
 
 
 def _not_final(tournament: Competition) -> str:

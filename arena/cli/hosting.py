@@ -18,31 +18,106 @@ app = typer.Typer()
 @app.command()
 def serve(
     data: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Where all is kept. [default: arena-data]")
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="The folder in which the arena keeps everything. By default it is arena-data.",
+        ),
     ] = None,
-    host: Annotated[str | None, typer.Option(help="0.0.0.0 lets others in, with TLS.")] = None,
-    port: Annotated[int | None, typer.Option(help="The API's; 0 for any. [default: 50051]")] = None,
-    referee_port: Annotated[int | None, typer.Option(help="[default: the API's + 1]")] = None,
-    web_port: Annotated[int | None, typer.Option(help="[default: 8080]")] = None,
+    host: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS",
+            help="The address to listen on. By default only this machine can connect. Use 0.0.0.0 "
+            "to let other machines in, which also turns on encryption with TLS.",
+        ),
+    ] = None,
+    port: Annotated[
+        int | None,
+        typer.Option(
+            metavar="PORT",
+            help="The port of the API, which commands connect to. By default it is 50051, and 0 "
+            "picks any free port.",
+        ),
+    ] = None,
+    referee_port: Annotated[
+        int | None,
+        typer.Option(
+            metavar="PORT",
+            help="The port on which bots play their games. By default it is one more than the "
+            "API's port.",
+        ),
+    ] = None,
+    web_port: Annotated[
+        int | None,
+        typer.Option(metavar="PORT", help="The port of the web site. By default it is 8080."),
+    ] = None,
     public_address: Annotated[
-        str | None, typer.Option(metavar="HOST[:PORT]", help="The address in invites.")
+        str | None,
+        typer.Option(
+            metavar="HOST[:PORT]",
+            help="The address at which other people reach this machine. It is written into their "
+            "invites.",
+        ),
     ] = None,
-    tls: Annotated[bool, typer.Option("--tls", help="Use TLS on loopback too.")] = False,
-    tls_certificate: Annotated[Path | None, typer.Option(help="Your own, as PEM.")] = None,
-    tls_key: Annotated[Path | None, typer.Option(help="Its key.")] = None,
+    tls: Annotated[
+        bool,
+        typer.Option(
+            "--tls", help="Encrypt connections with TLS even if only this machine can connect."
+        ),
+    ] = False,
+    tls_certificate: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Use the TLS certificate in this PEM file. Without one, the arena makes its own.",
+        ),
+    ] = None,
+    tls_key: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="The PEM file that holds that certificate's private key."
+        ),
+    ] = None,
     insecure: Annotated[
-        bool, typer.Option("--insecure", help="No TLS, even beyond loopback.")
+        bool,
+        typer.Option(
+            "--insecure",
+            help="Do not encrypt connections, even from other machines. Anyone on the network "
+            "could then read members' tokens.",
+        ),
     ] = False,
     trust_uploads: Annotated[
-        bool, typer.Option("--trust-uploads", help="Run uploads with no sandbox.")
+        bool,
+        typer.Option(
+            "--trust-uploads",
+            help="Run uploaded bots without Docker's sandbox. An upload can then do anything that "
+            "you can do on this machine.",
+        ),
     ] = False,
     accept_missing_limits: Annotated[
-        bool, typer.Option("--accept-missing-limits", help="Even if Docker cannot apply them all.")
+        bool,
+        typer.Option(
+            "--accept-missing-limits",
+            help="Run uploaded bots even if Docker cannot apply all of the sandbox's limits on "
+            "this machine.",
+        ),
     ] = False,
-    runtimes: Annotated[Path | None, typer.Option(help="A TOML table of more runtimes.")] = None,
+    runtimes: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="A TOML file that adds runtimes, which are the languages and Docker images that "
+            "uploads can use.",
+        ),
+    ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Run a whole arena on this machine, until Ctrl-C."""
+    """Run a whole arena on this machine.
+
+    This starts Redis, the API with the web site, a referee, a scheduler and a worker, and restarts
+    any of them that stops. Press Ctrl-C to stop them all.
+    """
     flags = {name: value for name, value in locals().items() if name != "as_json"}
     from arena.cli import output
     from arena.server.hosting.settings import read_settings
@@ -65,13 +140,22 @@ def serve(
 
 @app.command()
 def host(
-    part: Annotated[PartKind, typer.Argument(help="Settings come from the environment.")],
+    part: Annotated[PartKind, typer.Argument(help="The part to run.")],
     check: Annotated[
-        bool, typer.Option("--check", help="Only fail unless one is running on this machine.")
+        bool,
+        typer.Option(
+            "--check",
+            help="Start nothing, and exit with an error unless such a part is running on this "
+            "machine.",
+        ),
     ] = False,
     supervised: Annotated[bool, typer.Option("--supervised", hidden=True)] = False,
 ) -> None:
-    """Run one part of an arena alone."""
+    """Run one part of an arena by itself.
+
+    Use this to spread an arena over several machines or containers. The part reads its settings
+    from environment variables whose names begin with ARENA_.
+    """
     from arena.errors import ArenaError
     from arena.server.hosting.part import open_store, part_prefix, run_part
     from arena.server.hosting.settings import read_settings
@@ -89,13 +173,30 @@ def host(
 def demo(
     out: options.SaveTo = None,
     games: options.Games = 40,
-    stay: Annotated[bool, typer.Option("--stay", help="Stay up to show the web site.")] = False,
-    web_port: Annotated[int, typer.Option(help="0 for any free port.")] = 0,
+    stay: Annotated[
+        bool,
+        typer.Option(
+            "--stay",
+            help="Keep the arena running until you press Ctrl-C, so that you can look at its web "
+            "site.",
+        ),
+    ] = False,
+    web_port: Annotated[
+        int,
+        typer.Option(
+            metavar="PORT", help="The port of the web site. With 0, any free port is used."
+        ),
+    ] = 0,
     as_json: options.AsJson = False,
 ) -> None:
-    """Show the whole path on a throw-away arena."""
+    """Watch a temporary arena play a tournament.
+
+    This starts an arena, enters four sample bots, plays a tournament, and downloads and verifies
+    its games. The arena is deleted afterwards.
+    """
     _needs_posix()
     from arena.cli import competition, output
+    from arena.cli.competition_text import show_competition
     from arena.client.following import download
     from arena.competitions.house_bots import DEFAULT_FIELD
     from arena.replays.files import as_line, writing
@@ -119,7 +220,7 @@ def demo(
                 verified += 1
                 update(advance=1)
         document |= {"verified": verified} | (_addresses(running) if stay else {})
-        output.report(document, as_json, competition.show)
+        output.report(document, as_json, show_competition)
         kept = f"They are in {out}." if out else "--out FILE would have kept them."
         output.remark(f"Downloaded and verified {verified} replays. {kept}")
         if stay:
@@ -140,5 +241,7 @@ def _needs_posix() -> None:
 
     if os.name != "posix":
         raise ArenaError(
-            "Hosting needs Linux or macOS; on Windows, use WSL or deploy/compose.yaml."
+            "Hosting an arena needs Linux or macOS. On Windows, run it in WSL "
+            "or with Docker Compose. The manual's page hosting.md explains how, and "
+            "`arena --help` says where the manual is."
         )

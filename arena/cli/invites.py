@@ -21,7 +21,8 @@ def invites_file(path: Path | None) -> Iterator[Callable[[Sequence[Document]], o
         return
     if path.exists():
         raise ArenaError(
-            f"{path} exists, and may hold invites that cannot be shown again; name a new file."
+            f"{path} exists already, and may hold invites that cannot be shown again. "
+            "Give --out the name of a new file."
         )
     with replacing(path, private=True) as file:
         yield lambda invites: file.write(invites_csv(invites).encode("utf-8-sig"))

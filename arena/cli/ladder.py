@@ -4,11 +4,13 @@ from typing import Annotated
 
 import typer
 
-from arena.cli import options, review
+from arena.cli import options, similar
 from arena.enums import Kind, Luck
 
-app = typer.Typer(help="Standing competitions that play for ever.", no_args_is_help=True)
-app.command()(review.similar)
+app = typer.Typer(
+    help="Join or run a ladder, a competition that keeps playing.", no_args_is_help=True
+)
+app.command()(similar.similar)
 
 _FASTEST = 1_000_000_000
 
@@ -17,17 +19,28 @@ _FASTEST = 1_000_000_000
 def create(
     name: options.CompetitionName,
     bots: Annotated[
-        list[str] | None, typer.Argument(metavar="BOT_NAME", help="Beside the house bots.")
+        list[str] | None,
+        typer.Argument(metavar="BOT_NAME", help="Bots to enter now, as well as the house bots."),
     ] = None,
     games: Annotated[
         int | None,
         typer.Option(
             min=1,
             max=1000,
-            help="Games in each match. By default 20, or up to 200 for quick bots at a high pace.",
+            metavar="N",
+            help="The number of games in each match. By default it is 20, and it grows to as many "
+            "as 200 for quick bots at a high pace.",
         ),
     ] = None,
-    pace: Annotated[int, typer.Option(min=1, max=_FASTEST, help="Games an hour.")] = 1800,
+    pace: Annotated[
+        int,
+        typer.Option(
+            min=1,
+            max=_FASTEST,
+            metavar="N",
+            help="The number of games that the ladder plays in an hour.",
+        ),
+    ] = 1800,
     rules: options.RulesSource = "standard",
     rule: options.RuleChanges = None,
     move_time: options.MoveTime = 0.25,
@@ -36,11 +49,15 @@ def create(
     uploads_only: options.UploadsOnly = False,
     luck: options.LuckSetting = Luck.OFF,
     house_bots: Annotated[
-        bool, typer.Option(help="Enter the house bots. champion plays only if you name it.")
+        bool,
+        typer.Option(
+            help="Enter the house bots, which come with the arena. The strongest, champion, plays "
+            "only if you name it."
+        ),
     ] = True,
     as_json: options.AsJson = False,
 ) -> None:
-    """Make a ladder, which members can then join."""
+    """Create a ladder, which members can then join."""
     from arena.cli import competition, output
     from arena.client.connection import Connection
     from arena.proto_json import as_document
@@ -69,7 +86,11 @@ def list_ladders(as_json: options.AsJson = False) -> None:
 def show(
     name: options.CompetitionName, csv: options.CsvFile = None, as_json: options.AsJson = False
 ) -> None:
-    """Show the standings, ranked by the low end of each rating's interval."""
+    """Show a ladder's standings.
+
+    Each rating has an interval, which shows how uncertain it is. Bots are ranked by the low end of
+    that interval.
+    """
     from arena.cli import competition
 
     competition.report(Kind.LADDER, name, csv, as_json)
@@ -79,7 +100,10 @@ def show(
 def join(
     name: options.CompetitionName, bot: options.BotName, as_json: options.AsJson = False
 ) -> None:
-    """Enter a bot of yours, or bring it back from the bench."""
+    """Enter one of your bots in a ladder.
+
+    This also brings back a bot that the ladder has benched for forfeiting or staying away.
+    """
     from arena.cli import competition
 
     competition.enter(Kind.LADDER, name, bot, True, as_json)
@@ -89,7 +113,10 @@ def join(
 def leave(
     name: options.CompetitionName, bot: options.BotName, as_json: options.AsJson = False
 ) -> None:
-    """Take a bot out. Its games still count for its opponents."""
+    """Take a bot out of a ladder.
+
+    The games that it has played still count for its opponents.
+    """
     from arena.cli import competition
 
     competition.enter(Kind.LADDER, name, bot, False, as_json)
@@ -98,22 +125,37 @@ def leave(
 @app.command()
 def pace(
     name: options.CompetitionName,
-    games: Annotated[int, typer.Argument(min=0, max=_FASTEST, help="An hour; 0 pauses.")],
+    games: Annotated[
+        int,
+        typer.Argument(
+            min=0,
+            max=_FASTEST,
+            metavar="GAMES",
+            help="The number of games in an hour. With 0, the ladder is paused.",
+        ),
+    ],
     as_json: options.AsJson = False,
 ) -> None:
-    """Change how fast a ladder plays."""
+    """Change how many games a ladder plays in an hour."""
     _set_pace(name, games, as_json)
 
 
 @app.command()
 def pause(name: options.CompetitionName, as_json: options.AsJson = False) -> None:
-    """Start no more games, not even a newcomer's. Games that are open are finished."""
+    """Pause a ladder.
+
+    The games that are being played are finished, and no others start until you run `arena ladder
+    resume`.
+    """
     _set_pace(name, 0, as_json)
 
 
 @app.command()
 def resume(name: options.CompetitionName, as_json: options.AsJson = False) -> None:
-    """Play on after a pause, at the pace that the ladder had before it."""
+    """Let a paused ladder play again.
+
+    It goes back to the pace that it had before the pause.
+    """
     _set_pace(name, None, as_json)
 
 
@@ -124,7 +166,10 @@ def close(
     public: options.Public = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """End a ladder. Its standings and replays stay."""
+    """End a ladder.
+
+    Its standings and games are kept.
+    """
     from arena.cli import competition
 
     competition.close(Kind.LADDER, name, reason, public, as_json)

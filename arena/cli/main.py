@@ -9,6 +9,7 @@ from itertools import takewhile
 
 import typer
 
+from arena import manual
 from arena.cli import (
     account,
     admin,
@@ -20,7 +21,6 @@ from arena.cli import (
     ladder,
     play,
     replay,
-    review,
     rulings,
     status,
     team,
@@ -32,7 +32,12 @@ from arena.errors import ArenaError
 from referee.garbage import collect_garbage_seldom
 
 app = typer.Typer(
-    help="Gin Arena: submit a bot, run ladder tournaments and download match replays.",
+    help="Gin Arena lets you write a Gin Rummy bot, test it on this machine, and enter it in "
+    "ladders and tournaments.\n\nTo make your first bot, run `arena new mybot`. To learn about "
+    "any command, add --help after it.",
+    # Click does not wrap a paragraph that begins with \b, so the path stays whole.
+    epilog="\b\nThe manual is at /docs/ on your arena's web site. Its files are also in\n"
+    f"{manual.FOLDER}",
     no_args_is_help=True,
     add_completion=False,
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -40,17 +45,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(workbench.app)
-app.command()(tune.tune)
 app.add_typer(play.app)
+app.add_typer(tune.app)
 app.add_typer(account.app)
 app.add_typer(bots.app)
 app.add_typer(entries.app)
 app.add_typer(challenge.app)
 app.add_typer(hosting.app)
 app.add_typer(status.app)
-app.add_typer(review.app)
-app.command()(announcements.announcements)
-app.command()(rulings.rulings)
+app.add_typer(announcements.app)
+app.add_typer(rulings.app)
 app.add_typer(replay.app, name="replay")
 app.add_typer(tournament.app, name="tournament")
 app.add_typer(ladder.app, name="ladder")
@@ -70,7 +74,11 @@ def _show_version(asked: bool) -> None:
 @app.callback()
 def _options(
     version: bool = typer.Option(
-        False, "--version", callback=_show_version, is_eager=True, help="Show the version."
+        False,
+        "--version",
+        callback=_show_version,
+        is_eager=True,
+        help="Show the version of Gin Arena.",
     ),
 ) -> None:
     pass

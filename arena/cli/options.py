@@ -7,55 +7,134 @@ from typer import Argument, Option
 
 from arena.enums import Luck
 
-BOT_HELP = "A sample bot, a .py file, a folder or a zip. Add :name=value,… to set parameters."
+BOT_HELP = (
+    "A .py file, a folder or a zip that holds a bot, or the name of a sample bot such as simple. "
+    "To set the bot's parameters, add them after a colon, as in `mine.py:depth=3,bold=true`."
+)
 MOST_GAMES = 1_000_000
 
-AsJson = Annotated[bool, Option("--json", help="Print one JSON document.")]
+AsJson = Annotated[
+    bool, Option("--json", help="Print the result as one JSON document, for a program to read.")
+]
 BotArgument = Annotated[str, Argument(metavar="BOT", help=BOT_HELP)]
-ReplayFile = Annotated[Path, Argument(metavar="FILE", help="Replays, as .jsonl or .jsonl.gz.")]
+ReplayFile = Annotated[
+    Path,
+    Argument(
+        metavar="FILE", help="A file of recorded games, whose name ends in .jsonl or .jsonl.gz."
+    ),
+]
 GameInFile = Annotated[
-    str | None, Option("--game", help="A game's id, or its place in the file (from 1).")
+    str | None,
+    Option(
+        "--game",
+        metavar="GAME",
+        help="Use only this game. Give its id, or its place in the file, counting from 1.",
+    ),
 ]
 Losses = Annotated[
-    str | None, Option("--losses", metavar="BOT_NAME", help="Only the games that this bot lost.")
+    str | None,
+    Option("--losses", metavar="BOT_NAME", help="Use only the games that this bot lost."),
 ]
-Games = Annotated[int, Option("--games", min=1, max=MOST_GAMES, help="Games for each pair.")]
+Games = Annotated[
+    int,
+    Option(
+        "--games",
+        min=1,
+        max=MOST_GAMES,
+        metavar="N",
+        help="The number of games that each pair of bots plays.",
+    ),
+]
 RulesSource = Annotated[
     str,
     Option(
         "--rules",
         metavar="PRESET|FILE",
-        help="standard, classic, oklahoma, hollywood, or a TOML file of house rules.",
+        help="The rules to play under: standard, classic, oklahoma, hollywood, or a TOML file "
+        "of your own rules.",
     ),
 ]
 RuleChanges = Annotated[
-    list[str] | None, Option("--rule", metavar="NAME=VALUE", help="Change one rule: target=50.")
+    list[str] | None,
+    Option(
+        "--rule",
+        metavar="NAME=VALUE",
+        help="Change one rule, as in `--rule target=50`. Repeat the option to change several.",
+    ),
 ]
 MoveTime = Annotated[
-    float, Option("--move-time", min=0, max=60, help="Free seconds for each decision.")
+    float,
+    Option(
+        "--move-time",
+        min=0,
+        max=60,
+        metavar="SECONDS",
+        help="The time that a bot may spend on each decision without using its bank.",
+    ),
 ]
 Bank = Annotated[
-    float, Option("--bank", min=0.1, max=3600, help="Seconds for each game, on top of those.")
+    float,
+    Option(
+        "--bank",
+        min=0.1,
+        max=3600,
+        metavar="SECONDS",
+        help="The extra time that a bot has for each game, for decisions that take longer "
+        "than --move-time. A bot that uses it up loses the game.",
+    ),
 ]
-Seed = Annotated[str | None, Option("--seed", help="The same seed gives the same games.")]
+Seed = Annotated[
+    str | None,
+    Option(
+        "--seed",
+        metavar="TEXT",
+        help="Any text, which decides the deals. Use the same seed again to repeat a run.",
+    ),
+]
 SaveTo = Annotated[
-    Path | None, Option("--out", metavar="FILE", help="Write the replays here; .gz compresses.")
+    Path | None,
+    Option(
+        "--out",
+        metavar="FILE",
+        help="Save the games in this file. If its name ends in .gz, it is compressed.",
+    ),
 ]
-CompetitionName = Annotated[str, Argument(metavar="NAME")]
-BotName = Annotated[str, Argument(metavar="BOT_NAME")]
+CompetitionName = Annotated[
+    str, Argument(metavar="NAME", help="The name of the tournament or ladder.")
+]
+BotName = Annotated[str, Argument(metavar="BOT_NAME", help="The bot's name in the arena.")]
 Reason = Annotated[
-    str, Option("--reason", help="For the record. Only staff and the team concerned may read it.")
+    str,
+    Option(
+        "--reason",
+        metavar="TEXT",
+        help="Your reason, which goes on the record. Only the staff and the team concerned "
+        "can read it, unless you add --public.",
+    ),
 ]
 Public = Annotated[bool, Option("--public", help="Let everyone read the reason.")]
 CsvFile = Annotated[
-    Path | None, Option("--csv", metavar="FILE", help="Also write the standings here.")
+    Path | None, Option("--csv", metavar="FILE", help="Also save the standings in this CSV file.")
 ]
 LuckSetting = Annotated[
     Luck,
     Option(
         "--luck",
-        help="Show each bot's score with the luck of the cards taken out, or also rank by it.",
+        help="Choose show to list each bot's score with the luck of the cards taken out, or "
+        "rank to rank the bots by that score too.",
     ),
 ]
-UploadsOnly = Annotated[bool, Option("--uploads-only", help="No remote bots.")]
-OnePerMember = Annotated[bool, Option("--one-per-member", help="One bot for each member.")]
+UploadsOnly = Annotated[
+    bool,
+    Option(
+        "--uploads-only",
+        help="Admit no remote bots, which are bots that run on their owners' machines.",
+    ),
+]
+OnePerMember = Annotated[
+    bool,
+    Option(
+        "--one-per-member",
+        help="Allow each team only one bot. A student who is in no team is a team of one.",
+    ),
+]

@@ -8,7 +8,6 @@ from arena.terminal import Grid, draw, text_console
 from arena.terminal import plain as plain
 from arena.terminal import progress as progress
 from arena.terminal import remark as remark
-from arena.terminal import stderr as stderr
 
 Document = dict[str, Any]
 
@@ -37,6 +36,14 @@ def report_failure(sentence: str) -> None:
     """As JSON, unless the command has printed its one document already."""
     if not _has_printed_json:
         report({"error": sentence}, True, "")
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    """
+    >>> first_few(["a", "b", "c", "d"], 2), first_few(["a", "b"], 2)
+    ('a, b and 2 more', 'a, b')
+    """
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -14,7 +14,7 @@ from arena.cli import (
     replay_view,
 )
 
-app = typer.Typer(help="Download, read and check replays.", no_args_is_help=True)
+app = typer.Typer(help="Download, watch, analyse and check recorded games.", no_args_is_help=True)
 app.add_typer(replay_study.app)
 app.add_typer(replay_analyse.app)
 app.add_typer(replay_rerun.app)
@@ -24,20 +24,47 @@ app.add_typer(replay_export.app)
 
 @app.command()
 def download(
-    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to; .gz compresses.")],
-    tournament: Annotated[str, typer.Option(metavar="NAME")] = "",
-    ladder: Annotated[str, typer.Option(metavar="NAME")] = "",
+    out: Annotated[
+        Path,
+        typer.Option(
+            metavar="FILE",
+            help="Save the games in this file. If its name ends in .gz, it is compressed.",
+        ),
+    ],
+    tournament: Annotated[
+        str, typer.Option(metavar="NAME", help="Download only this tournament's games.")
+    ] = "",
+    ladder: Annotated[
+        str, typer.Option(metavar="NAME", help="Download only this ladder's games.")
+    ] = "",
     challenge: Annotated[
         int | None,
-        typer.Option(metavar="ID", min=1, max=10**9, help="Only this challenge's games."),
+        typer.Option(metavar="ID", min=1, max=10**9, help="Download only this challenge's games."),
     ] = None,
-    bot: Annotated[str, typer.Option(metavar="NAME", help="Only this bot's games.")] = "",
-    opponent: Annotated[str, typer.Option(metavar="NAME", help="Only against this one.")] = "",
-    result: Annotated[str, typer.Option(help="The bot's: win, loss, draw or forfeit.")] = "",
-    limit: Annotated[int | None, typer.Option(min=1, help="Stop after so many games.")] = None,
+    bot: Annotated[str, typer.Option(metavar="NAME", help="Download only this bot's games.")] = "",
+    opponent: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="Download only the games that --bot played against this opponent."
+        ),
+    ] = "",
+    result: Annotated[
+        str,
+        typer.Option(
+            metavar="RESULT",
+            help="Download only the games in which --bot had this result: win, loss, draw or "
+            "forfeit.",
+        ),
+    ] = "",
+    limit: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Stop after this many games.")
+    ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Download finished games from the arena, oldest first."""
+    """Download finished games from the arena.
+
+    The games are saved oldest first. You can combine the options to choose which ones you get.
+    """
     from itertools import islice
 
     from arena.cli import output
@@ -48,7 +75,9 @@ def download(
     from arena.v1.arena_pb2 import CompetitionName, GameFilter
 
     if tournament and ladder:
-        raise ArenaError("Give --tournament or --ladder, not both.")
+        raise ArenaError(
+            "A download comes from one competition. Give --tournament or --ladder, not both."
+        )
     place = CompetitionName(name=tournament or ladder, kind="ladder" if ladder else "tournament")
     wanted = GameFilter(competition=place, bot=bot, opponent=opponent, result=result.lower())
     wanted.challenge = challenge or 0
@@ -63,7 +92,11 @@ def download(
 
 @app.command()
 def verify(file: options.ReplayFile, as_json: options.AsJson = False) -> None:
-    """Deal and score every game again, offline, and name the first thing that is wrong."""
+    """Check the deals, moves and scores of recorded games.
+
+    Each game is dealt and played again on this machine, without contacting an arena. The first
+    thing that does not match its record is reported.
+    """
     from arena.cli import output
     from arena.errors import ArenaError
     from arena.replays.verify import verify_file

@@ -18,20 +18,34 @@ def analyse(
     ] = None,
     game: options.GameInFile = None,
     losses: options.Losses = None,
-    limit: Annotated[int | None, typer.Option(min=1, help="Stop after so many games.")] = None,
-    top: Annotated[int, typer.Option(min=1, help="How many mistakes to describe.")] = 10,
+    limit: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Stop after this many games.")
+    ] = None,
+    top: Annotated[
+        int, typer.Option(min=1, metavar="N", help="The number of mistakes to describe.")
+    ] = 10,
     every_move: Annotated[
-        bool, typer.Option("--every-move", help="Also list each decision, with the best move.")
+        bool,
+        typer.Option(
+            "--every-move", help="Also list every decision, with the best move that was available."
+        ),
     ] = False,
     jobs: Annotated[
         int | None,
-        typer.Option(min=1, max=256, help="Processes; by default a long run uses every core."),
+        typer.Option(
+            min=1,
+            max=256,
+            metavar="N",
+            help="The number of processes to use. By default, a long run uses every core.",
+        ),
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Find the moves that gave away the most chance of winning, and total each bot's cost.
+    """Find the worst mistakes in recorded games.
 
-    The sample bot champion judges each move, from only what that seat could see.
+    The sample bot champion judges each move, using only what that player could see. A move's cost
+    is the chance of winning the game that it gave away. The command describes the costliest moves,
+    and totals the cost for each bot.
     """
     from arena.cli.results import run_and_report
     from arena.workbench import analysing

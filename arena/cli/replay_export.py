@@ -14,14 +14,22 @@ app = typer.Typer()
 def export(
     file: options.ReplayFile,
     out: Annotated[
-        Path, typer.Option(metavar="FILE.csv|FILE.npz", help="Where to; its ending picks the form.")
+        Path,
+        typer.Option(
+            metavar="FILE.csv|FILE.npz",
+            help="The file to write. End its name in .csv for a spreadsheet, or in .npz for numpy.",
+        ),
     ],
     bot: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only this bot's decisions.")
+        str | None, typer.Option(metavar="NAME", help="Export only this bot's decisions.")
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Write one row for each decision, with the cards that the bot could not see."""
+    """Save every decision as a row of a table.
+
+    Each row also has the cards that the bot could not see, so you can use the table to study a bot
+    or to train one.
+    """
     from collections.abc import Iterator
 
     from arena.cli import output
@@ -30,7 +38,7 @@ def export(
     from arena.training.replays import Example, examples_by_game
 
     if out.resolve() == file.resolve():
-        raise ArenaError(f"The table would replace the replays in {file}; choose another --out.")
+        raise ArenaError(f"The table would replace the replays in {file}. Give --out another name.")
     with output.progress("Exporting", None) as update:
 
         def read() -> Iterator[list[Example]]:

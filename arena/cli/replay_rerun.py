@@ -19,24 +19,48 @@ def rerun(
     seat: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME[@VERSION]|0|1", help="Whose place it takes; by default its namesake's."
+            metavar="NAME[@VERSION]|0|1",
+            help="The player whose place the bot takes, given by name or as seat 0 or 1. By "
+            "default it is the player with the same name as the bot.",
         ),
     ] = None,
     defaults: Annotated[
-        bool, typer.Option("--defaults", help="Do not set the parameters that the run had set.")
+        bool,
+        typer.Option(
+            "--defaults",
+            help="Use the bot's own values for its parameters, and not those that it had in the "
+            "recorded games.",
+        ),
     ] = False,
     debug: Annotated[
-        bool, typer.Option("--debug", help="Run a Python bot here, with working breakpoints.")
+        bool,
+        typer.Option("--debug", help="Run a Python bot in this process, so that breakpoints work."),
     ] = False,
     hand: Annotated[
-        int | None, typer.Option(min=1, show_default="1", help="The hand that --move is in.")
+        int | None,
+        typer.Option(
+            min=1,
+            show_default="1",
+            metavar="N",
+            help="The number of the hand that --move refers to.",
+        ),
     ] = None,
     move: Annotated[
-        int | None, typer.Option(min=1, help="Stop in the debugger at this move of one game.")
+        int | None,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="Stop in the debugger just before this move of one game. `arena replay show` and "
+            "the viewer number the moves.",
+        ),
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Put a bot in a recorded seat, and show where it now decides otherwise, or crashes."""
+    """Ask a bot to decide the moves of recorded games.
+
+    The bot takes one player's place, and is shown what that player saw. The command lists where the
+    bot now makes a different move, or crashes. Use it to check that you have fixed a mistake.
+    """
     import sys
     from collections.abc import Iterable
     from contextlib import ExitStack, redirect_stdout
@@ -56,7 +80,10 @@ def rerun(
     from arena.workbench.rerun_seats import StandIn
 
     if hand and not move:
-        raise ArenaError("Give --move too. `arena replay show` and the viewer number the moves.")
+        raise ArenaError(
+            "--hand says where to stop only together with a move, so give --move too. "
+            "`arena replay show` and the viewer number the moves."
+        )
     stop = MoveNumber(hand or 1, move) if move else None
     debug = debug or bool(stop)
 

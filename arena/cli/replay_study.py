@@ -29,7 +29,11 @@ _BOTS_TO_A_TABLE = 5
 def show(
     file: options.ReplayFile, game: options.GameInFile = None, as_json: options.AsJson = False
 ) -> None:
-    """Tell one game move by move, and how lucky each side was; by default the first."""
+    """Print one game, move by move.
+
+    The command also says how lucky each player was. It shows the file's first game unless you use
+    --game.
+    """
     from arena.analysis.luck import luck_by_hand
     from arena.cli import output
     from arena.replays.files import find_replay
@@ -44,7 +48,11 @@ def show(
 
 @app.command()
 def stats(file: options.ReplayFile, as_json: options.AsJson = False) -> None:
-    """How each bot plays: its gins, knocks and undercuts, its points, turns and time."""
+    """Summarise how each bot plays.
+
+    For each bot in the file, this shows how often it goes gin, knocks and undercuts, and its
+    points, turns and thinking time.
+    """
     from dataclasses import asdict
 
     from arena.cli import output

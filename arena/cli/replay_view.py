@@ -11,12 +11,19 @@ app = typer.Typer()
 
 PageFile = Annotated[
     Path | None,
-    typer.Option("--out", metavar="FILE.html", help="Write the page here; by default FILE.html."),
+    typer.Option(
+        "--out",
+        metavar="FILE.html",
+        help="Save the page in this file. By default, .html is added to the name of the file "
+        "of games.",
+    ),
 ]
 OpenBrowser = Annotated[
     bool | None,
     typer.Option(
-        "--open/--no-open", help="Open it in a browser; by default, at a terminal without --json."
+        "--open/--no-open",
+        help="Open the page in a browser. By default it is opened if you are at a terminal "
+        "and have not used --json.",
     ),
 ]
 
@@ -26,27 +33,32 @@ def view(
     file: options.ReplayFile,
     game: options.GameInFile = None,
     losses: options.Losses = None,
-    hand: Annotated[int | None, typer.Option(min=1, help="Open the page at this hand.")] = None,
-    move: Annotated[int, typer.Option(min=0, help="Open it at this move of the hand.")] = 0,
+    hand: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Open the page at this hand.")
+    ] = None,
+    move: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Open the page at this move of the hand.")
+    ] = 0,
     analyse: Annotated[
         bool | None,
         typer.Option(
             "--analyse/--no-analyse",
-            help="Show mistakes and the chance of winning; by default, for up to 10 games "
-            "without --no-spoilers.",
+            help="Show the mistakes and each player's chance of winning. By default they are "
+            "shown if there are at most 10 games and you have not used --no-spoilers.",
         ),
     ] = None,
     out: PageFile = None,
     open_browser: OpenBrowser = None,
     no_spoilers: Annotated[
-        bool, typer.Option("--no-spoilers", help="Show no result until it has been played.")
+        bool,
+        typer.Option("--no-spoilers", help="Hide each result until the page has played up to it."),
     ] = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Watch games in a browser, from one HTML file that works offline.
+    """Watch recorded games in a browser.
 
-    The page holds the file's first 100 games, a bot's first 100 losses, or the game that
-    --game names.
+    The command writes one HTML file, which works offline. The page holds the file's first 100
+    games, a bot's first 100 losses, or the game that --game names.
     """
     import sys
     import webbrowser
@@ -70,16 +82,16 @@ def view(
     truncated = next(games, None) is not None
     out = out or file.with_name(f"{file.name}.html")
     if out.suffix.lower() not in (".html", ".htm"):
-        raise ArenaError(f"Browsers will not show {out} as a page; end its name with .html.")
+        raise ArenaError(f"Browsers will not show {out} as a page. End its name with .html.")
     if out.resolve() == file.resolve():
-        raise ArenaError(f"The page would replace the replays in {file}; choose another --out.")
+        raise ArenaError(f"The page would replace the replays in {file}. Give --out another name.")
     with replacing(out) as page:
         analyses = analyses_for_page(replays, bool(analyse) if no_spoilers else analyse)
         start = MoveNumber(hand or 1, move) if hand or move else None
         page.write(offline_page(replays, not no_spoilers, analyses, start).encode())
 
     if truncated:
-        output.remark(f"The page holds the first {MOST_GAMES} games; --game picks any other.")
+        output.remark(f"The page holds the first {MOST_GAMES} games. Use --game for any other.")
     if analyse is None and not (analyses or no_spoilers):
         output.remark("To see mistakes too, add --analyse, or pick one game with --game.")
     count = f"{len(replays)} game{'' if len(replays) == 1 else 's'}"
@@ -88,4 +100,4 @@ def view(
     if open_browser is None:
         open_browser = sys.stdout.isatty() and not as_json
     if open_browser and not webbrowser.open(out.resolve().as_uri()):
-        output.remark("No browser could be started; open the file in one yourself.")
+        output.remark("No browser could be started. Open the file in one yourself.")

@@ -1,20 +1,15 @@
-"""Prints standings, and the results of local runs."""
+"""Runs one of the workbench's tools for a command, and prints its result."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import typer
 
-from arena.cli.output import Document, report, stdout
-from arena.competitions.results_text import results_text
+from arena.cli.output import report, stdout
 from arena.terminal import draw
 
 if TYPE_CHECKING:
     from arena.workbench.report import Report
-
-
-def show_results(document: Document) -> None:
-    draw(results_text(document), stdout)
 
 
 def run_and_report(run: Callable[[], "Report"], as_json: bool) -> None:

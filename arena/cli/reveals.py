@@ -8,7 +8,11 @@ from arena.cli import options
 
 
 def hide(name: options.CompetitionName, as_json: options.AsJson = False) -> None:
-    """Show a tournament's games and results only to the staff, until you reveal them."""
+    """Hide a tournament's results until you reveal them.
+
+    Only the staff can see its games and results meanwhile. Use this to present a final to an
+    audience.
+    """
     from arena.cli import output
     from arena.client.connection import Connection
     from arena.proto_json import as_document
@@ -28,12 +32,19 @@ def reveal(
     name: options.CompetitionName,
     match: Annotated[
         int | None,
-        typer.Option(metavar="ID", min=1, max=2**31, help="This match, in place of the next."),
+        typer.Option(
+            metavar="ID",
+            min=1,
+            max=2**31,
+            help="Reveal the match with this id, and not the next one.",
+        ),
     ] = None,
-    everything: Annotated[bool, typer.Option("--all", help="Reveal all the results.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Reveal all the results at once.")
+    ] = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Reveal the next match of a tournament whose results are hidden."""
+    """Reveal the next match of a hidden tournament."""
     from arena.cli import output
     from arena.client.connection import Connection
     from arena.proto_json import as_document

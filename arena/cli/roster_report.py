@@ -32,9 +32,8 @@ def summary(report: Document) -> list[str]:
     if not dry_run:
         sentences += [f"Updated {row['name']}: {row['detail']}." for row in report["updated"]]
     if unlisted := [row["name"] for row in report["unlisted"]]:
-        more = f" and {len(unlisted) - _MOST_NAMED} more" if unlisted[_MOST_NAMED:] else ""
         sentences.append(
-            f"These students are not on this roster: {', '.join(unlisted[:_MOST_NAMED])}{more}. "
+            f"These students are not on this roster: {output.first_few(unlisted, _MOST_NAMED)}. "
             "They stay members unless you use `arena admin member remove`."
         )
     added, updated = len(report["added"]), len(report["updated"])

@@ -10,16 +10,23 @@ if TYPE_CHECKING:
     from arena.v1.things_pb2 import Ruling
 
 app = typer.Typer()
+admin = typer.Typer()
 
 
 @app.command()
+@admin.command()
 def rulings(
     competition: Annotated[
-        str, typer.Option(metavar="NAME", help="Only those on this competition.")
+        str,
+        typer.Option(metavar="NAME", help="List only the rulings on this tournament or ladder."),
     ] = "",
     as_json: options.AsJson = False,
 ) -> None:
-    """List the rulings, with the reasons that you may read."""
+    """List the decisions that have changed competitions.
+
+    These rulings include extensions, withdrawals and disqualifications. You see only the reasons
+    that you are allowed to read.
+    """
     from arena.cli import output
     from arena.cli.ruling_text import show_record
     from arena.client.connection import Connection
@@ -32,14 +39,25 @@ def rulings(
     output.report(as_document(found), as_json, show)
 
 
-@app.command()
+@admin.command()
 def void(
-    match: Annotated[int, typer.Argument(min=1, max=2**31, help="A game's id up to its dash.")],
+    match: Annotated[
+        int,
+        typer.Argument(
+            min=1,
+            max=2**31,
+            metavar="MATCH",
+            help="The match's id, which is the part of a game's id before the dash.",
+        ),
+    ],
     reason: options.Reason,
     public: options.Public = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Strike a match from the standings and the downloads."""
+    """Strike a match from the results.
+
+    Its games leave the standings and the downloads. `arena admin undo` brings them back.
+    """
     from arena.client.connection import Connection
     from arena.v1.arena_pb2 import Decision
 
@@ -48,20 +66,34 @@ def void(
     _report(ruling, as_json)
 
 
-@app.command()
+@admin.command()
 def disqualify(
     bot: options.BotName,
     reason: options.Reason,
     competition: Annotated[
-        str, typer.Option(metavar="NAME", help="From this one only, even if it has ended.")
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="Disqualify the bot from this competition only. This works even if the "
+            "competition has ended.",
+        ),
     ] = "",
     team: Annotated[
-        bool, typer.Option("--team", help="Also its team's other bots, and any that they make.")
+        bool,
+        typer.Option(
+            "--team",
+            help="Also disqualify the team's other bots, and stop its members from entering new "
+            "ones.",
+        ),
     ] = False,
     public: options.Public = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Ban a bot, and strike its games from every competition that has not ended."""
+    """Ban a bot, and strike its games.
+
+    Its games stop counting in every competition that has not ended. `arena admin undo` takes the
+    ruling back.
+    """
     from arena.client.connection import Connection
     from arena.v1.arena_pb2 import CompetitionName, Decision
 
@@ -72,14 +104,16 @@ def disqualify(
     _report(ruling, as_json)
 
 
-@app.command()
+@admin.command()
 def undo(
-    ruling_id: Annotated[str, typer.Argument(metavar="ID", help="As `arena rulings` lists it.")],
+    ruling_id: Annotated[
+        str, typer.Argument(metavar="ID", help="The ruling's id, which `arena rulings` lists.")
+    ],
     reason: options.Reason = "",
     public: options.Public = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Take a ruling back, and restore what it changed."""
+    """Take back a ruling, and restore what it changed."""
     from arena.client.connection import Connection
     from arena.v1.review_pb2 import Undoing
 

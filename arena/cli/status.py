@@ -12,7 +12,11 @@ _LINES = 20
 
 @app.command()
 def status(as_json: options.AsJson = False) -> None:
-    """Say what runs, what waits and why, and how full the store is."""
+    """Show whether the arena is working well.
+
+    This lists any problems, the matches that are being played, those that are waiting and why, and
+    how full the store is.
+    """
     from google.protobuf.empty_pb2 import Empty
 
     from arena.cli import output

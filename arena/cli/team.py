@@ -11,11 +11,14 @@ from arena.enums import Role
 if TYPE_CHECKING:
     from arena.v1.people_pb2 import Team
 
-app = typer.Typer(help="Form teams, whose members share their bots.", no_args_is_help=True)
+app = typer.Typer(help="Form a team, whose members share their bots.", no_args_is_help=True)
 
 _Name = Annotated[str, typer.Argument(metavar="NAME", help="The team's name.")]
 _ForStaff = Annotated[
-    list[str] | None, typer.Argument(metavar="[MEMBER]...", help="Staff only: the students.")
+    list[str] | None,
+    typer.Argument(
+        metavar="[MEMBER]...", help="The students to do this for. Only the staff may name them."
+    ),
 ]
 
 
@@ -24,18 +27,30 @@ def create(
     name: _Name,
     members: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[MEMBER]...", help="Those to invite. Staff put them straight in."),
+        typer.Argument(
+            metavar="[MEMBER]...",
+            help="The classmates to invite. If you are on the staff, they are put straight into "
+            "the team.",
+        ),
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Make a team. Its members' bots become the team's."""
+    """Create a team.
+
+    Its members' bots become the team's bots.
+    """
     _report(_call("CreateTeam", name, members), as_json)
 
 
 @app.command()
 def invite(
     members: Annotated[
-        list[str], typer.Argument(metavar="MEMBER...", help="Names or member keys.")
+        list[str],
+        typer.Argument(
+            metavar="MEMBER...",
+            help="The classmates' names. If two share a name, use the member key that `arena team "
+            "show` prints for the one you want.",
+        ),
     ],
     as_json: options.AsJson = False,
 ) -> None:
@@ -45,13 +60,19 @@ def invite(
 
 @app.command()
 def join(name: _Name, members: _ForStaff = None, as_json: options.AsJson = False) -> None:
-    """Join a team that has invited you. Your bots become the team's."""
+    """Join a team that has invited you.
+
+    Your bots become the team's bots.
+    """
     _report(_call("JoinTeam", name, members), as_json)
 
 
 @app.command()
 def leave(members: _ForStaff = None, as_json: options.AsJson = False) -> None:
-    """Leave your team. Its bots stay with it, unless you are the last to leave."""
+    """Leave your team.
+
+    All its bots stay with the team, even those that you brought, unless you are the last to leave.
+    """
     from arena.cli import output
     from arena.proto_json import as_document
 
@@ -62,7 +83,10 @@ def leave(members: _ForStaff = None, as_json: options.AsJson = False) -> None:
 
 @app.command("list")
 def list_teams(as_json: options.AsJson = False) -> None:
-    """List the teams. Anyone who is in none is a team of one."""
+    """List the teams.
+
+    A student who has joined no team is a team of one.
+    """
     from google.protobuf.empty_pb2 import Empty
 
     from arena.cli import output
@@ -81,10 +105,16 @@ def list_teams(as_json: options.AsJson = False) -> None:
 
 @app.command()
 def show(
-    name: Annotated[str, typer.Argument(metavar="[NAME]", help="By default, your own team.")] = "",
+    name: Annotated[
+        str,
+        typer.Argument(metavar="[NAME]", help="The team's name. By default it is your own team."),
+    ] = "",
     as_json: options.AsJson = False,
 ) -> None:
-    """Show a team, or your own with the invitations that you have."""
+    """Show a team's members and bots.
+
+    For your own team, this also shows the invitations that you have received.
+    """
     from google.protobuf.empty_pb2 import Empty
 
     from arena.cli import output

@@ -6,31 +6,52 @@ from typing import Annotated
 
 import typer
 
-from arena.cli import options, reveals, review
+from arena.cli import options, reveals, similar
 from arena.course.times import HOW_TO_WRITE, read_time, write_time
 from arena.enums import Kind, Luck, TournamentFormat
 from arena.errors import ArenaError
 
-app = typer.Typer(help="Round robins, knockouts and Swiss tournaments.", no_args_is_help=True)
-app.command()(review.similar)
+app = typer.Typer(help="Enter, run or grade a tournament.", no_args_is_help=True)
+app.command()(similar.similar)
 app.command()(reveals.hide)
 app.command()(reveals.reveal)
 
-Wait = Annotated[bool, typer.Option("--wait", help="Wait for the end, and show the standings.")]
+Wait = Annotated[
+    bool,
+    typer.Option(
+        "--wait", help="Wait until the tournament has ended, and then show the standings."
+    ),
+]
 
 
 @app.command()
 def create(
     name: options.CompetitionName,
     bots: Annotated[
-        list[str] | None, typer.Argument(metavar="BOT_NAME", help="By default, every bot.")
+        list[str] | None,
+        typer.Argument(
+            metavar="BOT_NAME",
+            help="The bots that play. If you name none, every eligible bot is entered.",
+        ),
     ] = None,
     style: Annotated[
-        TournamentFormat, typer.Option("--format", help="How it is decided who meets whom.")
+        TournamentFormat,
+        typer.Option(
+            "--format",
+            help="In a round robin, every bot meets every other. In a knockout, the loser of a "
+            "match is out. In a Swiss tournament, each round pairs bots that have similar "
+            "scores.",
+        ),
     ] = TournamentFormat.ROUND_ROBIN,
     rounds: Annotated[
         int | None,
-        typer.Option(min=1, max=1000, help="For Swiss. By default, as many as a knockout has."),
+        typer.Option(
+            min=1,
+            max=1000,
+            metavar="N",
+            help="The number of rounds in a Swiss tournament. By default there are as many as a "
+            "knockout would have.",
+        ),
     ] = None,
     games: options.Games = 100,
     rules: options.RulesSource = "standard",
@@ -38,51 +59,100 @@ def create(
     move_time: options.MoveTime = 0.25,
     bank: options.Bank = 30.0,
     deadline: Annotated[
-        str, typer.Option(metavar="WHEN", help=f"Pin versions and begin then: {HOW_TO_WRITE}")
+        str,
+        typer.Option(
+            metavar="WHEN",
+            help="Begin at this time, with the version that each bot has then. Write "
+            f"{HOW_TO_WRITE}",
+        ),
     ] = "",
     one_per_member: options.OnePerMember = False,
     uploads_only: options.UploadsOnly = False,
     from_ladder: Annotated[
-        str, typer.Option(metavar="NAME", help="Enter this ladder's bots.")
+        str, typer.Option(metavar="NAME", help="Enter the bots of this ladder.")
     ] = "",
     from_tournament: Annotated[
-        str, typer.Option(metavar="NAME", help="Enter this finished tournament's bots.")
+        str, typer.Option(metavar="NAME", help="Enter the bots of this finished tournament.")
     ] = "",
-    top: Annotated[int | None, typer.Option(min=1, max=1000, help="Only its best.")] = None,
+    top: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=1000,
+            metavar="N",
+            help="With --from-ladder or --from-tournament, enter only this many of the best bots.",
+        ),
+    ] = None,
     against: Annotated[
         list[str] | None,
-        typer.Option(metavar="BOT_NAME", help="Meet only these; repeat it, or use commas."),
+        typer.Option(
+            metavar="BOT_NAME",
+            help="Have each entrant play only this bot, which is not ranked. To name several, "
+            "repeat the option or use commas.",
+        ),
     ] = None,
     graded: Annotated[
-        bool, typer.Option("--graded", help="Rank only students' bots, one for each team.")
+        bool,
+        typer.Option(
+            "--graded", help="Rank only the students' bots, with one entry for each team."
+        ),
     ] = False,
     pass_against: Annotated[
         str,
-        typer.Option(metavar="BOT_NAME", help="Grade it, and pass or fail each against this bot."),
+        typer.Option(
+            metavar="BOT_NAME",
+            help="Grade the tournament, and pass or fail each student's bot by its score against "
+            "this house bot or staff bot.",
+        ),
     ] = "",
     pass_mark: Annotated[
         float | None,
-        typer.Option(metavar="SHARE", help="The share of games that passes. By default, 0.5."),
+        typer.Option(
+            metavar="SHARE",
+            help="The share of the score that a bot must exceed to pass, between 0 and 1. By "
+            "default it is 0.5.",
+        ),
     ] = None,
     luck: options.LuckSetting = Luck.OFF,
     hidden: Annotated[
-        bool, typer.Option("--hidden", help="Show the results only to staff until you reveal them.")
+        bool,
+        typer.Option("--hidden", help="Show the results only to the staff until you reveal them."),
     ] = False,
     walkover_after: Annotated[
-        float, typer.Option(min=1, metavar="SECONDS", help="How long to wait for an absent bot.")
+        float,
+        typer.Option(
+            min=1,
+            metavar="SECONDS",
+            help="How long to wait for an absent bot. After that it loses its remaining games "
+            "without playing them.",
+        ),
     ] = 600,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate.")] = False,
+    dry_run: Annotated[
+        bool,
+        typer.Option(
+            "--dry-run",
+            help="Create nothing, and only estimate how long the tournament would take and how "
+            "precise its ratings would be.",
+        ),
+    ] = False,
     wait: Wait = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Make a tournament. Without a deadline it begins at once."""
+    """Create a tournament.
+
+    It begins at once, unless you give it a deadline.
+    """
     from arena.cli import competition, grades, output
+    from arena.cli.competition_text import estimate_in_words, show_competition
     from arena.client.connection import Connection
     from arena.proto_json import as_document
     from arena.v1.arena_pb2 import Creation
 
     if top and not (from_ladder or from_tournament):
-        raise ArenaError("--top needs --from-ladder or --from-tournament.")
+        raise ArenaError(
+            "--top takes the best bots of another competition, so it needs --from-ladder NAME or "
+            "--from-tournament NAME."
+        )
     draft = competition.drafted(Kind.TOURNAMENT, name, rules, rule, move_time, bank)
     draft.format, draft.swiss_rounds = style, rounds or 0
     draft.games, draft.walkover_seconds = games, walkover_after
@@ -101,17 +171,16 @@ def create(
     with Connection() as arena:
         created = arena.call(arena.admin.Create, creation)
         if wait and not dry_run:
-            return output.report(competition.wait_for(arena, name), as_json, competition.show)
+            return output.report(competition.wait_for(arena, name), as_json, show_competition)
     estimate = created.estimate
     due = write_time(created.competition.deadline.ToDatetime(UTC))
     opening = "would have" if dry_run else f"begins at {due}; so far" if deadline else "has begun:"
     sentences = [f"{name} has no pairing yet; its deadline is {due}."]
     if estimate.matches:
-        sentences = [f"{name} {opening} {competition.in_words(estimate)}"]
+        sentences = [f"{name} {opening} {estimate_in_words(estimate)}"]
         sentences += [f"Its deadline would be {due}."] if dry_run and deadline else []
     if seeds := created.competition.seeds:
-        more = f" and {len(seeds) - 16} more" if seeds[16:] else ""
-        sentences.append(f"The seeds, best first, are {', '.join(seeds[:16])}{more}.")
+        sentences.append(f"The seeds, best first, are {output.first_few(seeds, 16)}.")
     sentences += grades.terms(created.competition)
     return output.report(as_document(created), as_json, "\n".join(sentences))
 
@@ -131,7 +200,7 @@ def show(
     csv: options.CsvFile = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Show the standings so far, any rounds, and the winner."""
+    """Show a tournament's standings, rounds and winner."""
     from arena.cli import competition
 
     competition.report(Kind.TOURNAMENT, name, csv, as_json, wait)
@@ -141,7 +210,10 @@ def show(
 def join(
     name: options.CompetitionName, bot: options.BotName, as_json: options.AsJson = False
 ) -> None:
-    """Before the deadline, choose a bot of yours to enter."""
+    """Enter one of your bots in a tournament.
+
+    Do this before the deadline. If each team has one entry, this chooses yours.
+    """
     from arena.cli import competition
 
     competition.enter(Kind.TOURNAMENT, name, bot, True, as_json)
@@ -151,7 +223,10 @@ def join(
 def withdraw(
     name: options.CompetitionName, bot: options.BotName, as_json: options.AsJson = False
 ) -> None:
-    """Take a bot out. Once play has begun, its remaining games are walkovers."""
+    """Take a bot out of a tournament.
+
+    If play has begun, the bot loses its remaining games without playing them.
+    """
     from arena.cli import competition
 
     competition.enter(Kind.TOURNAMENT, name, bot, False, as_json)
@@ -160,16 +235,26 @@ def withdraw(
 @app.command()
 def extend(
     name: options.CompetitionName,
-    deadline: Annotated[str, typer.Option(metavar="WHEN", help=HOW_TO_WRITE)],
+    deadline: Annotated[
+        str, typer.Option(metavar="WHEN", help=f"The new deadline. Write {HOW_TO_WRITE}")
+    ],
     member: Annotated[
         str | None,
-        typer.Option(metavar="NAME|ID|EMAIL", help="Only for this student's team, at any time."),
+        typer.Option(
+            metavar="NAME|ID|EMAIL",
+            help="Extend the deadline only for this student's team. You can do this even after "
+            "the tournament has begun or finished.",
+        ),
     ] = None,
     reason: options.Reason = "",
     public: options.Public = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Move the deadline later for everyone, or for one team, on the record."""
+    """Move a tournament's deadline later.
+
+    The deadline moves for everyone, unless you name a student with --member. The change goes on the
+    record.
+    """
     from arena.cli import output
     from arena.client.connection import Connection
     from arena.proto_json import as_document
@@ -190,29 +275,41 @@ def extend(
 def show_grades(
     name: options.CompetitionName,
     csv: Annotated[
-        Path | None, typer.Option("--csv", metavar="FILE", help="Also write the grades here.")
+        Path | None,
+        typer.Option("--csv", metavar="FILE", help="Also save the grades in this CSV file."),
     ] = None,
     layout: Annotated[
         str,
         typer.Option(
             "--format",
             metavar="plain|canvas|moodle",
-            help="The layout of the CSV. Without --csv, it is printed in place of the table.",
+            help="Lay the CSV out for a spreadsheet (plain), for Canvas or for Moodle. Without "
+            "--csv, the CSV is printed in place of the table.",
         ),
     ] = "",
     points: Annotated[
         str,
         typer.Option(
             metavar="RESULT=N,…",
-            help="What each result is worth: pass=10,fail=0,borderline=5,no_entry=0, or share=100.",
+            help="The points for each verdict, as in pass=10,fail=0,borderline=5,no_entry=0. Use "
+            "share=100 to give each student their percentage of the score.",
         ),
     ] = "",
     assignment: Annotated[
-        str, typer.Option(metavar="TEXT", help="The grade column's heading in Canvas or Moodle.")
+        str,
+        typer.Option(
+            metavar="TEXT",
+            help="The heading of the column of grades, for Canvas or Moodle. By default it is the "
+            "tournament's name.",
+        ),
     ] = "",
     as_json: options.AsJson = False,
 ) -> None:
-    """For staff: every student's entry, rank and verdict, and who is missing."""
+    """Show or export every student's grade.
+
+    This is for the staff. It lists each student's entry, rank and verdict, and names the students
+    who have no entry. Before the deadline, it shows what would count now.
+    """
     from arena.cli import grades
     from arena.v1.grading_pb2 import GradesRequest
 
@@ -227,7 +324,10 @@ def cancel(
     public: options.Public = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Finish the open games and play no more."""
+    """End a tournament early.
+
+    The games that are being played are finished, and all the games so far are kept.
+    """
     from arena.cli import competition
 
     competition.close(Kind.TOURNAMENT, name, reason, public, as_json)

@@ -8,40 +8,62 @@ import typer
 from arena.cli import options
 from arena.errors import ArenaError
 
+app = typer.Typer()
 
+
+@app.command()
 def tune(
     bot: options.BotArgument,
     param: Annotated[
         list[str] | None,
         typer.Option(
             metavar="NAME=VALUES",
-            help="A parameter to tune, with a range (knock_at=0..10, danger=0.5..4.0) or choices "
-            "(style=bold,shy). It can be repeated.",
+            help="A parameter to tune, with a range such as knock_at=0..10 or danger=0.5..4.0, or "
+            "with choices such as style=bold,shy. Repeat the option for each parameter.",
         ),
     ] = None,
     against: Annotated[
         list[str] | None,
         typer.Option(
             metavar="BOT",
-            help="An opponent. It can be repeated. By default, BOT with its starting values.",
+            help="The opponent to tune against. Repeat the option for several. By default it is "
+            "the bot itself, with its starting values.",
         ),
     ] = None,
     games: Annotated[
-        int, typer.Option(min=1, help="The most games to play. The last fifth confirm the winner.")
+        int,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="The most games to play. The last fifth of them are used to confirm the best "
+            "values.",
+        ),
     ] = 10_000,
     checkpoint: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Save progress here, and carry on from it if it exists."),
+        typer.Option(
+            metavar="FILE",
+            help="Save the progress in this file. If the file exists, the search carries on from "
+            "it.",
+        ),
     ] = None,
     rules: options.RulesSource = "standard",
     rule: options.RuleChanges = None,
     seed: options.Seed = None,
     jobs: Annotated[
-        int | None, typer.Option(min=1, help="The number of processes. By default, one a core.")
+        int | None,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="The number of processes to use. By default there is one for each core.",
+        ),
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Search for the best values of a Python bot's parameters, and confirm them on fresh deals."""
+    """Find the best values for a Python bot's parameters.
+
+    The command tries many values, and then confirms the best ones on deals that it has not used.
+    """
     from functools import partial
 
     from arena import workbench

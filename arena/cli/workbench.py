@@ -18,11 +18,20 @@ _TIMES = (
 
 @app.command()
 def new(
-    name: Annotated[Path, typer.Argument(metavar="NAME", help="The folder to make.")],
-    language: Annotated[str, typer.Option(metavar="python|javascript|java")] = "python",
+    name: Annotated[
+        Path,
+        typer.Argument(metavar="NAME", help="The folder to make. Its name is also the bot's name."),
+    ],
+    language: Annotated[
+        str,
+        typer.Option(metavar="python|javascript|java", help="The language to write the bot in."),
+    ] = "python",
     as_json: options.AsJson = False,
 ) -> None:
-    """Start a bot: a folder with a bot that plays, and a test."""
+    """Start a new bot.
+
+    This makes a folder that holds a working bot for you to improve, and a test for it.
+    """
     from arena.cli import output
     from arena.workbench.new import TEST_COMMANDS, new_bot
 
@@ -46,7 +55,11 @@ def check(
     bank: options.Bank = 30.0,
     as_json: options.AsJson = False,
 ) -> None:
-    """Put a bot in the awkward situations, time it, and see that it could be uploaded."""
+    """Check that a bot is ready to submit.
+
+    The bot is put in the rare situations that often make bots crash. The command also times it, and
+    checks that its files could be uploaded.
+    """
     from arena.cli import output
     from arena.cli.bot_argument import point_out_samples
     from arena.local.bot_log import TerminalLog
@@ -91,26 +104,43 @@ def _show_check(document: dict[str, Any]) -> None:
 @app.command()
 def compare(
     new: Annotated[str, typer.Argument(metavar="NEW", help=options.BOT_HELP)],
-    old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to measure it against.")],
+    old: Annotated[
+        str,
+        typer.Argument(
+            metavar="OLD", help="The bot to measure it against, such as your last version."
+        ),
+    ],
     against: Annotated[
         list[str] | None,
         typer.Option(
             metavar="BOT",
-            help="Both play this bot on the same deals, and not each other. It can be repeated.",
+            help="Have both bots play this opponent on the same deals, and not each other. Repeat "
+            "the option for several opponents.",
         ),
     ] = None,
     games: Annotated[
         int | None,
         typer.Option(
-            min=2, max=options.MOST_GAMES, help="Play this many, instead of until it knows."
+            min=2,
+            max=options.MOST_GAMES,
+            metavar="N",
+            help="Play this many games, and do not stop as soon as the answer is clear.",
         ),
     ] = None,
     bounds: Annotated[
         tuple[float, float],
-        typer.Option(metavar="LOW HIGH", help="The two gains, in Elo, to tell apart."),
+        typer.Option(
+            metavar="LOW HIGH",
+            help="The test decides between these two improvements, which are in Elo rating "
+            "points. The closer they are, the more games it needs.",
+        ),
     ] = (0.0, 20.0),
     error_rate: Annotated[
-        float, typer.Option(help="How often it may take either gain for the other.")
+        float,
+        typer.Option(
+            metavar="SHARE",
+            help="How often the test may pick the wrong one of those two improvements.",
+        ),
     ] = 0.05,
     rules: options.RulesSource = "standard",
     rule: options.RuleChanges = None,
@@ -120,11 +150,21 @@ def compare(
     bank: options.Bank = 30.0,
     tables: Annotated[
         int | None,
-        typer.Option(min=1, max=MOST_TABLES, show_default="64", help="Most games at once."),
+        typer.Option(
+            min=1,
+            max=MOST_TABLES,
+            show_default="64",
+            metavar="N",
+            help="The most games to play at the same time.",
+        ),
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Find out whether NEW is better than OLD, in as few games as it takes."""
+    """Find out whether one bot is better than another.
+
+    The bots play until the result is unlikely to be luck. Use this after each change to your bot,
+    to learn whether the change helped.
+    """
     from functools import partial
 
     from arena import workbench

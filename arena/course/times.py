@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from arena.errors import ArenaError
 
 HOW_TO_WRITE = (
-    "2027-05-01T23:59 in your time zone, with Z or an offset, or from now: 90s, 30m, 2h, 7d."
+    "a date and time such as 2027-05-01T23:59, which is in your time zone unless you add Z or an "
+    "offset, or a time from now such as 90s, 30m, 2h or 7d."
 )
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}

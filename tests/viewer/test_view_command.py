@@ -53,7 +53,7 @@ def test_a_long_file_is_cut_at_the_stated_limit_and_game_reaches_past_it(tmp_pat
         ("missing.jsonl", "Cannot read"),
         ("empty.jsonl", "has no games"),
         ("games.html --game 2", "has no game 2"),
-        ("games.html --out empty.jsonl", "end its name with .html"),
+        ("games.html --out empty.jsonl", "End its name with .html"),
         ("games.html --out games.html", "would replace the replays"),
         ("games.html --out nowhere/page.html", "Cannot write"),
     ],

@@ -8,7 +8,7 @@ import io
 import pytest
 
 from arena.analysis.luck import MODEL_VERSION
-from arena.cli import competition as competition_commands
+from arena.cli.competition_text import show_competition
 from arena.errors import ArenaError
 from arena.proto_json import as_document
 from arena.server.service import exports, grades, rulings, undoing
@@ -71,7 +71,7 @@ def test_ranking_by_it_decides_the_winner_the_verdicts_and_the_points(store, cap
     assert course.gradebook() == [("lucky", "25.0", "0.25"), ("sound", "75.0", "0.75")]
     rows = csv.DictReader(io.StringIO(exports.standings_csv(store, course.admin, "cup")))
     assert [row["adjusted_share"] for row in rows] == ["0.75", "0.25"]
-    competition_commands.show(as_document(course.results()))
+    show_competition(as_document(course.results()))
     assert "sound won cup with a luck-adjusted score of 75.0%." in capsys.readouterr().out
 
 

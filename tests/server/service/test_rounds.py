@@ -5,7 +5,7 @@ import io
 
 import pytest
 
-from arena.cli import competition as competition_commands
+from arena.cli.competition_text import show_competition
 from arena.competitions.round_text import outcome
 from arena.errors import ArenaError
 from arena.proto_json import as_document
@@ -58,7 +58,7 @@ def test_a_knockout_has_a_bracket_places_and_a_winner(course, capsys):
     assert {grade.bot: grade.rank for grade in course.grades().values()} == places
     document = as_document(found)
     assert (document["winner"], document["rounds"][-1]["name"]) == ("cat", "Final")
-    competition_commands.show(document)
+    show_competition(document)
     assert "cat won cup, beating eve 12–8 in the final." in capsys.readouterr().out
 
 
@@ -131,7 +131,7 @@ def test_a_swiss_tournament_ranks_by_points_and_survives_a_backup(course, capsys
         ("ann", "1.0", "opponents_points"),
         ("dot", "1.0", ""),
     ]
-    competition_commands.show(as_document(found))
+    show_competition(as_document(found))
     assert "Opponents" in capsys.readouterr().out
 
     saved = io.BytesIO(b"".join(backup.back_up(course.store)))

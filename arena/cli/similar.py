@@ -1,13 +1,8 @@
-"""The commands for looking into entries: `arena source` and `arena tournament similar`."""
+"""`arena tournament similar` and `arena ladder similar`."""
 
-from pathlib import Path
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 from arena.cli import options
-
-app = typer.Typer()
 
 _CAUTION = (
     "These are leads, not proof. Short bots that follow the same common rule make the same moves, "
@@ -16,34 +11,12 @@ _CAUTION = (
 )
 
 
-@app.command()
-def source(
-    name: options.BotName,
-    version: Annotated[
-        int | None, typer.Option(min=1, max=2**31, help="By default, the newest that is kept.")
-    ] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A zip; by default NAME-vVERSION.zip.")
-    ] = None,
-    as_json: options.AsJson = False,
-) -> None:
-    """Save the files of an uploaded bot. Its team and the staff may."""
-    from arena.cli import output
-    from arena.client.connection import Connection
-    from arena.files import replacing
-    from arena.v1.things_pb2 import Player
-
-    with Connection() as arena:
-        chunks = arena.stream(arena.review.GetSource, Player(name=name, version=version or 0))
-        offered = Path(next(chunks).filename).name
-        with replacing(path := out or Path(offered)) as file:
-            size = sum(file.write(chunk.data) for chunk in chunks)
-    sentence = f"Wrote {offered} to {path}." if out else f"Wrote {path}."
-    output.report({"file": str(path), "bytes": size}, as_json, sentence)
-
-
 def similar(name: options.CompetitionName, as_json: options.AsJson = False) -> None:
-    """For staff: list entries that have the same files, or make the same moves."""
+    """List entries that may be copies of each other.
+
+    This is for the staff. It finds bots that have the same files or make the same moves. A likeness
+    is not proof of copying, so read the sources before you conclude anything.
+    """
     from arena.cli import output
     from arena.client.connection import Connection
     from arena.proto_json import as_document

@@ -9,7 +9,7 @@ BENCHMARKS ?= speed ladder latency footprint ratings pass_mark scale pages sandb
 # On busy cores, BLAS threads make a small matrix thirty times slower.
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: demo test test-quick lint proto bench
+.PHONY: demo test test-quick lint proto docs bench
 
 demo: .venv/installed
 	@.ci/need redis-server
@@ -31,9 +31,13 @@ lint: .venv/kernel
 	$(BIN)/buf lint proto
 	$(BIN)/buf breaking proto --against tests/frozen/format-1/protocol.binpb
 	$(BIN)/python proto/generate.py --check
+	$(BIN)/python -m tools.write_references --check
 
 proto: .venv/installed-dev
 	$(BIN)/python proto/generate.py
+
+docs: .venv/installed
+	$(BIN)/python -m tools.write_references
 
 bench: .venv/kernel
 	@.ci/need redis-server

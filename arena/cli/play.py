@@ -23,30 +23,50 @@ def play(
     move_time: options.MoveTime = 0.25,
     bank: options.Bank = 30.0,
     tables: Annotated[
-        int, typer.Option(min=1, max=MOST_TABLES, help="Most games at once.")
+        int,
+        typer.Option(
+            min=1, max=MOST_TABLES, metavar="N", help="The most games to play at the same time."
+        ),
     ] = MOST_TABLES,
     referees: Annotated[
         int | None,
         typer.Option(
-            min=1, max=256, show_default="as the cores allow", help="Use this many referees."
+            min=1,
+            max=256,
+            metavar="N",
+            help="The number of referee processes to use. By default it depends on how many cores "
+            "this machine has.",
         ),
     ] = None,
     logs: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Keep all that the bots print here.")
+        Path | None,
+        typer.Option(metavar="DIR", help="Save everything that the bots print in this folder."),
     ] = None,
     debug: Annotated[
-        bool, typer.Option("--debug", help="No clock, one game at a time, and working breakpoints.")
+        bool,
+        typer.Option(
+            "--debug",
+            help="Play one game at a time with no time limits, so that breakpoints in a Python "
+            "bot work.",
+        ),
     ] = False,
     human: Annotated[
-        bool, typer.Option("--human", help="Play one bot yourself, in a browser.")
+        bool, typer.Option("--human", help="Play against the bot yourself, in a browser.")
     ] = False,
     open_browser: Annotated[
         bool | None,
-        typer.Option("--open/--no-open", help="With --human, open the browser; by default, yes."),
+        typer.Option(
+            "--open/--no-open",
+            help="With --human, open the game in a browser. By default it is opened.",
+        ),
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Play two or more bots against each other on this machine, or play one yourself."""
+    """Play bots against each other, or play one yourself.
+
+    The games are played on this machine, so you need no arena. Name two or more bots, and each pair
+    plays a match. To play against a bot yourself, name that bot and add --human.
+    """
     import sys
     from contextlib import redirect_stdout
 

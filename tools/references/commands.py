@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from enum import EnumType
 from inspect import cleandoc
-from typing import Any
+from typing import Any, TypeAlias
 
 from typer.main import get_command
 
@@ -12,7 +12,8 @@ from arena.cli.main import app
 from tools.references.markdown import fence, joined, table
 
 # Typer does not export the classes of its commands and their parameters.
-Command = Parameter = Any
+Command: TypeAlias = Any
+Parameter: TypeAlias = Any
 
 _OPENING = """\
 # Commands

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -25,6 +25,7 @@ class BotSpec:
     main: Path | None = None
     run: tuple[str, ...] = ()
     parameters: dict[str, str] = field(default_factory=dict)
+    runtime: str = "python"
 
 
 def sample_names() -> list[str]:
@@ -113,9 +114,10 @@ def _package(source: Path, parameters: dict[str, str], cleanup: ExitStack) -> Bo
     if build:
         build_here(build, folder)
     name = manifest.name or (source.name if source.is_dir() else source.stem)
+    spec = BotSpec(name, source, folder, parameters=parameters, runtime=manifest.runtime)
     if manifest.main:
-        return BotSpec(name, source, folder, main=folder / manifest.main, parameters=parameters)
-    return BotSpec(name, source, folder, run=for_this_machine(run, folder), parameters=parameters)
+        return replace(spec, main=folder / manifest.main)
+    return replace(spec, run=for_this_machine(run, folder))
 
 
 def split_parameters(text: str) -> tuple[str, dict[str, str]]:

@@ -4,6 +4,7 @@ import inspect
 import json
 from collections.abc import Mapping
 from math import isfinite
+from os import PathLike
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -33,12 +34,18 @@ def default_parameters(bot_class: type) -> dict[str, Any]:
     }
 
 
+def parameter_names(bot_class: type) -> str:
+    """For a message, in which it goes on from "its parameters are"."""
+    names = ", ".join(default_parameters(bot_class))
+    return names or "none (they are class attributes, such as `depth = 2`)"
+
+
 def typed_parameters(bot_class: type, given: Mapping[str, object]) -> dict[str, Any]:
     """Each value, which may be text, takes the type of the class attribute that it replaces."""
     defaults = default_parameters(bot_class) if given else {}
     for name in given:
         if name not in defaults:
-            known = ", ".join(defaults) or "none (they are class attributes, such as `depth = 2`)"
+            known = parameter_names(bot_class)
             raise BadParameter(f"has no parameter {name!r}; its parameters are {known}.")
     return {name: _typed(name, defaults[name], str(value)) for name, value in given.items()}
 
@@ -47,17 +54,32 @@ def recorded_parameters(
     bot_class: type, typed: Mapping[str, object], folder: Path | None = None
 ) -> dict[str, Recorded]:
     """Every parameter with its value. A path inside the bot's `folder` is made relative to it."""
-    given = {name: _recorded(value, folder) for name, value in typed.items()}
+    given = {name: as_recorded(value, folder) for name, value in typed.items()}
     defaults = {
-        name: _shortened(_recorded(value, folder))
+        name: _shortened(as_recorded(value, folder))
         for name, value in default_parameters(bot_class).items()
     }
     return defaults | given if len(json.dumps(defaults)) < _LONGEST_RECORD else given
 
 
 def as_text(value: object) -> str:
-    """A value as it is typed on a command line."""
+    """A value as it is typed in a command. A path is made whole, as a bot has its own folder."""
+    if isinstance(value, PathLike):
+        return str(Path(value).absolute())
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def as_recorded(value: object, folder: Path | None = None) -> Recorded:
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, int):
+        return int(value)
+    if isinstance(value, float) and isfinite(value):
+        return float(value)
+    if isinstance(value, PurePath):
+        inside = folder and value.is_relative_to(folder)
+        return (value.relative_to(folder) if folder and inside else value).as_posix()
+    return str(value)
 
 
 def _typed(name: str, default: object, text: str) -> object:
@@ -90,19 +112,6 @@ def _is_declared_float(bot_class: type, name: str) -> bool:
         if name in declared:
             return declared[name] in (float, "float")
     return False
-
-
-def _recorded(value: object, folder: Path | None) -> Recorded:
-    if isinstance(value, bool):
-        return value
-    if isinstance(value, int):
-        return int(value)
-    if isinstance(value, float) and isfinite(value):
-        return float(value)
-    if isinstance(value, PurePath):
-        inside = folder and value.is_relative_to(folder)
-        return (value.relative_to(folder) if folder and inside else value).as_posix()
-    return str(value)
 
 
 def _shortened(value: Recorded) -> Recorded:

@@ -75,7 +75,9 @@ def _stamps(folder: Path) -> set[tuple[str, int, int]]:
 
 def check(spec: BotSpec, clock: Clock, log: BotLog, advance: Callable[[], None]) -> dict[str, Any]:
     """`problems` would lose games or stop an upload; `advice` is about what might."""
-    archive, problems = _try_packing(spec)
+    problems, advice = _judge_imports(spec)
+    archive, refusals = _try_packing(spec)
+    problems += refusals
     files = read_archive(archive) if archive else {}
     results: list[DrillResult] = []
     startup = None
@@ -107,7 +109,7 @@ def check(spec: BotSpec, clock: Clock, log: BotLog, advance: Callable[[], None])
         faults = [f"It failed as a game ended: {recorder.faults[0].splitlines()[-1]}"]
     seconds = [taken for result in results for taken in result.seconds]
     bank_used = max((result.most_bank_used for result in results), default=0.0)
-    advice = [
+    advice += [
         f"The method {method} is never called; is it meant to be {hook}?"
         for method, hook in (misspelt_hooks(spec.main) if spec.main and results else ())
     ]
@@ -141,14 +143,23 @@ def check(spec: BotSpec, clock: Clock, log: BotLog, advance: Callable[[], None])
 
 
 def _try_packing(spec: BotSpec) -> tuple[bytes | None, list[str]]:
+    try:
+        return pack(spec.source), []
+    except ArenaError as error:
+        advice = "Leave out what the bot does not need, or use `arena submit NAME --remote`."
+        return None, [f"An upload would be refused. {error} {advice}"]
+
+
+def _judge_imports(spec: BotSpec) -> tuple[list[str], list[str]]:
+    """Problems and advice. Only the organiser knows what a runtime of their own has installed."""
+    found = list(unavailable_imports(spec.main)) if spec.main else []
+    if found and spec.runtime != "python":
+        modules = ", ".join(sorted({module for *_, module in found}))
+        return [], [f"Ask the organiser whether the runtime {spec.runtime} has {modules}."]
     problems = [
         f"{file}, line {line} imports {module}, which an uploaded bot cannot: it has the standard "
         f"library, {', '.join(AVAILABLE)} and its own files. Copy the code into the bot's folder, "
         "or play from your own machine with `arena submit NAME --remote`."
-        for file, line, module in (unavailable_imports(spec.main) if spec.main else ())
+        for file, line, module in found
     ]
-    try:
-        return pack(spec.source), problems
-    except ArenaError as error:
-        advice = "Leave out what the bot does not need, or use `arena submit NAME --remote`."
-        return None, [*problems, f"An upload would be refused. {error} {advice}"]
+    return problems, []

@@ -20,6 +20,7 @@ from arena.packaging.provenance import player_from_class, player_from_spec
 from arena.packaging.spec import SAMPLES, BotSpec, prepared, remarks_on, split_parameters
 from arena.sdk.bot import Bot
 from arena.sdk.loading import BrokenBot
+from arena.sdk.parameters import as_text
 from arena.seating.pipe import BotFailed, BotLog
 from arena.terminal import remark
 
@@ -65,13 +66,6 @@ def with_parameters(bot: BotLike, /, **parameters: object) -> Variant:
 
 def bot_list(bots: BotLike | Sequence[BotLike]) -> list[BotLike]:
     return list(bots) if isinstance(bots, Sequence) and not isinstance(bots, str) else [bots]
-
-
-def as_text(value: object) -> str:
-    """A parameter's value as it would be typed in a command."""
-    if isinstance(value, os.PathLike):
-        return str(Path(value).absolute())
-    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 @contextmanager

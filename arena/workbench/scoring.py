@@ -17,9 +17,10 @@ from arena.packaging.path_parameters import place_path
 from arena.packaging.spec import BotSpec
 from arena.replays.format import MatchFacts, Player
 from arena.sdk.bot import Bot
+from arena.sdk.parameters import as_text
 from arena.workbench.adjusted_pairs import adjusted_pairs
 from arena.workbench.comparing import matches_against
-from arena.workbench.entrants import BotLike, as_text, bot_list, named_bots
+from arena.workbench.entrants import BotLike, bot_list, named_bots
 from referee.clock import NO_CLOCK
 from referee.gin.rules import Rules
 from referee.seats import winning_player

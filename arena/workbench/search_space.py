@@ -7,8 +7,15 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from arena.errors import ArenaError
-from arena.sdk.parameters import BadParameter, Recorded, default_parameters, typed_parameters
-from arena.workbench.entrants import as_text
+from arena.sdk.parameters import (
+    BadParameter,
+    Recorded,
+    as_recorded,
+    as_text,
+    default_parameters,
+    parameter_names,
+    typed_parameters,
+)
 
 Values: TypeAlias = dict[str, Recorded]
 Wanted: TypeAlias = str | Iterable[object]
@@ -55,8 +62,7 @@ Space: TypeAlias = dict[str, Range | Choices]
 
 def read_space(name: str, bot_class: type, params: Mapping[str, Wanted]) -> Space:
     """A parameter's type is that of its default, so `0..4` is a real range for `danger = 2.0`."""
-    defaults = default_parameters(bot_class)
-    known = ", ".join(defaults) or "none (they are class attributes, such as `depth = 2`)"
+    defaults, known = default_parameters(bot_class), parameter_names(bot_class)
     if not params:
         raise ArenaError(
             'Name a parameter to tune, as in --param depth=1..5, or {"depth": (1, 5)} in Python. '
@@ -75,17 +81,11 @@ def read_space(name: str, bot_class: type, params: Mapping[str, Wanted]) -> Spac
 
 def starting_values(bot_class: type, given: Mapping[str, str], space: Space) -> Values:
     values = default_parameters(bot_class) | typed_parameters(bot_class, given)
-    return {name: _for_json(values[name]) for name in space}
+    return {name: as_recorded(values[name]) for name in space}
 
 
 def described(values: Values) -> str:
     return ", ".join(f"{name}={as_text(value)}" for name, value in values.items())
-
-
-def _for_json(value: object) -> Recorded:
-    if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
-        return value
-    return str(value)
 
 
 def _read(bot_class: type, name: str, default: object, wanted: Wanted) -> Range | Choices:
@@ -105,7 +105,7 @@ def _read(bot_class: type, name: str, default: object, wanted: Wanted) -> Range 
         raise ArenaError(f"{name} has {len(given)} choices, and the most is {MOST_CHOICES}.")
     texts = sorted(map(as_text, given)) if isinstance(wanted, set) else list(map(as_text, given))
     typed = (typed_parameters(bot_class, {name: text})[name] for text in texts)
-    if len(texts) < 2 or len(options := tuple(dict.fromkeys(map(_for_json, typed)))) < 2:
+    if len(texts) < 2 or len(options := tuple(dict.fromkeys(map(as_recorded, typed)))) < 2:
         ways = f"a range, as in {name}=0..10, or " if is_number else ""
         example = "true,false" if isinstance(default, bool) else "1,2,4" if is_number else "a,b"
         raise ArenaError(f"Give {name} {ways}two or more choices, as in {name}={example}.")

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from arena.errors import NotFound
+from arena.sdk.parameters import as_text
 from arena.terminal import Grid, Part
-from arena.workbench.entrants import Variant, as_text
+from arena.workbench.entrants import Variant
 from arena.workbench.report import Report, new_axes
 
 if TYPE_CHECKING:

@@ -133,6 +133,14 @@ def test_check_names_what_an_upload_would_be_refused_for(tmp_path):
     assert "over the limit" in size
 
 
+def test_a_runtime_of_the_organisers_own_may_have_other_packages(tmp_path):
+    write_bot(tmp_path, before="import typer\n")
+    (tmp_path / "bot.toml").write_text('runtime = "onnx"\nmain = "mine.py"\n')
+    found = run_here_json(tmp_path, "check", tmp_path)
+    assert found["problems"] == []
+    assert "Ask the organiser whether the runtime onnx has typer." in found["advice"]
+
+
 def test_only_imports_that_an_upload_needs_and_lacks_are_named(tmp_path):
     (tmp_path / "helper.py").write_text("def later():\n    from scipy import stats\n")
     (tmp_path / "train.py").write_text("import torch\n")

@@ -104,6 +104,12 @@ class Difference:
         """The win rate half way between the two bots'."""
         return (self.new.mean + self.old.mean) / 2
 
+    def scaled(self, bounds: Bounds) -> Bounds:
+        """The test assumes an even match. At a win rate of p, Elo moves it 4p(1 - p) as far."""
+        level = min(max(self.level, 1 - _MOST_LOPSIDED), _MOST_LOPSIDED)
+        scale = 4 * level * (1 - level)
+        return replace(bounds, low=bounds.low * scale, high=bounds.high * scale)
+
     def document(self) -> dict[str, Any]:
         difference, margin = self.gains.mean - 0.5, Z_95 * self.gains.stderr
 
@@ -137,7 +143,7 @@ class ComparisonAgainst:
         for difference, *scores in zip(self._differences, new, old, strict=True):
             difference.add(*scores)
         self._overall.add(fmean(new), fmean(old))
-        self.verdict = _judge(self._scaled_bounds(), self._overall.gains, self._games)
+        self.verdict = _judge(self._overall.scaled(self._bounds), self._overall.gains, self._games)
         records = zip(self._records, pairs, strict=True)
         return [sentence for record, pair in records for sentence in record.add(pair)]
 
@@ -161,14 +167,8 @@ class ComparisonAgainst:
             ],
             "bounds": [self._bounds.low, self._bounds.high],
             "error_rate": self._bounds.error_rate,
-            "evidence": round(self._scaled_bounds().evidence(gains), 3),
+            "evidence": round(self._overall.scaled(self._bounds).evidence(gains), 3),
         }
-
-    def _scaled_bounds(self) -> Bounds:
-        """The test assumes an even match. At a win rate of p, Elo moves it 4p(1 - p) as far."""
-        level = min(max(self._overall.level, 1 - _MOST_LOPSIDED), _MOST_LOPSIDED)
-        scale = 4 * level * (1 - level)
-        return replace(self._bounds, low=self._bounds.low * scale, high=self._bounds.high * scale)
 
 
 def _total(records: Sequence[_Record], key: str) -> int:

@@ -10,7 +10,7 @@ from arena.errors import ArenaError
 from arena.local.bot_log import TerminalLog
 from arena.local.entrant import Entrant
 from arena.local.in_process import InProcessGames
-from arena.local.schedule import Terms
+from arena.local.schedule import LocalMatch, Terms
 from arena.local.workers import Workers
 from arena.packaging.fingerprints import code_fingerprint
 from arena.packaging.path_parameters import place_path
@@ -20,7 +20,7 @@ from arena.sdk.bot import Bot
 from arena.sdk.parameters import as_text
 from arena.workbench.adjusted_pairs import adjusted_pairs
 from arena.workbench.comparing import matches_against
-from arena.workbench.entrants import BotLike, bot_list, named_bots
+from arena.workbench.entrants import BotLike, named_bots
 from referee.clock import NO_CLOCK
 from referee.gin.rules import Rules
 from referee.seats import winning_player
@@ -51,20 +51,22 @@ class Trial:
 
 
 class Scorer:
-    """Use it in a `with` block. `bots` has the bot and then its opponents, all in Python."""
+    """Use it in a `with` block. `bots` has the bot and then its opponents, all in Python.
+
+    `awaited` is the candidate that is being set up, or whose game is the next to be reported.
+    """
 
     def __init__(
         self,
         bot: BotLike,
-        against: BotLike | Sequence[BotLike],
+        opponents: Sequence[BotLike],
         rules: Rules,
         jobs: int | None = None,
     ) -> None:
+        self.awaited: Mapping[str, object] = {}
         with ExitStack() as stack:
-            self.bots = stack.enter_context(named_bots([bot, *bot_list(against)]))
+            self.bots = stack.enter_context(named_bots([bot, *opponents]))
             self._name, *self._opponents = self.bots
-            if not self._opponents:
-                raise ArenaError("Name at least one bot to play against.")
             self._rules, self._workers = rules, stack.enter_context(Workers(jobs))
             logs = {name: TerminalLog(name) for name in self.bots}
             self._games = InProcessGames(
@@ -90,7 +92,7 @@ class Scorer:
         candidates: Sequence[Mapping[str, object]],
         seed: str,
         deals: range,
-        on_game: Callable[[], None] = lambda: None,
+        on_game: Callable[[GameRecord], None] = lambda _: None,
     ) -> list[Trial]:
         """Every candidate plays every deal, as a mirrored pair of games against each opponent.
 
@@ -98,37 +100,48 @@ class Scorer:
         """
         if not self._workers.are_running:
             self._games.spread()
-        trials = {f"candidate {number}": Trial() for number, _ in enumerate(candidates, 1)}
+        named = {f"candidate {number}": values for number, values in enumerate(candidates, 1)}
+        trials = {name: Trial() for name in named}
         variants, loaded = {}, dict(self._loaded)
-        for (name, trial), values in zip(trials.items(), candidates, strict=True):
-            variant = self._variant(values)
+        for name, values in named.items():
+            self.awaited, variant = values, self._variant(values)
             try:
-                loaded[name], variants[name] = variant.load(), variant
-            except Exception as error:
-                trial.scores = [0.0] * len(deals)
-                trial.forfeits = 2 * len(deals) * len(self._opponents)
-                trial.reason = f"could not start: {str(error) or type(error).__name__}"
-        if not variants:
-            self._check_unchanged()
-            return list(trials.values())
-        players = [
-            [Player(name=n, version=1) for n in side] for side in (variants, self._opponents)
-        ]
-        terms = Terms(2 * deals.stop, seed, self._rules, NO_CLOCK, mirrored=True)
-        numbers = range(2 * deals.start, 2 * deals.stop)
-        matches = [match.part(numbers) for match in matches_against(players[0], players[1], terms)]
+                bot = variant.load()
+            except (Exception, SystemExit) as error:
+                reason = f"could not start: {str(error) or type(error).__name__}"
+                forfeits = 2 * len(deals) * len(self._opponents)
+                trials[name] = Trial([0.0] * len(deals), forfeits, reason=reason)
+                continue
+            variants[name] = variant
+            if not self._workers.are_running:  # they load their own, and each may hold a model
+                loaded[name] = bot
+        matches = self._matches(list(variants), seed, deals)
 
         def games() -> Iterator[tuple[MatchFacts, GameRecord]]:
-            for match, record in self._games.play(self.bots | variants, matches, loaded):
-                trials[match.players[0]["name"]].note_forfeit(record)
-                on_game()
+            played = self._games.play(self.bots | variants, matches, loaded)
+            for name in (match.names[0] for match in matches for _ in match.numbers):
+                self.awaited = named[name]
+                match, record = next(played)
+                trials[name].note_forfeit(record)
+                on_game(record)
                 yield match, record
 
-        for pairs in adjusted_pairs(games(), [match.facts for match in matches], self._workers):
-            for place, name in enumerate(variants):
-                trials[name].scores.append(fmean(p.score for p in pairs[place :: len(variants)]))
+        if matches:
+            for pairs in adjusted_pairs(games(), [each.facts for each in matches], self._workers):
+                for place, name in enumerate(variants):
+                    trials[name].scores.append(
+                        fmean(p.score for p in pairs[place :: len(variants)])
+                    )
         self._check_unchanged()
         return list(trials.values())
+
+    def _matches(self, candidates: list[str], seed: str, deals: range) -> list[LocalMatch]:
+        own, others = (
+            [Player(name=n, version=1) for n in s] for s in (candidates, self._opponents)
+        )
+        terms = Terms(2 * deals.stop, seed, self._rules, NO_CLOCK, mirrored=True)
+        numbers = range(2 * deals.start, 2 * deals.stop)
+        return [match.part(numbers) for match in matches_against(own, others, terms)]
 
     def _variant(self, values: Mapping[str, object]) -> Entrant:
         base = self.bots[self._name]

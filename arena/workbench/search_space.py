@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import TypeAlias
 
 from arena.errors import ArenaError
@@ -84,8 +85,9 @@ def starting_values(bot_class: type, given: Mapping[str, str], space: Space) -> 
     return {name: as_recorded(values[name]) for name in space}
 
 
-def described(values: Values) -> str:
-    return ", ".join(f"{name}={as_text(value)}" for name, value in values.items())
+def described(values: Mapping[str, object]) -> str:
+    settings = (f"{name}={as_text(value)}" for name, value in values.items())
+    return ", ".join(settings) or "the starting values"
 
 
 def _read(bot_class: type, name: str, default: object, wanted: Wanted) -> Range | Choices:
@@ -100,9 +102,9 @@ def _read(bot_class: type, name: str, default: object, wanted: Wanted) -> Range 
         return _range(name, default, list(map(str, wanted)))
     elif is_number and isinstance(wanted, range) and wanted.step == 1:
         return _range(name, default, [str(wanted.start), str(wanted.stop - 1)], whole=True)
-    given = list(wanted) if isinstance(wanted, Iterable) else [wanted]
+    given = list(islice(wanted, MOST_CHOICES + 1)) if isinstance(wanted, Iterable) else [wanted]
     if len(given) > MOST_CHOICES:
-        raise ArenaError(f"{name} has {len(given)} choices, and the most is {MOST_CHOICES}.")
+        raise ArenaError(f"{name} can have at most {MOST_CHOICES} choices.")
     texts = sorted(map(as_text, given)) if isinstance(wanted, set) else list(map(as_text, given))
     typed = (typed_parameters(bot_class, {name: text})[name] for text in texts)
     if len(texts) < 2 or len(options := tuple(dict.fromkeys(map(as_recorded, typed)))) < 2:

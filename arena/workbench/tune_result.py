@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 
 _VERDICTS = {
     "better": "Tuning made {bot} better.",
-    "not better": "Tuning found no clear gain for {bot}, and any gain is under 20 Elo.",
+    "not better": "Tuning found no clear gain for {bot}, and any gain is small.",
     "worse": "Tuning found no gain: the best values of the search did worse than {bot}.",
     "no difference": "Tuning found no gain: the best values of the search play just as {bot} does.",
-    "undecided": "Tuning found no clear gain for {bot}. A run with more games might find one.",
+    "undecided": "It is undecided whether tuning made {bot} better; that takes more games.",
 }
 _CONFIRMED = (
     "Gain on fresh deals: {elo:+z.0f} Elo (95%: {low:+z.0f} to {high:+z.0f}), "
@@ -107,7 +107,7 @@ class TuneResult(Report):
             if path := document["checkpoint"]:
                 yield f"To carry on, repeat the run with this checkpoint: {path}"
             return
-        if self.verdict != "better":
+        if self.verdict not in ("better", "undecided"):
             yield "Keep the starting values."
             return
         for name, each in document["params"].items():
@@ -116,7 +116,10 @@ class TuneResult(Report):
                 if min(place, 1 - place) < _NEAR_AN_END:
                     yield f"The best {name} is near an end of its range; a wider one may do better."
         name = "this result's .bot" if isinstance(self._bot.bot, type) else document["tuned"]
-        yield f"To use the best values, write them into the bot's class, or play {name}"
+        if self.verdict == "undecided":
+            yield f"To settle it, compare the starting values with {name}"
+        else:
+            yield f"To use the best values, write them into the bot's class, or play {name}"
 
     def _gain(self, key: str) -> float:
         confirmed = self._document["confirmation"]

@@ -12,9 +12,11 @@ from arena.errors import ArenaError
 from arena.terminal import remark
 from arena.workbench.checkpoint import Checkpoint
 from arena.workbench.comparison import Difference
+from arena.workbench.pace import Pace
 from arena.workbench.scoring import Scorer, Trial
 from arena.workbench.search import Search
 from arena.workbench.search_space import Space, Values, described
+from referee.v1.game_pb2 import GameRecord
 
 _FEWEST_GAMES = 100  # for each opponent
 _CONFIRMING = 0.2  # the share of the games
@@ -68,7 +70,7 @@ class TuningRun:
         self._rounds: list[dict[str, Any]] = []
         self._confirmation = Difference()
         self._forfeits: Counter[str] = Counter()
-        self._games, self._began = 0, time.monotonic()
+        self._games, self._began, self._pace = 0, time.monotonic(), Pace(games)
 
     def search(self, update: Callable[..., None]) -> None:
         """The candidates of a round share their deals, and no deal is used in two rounds."""
@@ -108,7 +110,8 @@ class TuningRun:
 
     def document(self) -> dict[str, Any]:
         gains = self._confirmation.gains
-        verdict = Bounds().verdict_at_end(gains) if self.is_finished else Verdict.UNDECIDED
+        bounds = self._confirmation.scaled(Bounds())
+        verdict = bounds.verdict_at_end(gains) if self.is_finished else Verdict.UNDECIDED
         measured = {"games_each": gains.pairs * self._games_a_deal, **self._confirmation.document()}
         forfeiters = ("candidates", "best", "start", "opponents")
         return {
@@ -124,9 +127,16 @@ class TuningRun:
     def _play(
         self, candidates: Sequence[Values], stage: str, deals: range, update: Callable[..., None]
     ) -> list[Trial]:
-        seed, on_game = f"{self._seed}/{stage}", partial(update, advance=1)
-        play = partial(self._scorer.scores, candidates, seed, deals, on_game)
-        trials = self._checkpoint.step(candidates, play)
+        def on_game(game: GameRecord) -> None:
+            self._pace.note_game(self._scorer.awaited, game)
+            update(advance=1)
+
+        play = partial(self._scorer.scores, candidates, f"{self._seed}/{stage}", deals, on_game)
+        try:
+            trials = self._checkpoint.step(candidates, play)
+        except KeyboardInterrupt:
+            self._pace.note_stop(self._scorer.awaited)
+            raise
         self._games += len(candidates) * len(deals) * self._games_a_deal
         self._forfeits["opponents"] += sum(trial.opponents_forfeits for trial in trials)
         update(completed=self._games)

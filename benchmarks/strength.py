@@ -8,7 +8,14 @@ from math import sqrt
 from pathlib import Path
 
 GIN_ONLY = str(Path(__file__).parents[1] / "tools" / "bots" / "gin_only.py")
-PAIRINGS = [("heuristic", "simple", 0.57), ("expert", "simple", 0.75), ("expert", GIN_ONLY, 0.58)]
+PAIRINGS = [
+    ("heuristic", "simple"),
+    ("expert", "simple"),
+    ("expert", GIN_ONLY),
+    ("champion", "simple"),
+    ("champion", "heuristic"),
+    ("champion", "expert"),
+]
 
 
 def interval(wins: int, games: int) -> tuple[float, float]:
@@ -21,11 +28,13 @@ def interval(wins: int, games: int) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--games", type=int, default=500, help="a pairing; the targets are for 4000"
-    )
-    games = parser.parse_args().games
-    for bot, opponent, target in PAIRINGS:
+    parser.add_argument("--games", type=int, default=500, help="for each pairing")
+    parser.add_argument("--bot", choices=dict(PAIRINGS), help="measure only this bot")
+    asked = parser.parse_args()
+    games = asked.games
+    for bot, opponent in PAIRINGS:
+        if asked.bot not in (None, bot):
+            continue
         name = Path(opponent).stem
         command = [str(Path(sys.executable).with_name("arena")), "play", bot, opponent, "--json"]
         command += ["--games", str(games), "--seed", f"strength-{bot}-{name}"]
@@ -35,7 +44,8 @@ def main() -> None:
         low, high = interval(wins, games)
         print(
             f"{bot} against {name}: won {wins} of {games}, {wins / games:.1%} "
-            f"(95% interval {low:.1%} to {high:.1%}; target {target:.0%}), {forfeits} forfeits",
+            f"± {sqrt(wins * (games - wins) / games) / games:.1%} "
+            f"(95% interval {low:.1%} to {high:.1%}), {forfeits} forfeits",
             flush=True,
         )
 

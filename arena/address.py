@@ -35,8 +35,8 @@ class Address:
         found = _FORM.fullmatch("".join(text.split()).strip("<>\"'"))
         if not found or int(found["port"] or 1) > 65535:
             raise ArenaError(
-                "That is not an arena's address: expected host:port, "
-                "or a whole invite that starts with arena://."
+                "That is not an arena's address. Give a host and a port, such as "
+                "arena.example.edu:50051, or a whole invite that starts with arena://."
             )
         port = int(found["port"] or DEFAULT_PORT)
         return Address(found["host"], port, (found["trust"] or "").lower(), found["token"] or "")

@@ -1,4 +1,4 @@
-"""Writing a file so that it appears whole or not at all, and saying why when that fails."""
+"""Reading a file, writing one so that it appears whole or not at all, and saying why that fails."""
 
 import io
 import os
@@ -33,6 +33,21 @@ def replacing(path: Path, private: bool = False) -> Iterator[IO[bytes]]:
             unfinished.unlink()
         raise
     _move_into_place(unfinished, path)
+
+
+def read_file(path: Path) -> bytes:
+    with explaining_read_errors(path):
+        if not path.is_file():  # reading a named pipe would never end
+            raise ArenaError(f"Cannot read {path}: it is not a file.")
+        return path.read_bytes()
+
+
+@contextmanager
+def explaining_read_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ArenaError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from arena.errors import ArenaError
 
 LARGEST_FILE = 64 << 10
-_ADVICE = 'write key = "text", in straight quotes, with / between folders'
+_ADVICE = 'Write each line as key = "text", in straight quotes, with / between folders.'
 
 
 def parse_toml(data: bytes, filename: str, advice: str = _ADVICE) -> dict[str, object]:
@@ -18,9 +18,11 @@ def parse_toml(data: bytes, filename: str, advice: str = _ADVICE) -> dict[str, o
     try:
         return tomllib.loads(io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read())
     except UnicodeDecodeError:
-        raise ArenaError(f"{filename} is not UTF-8 text; save it as UTF-8.") from None
+        raise ArenaError(
+            f"{filename} is not UTF-8 text. Open it in your editor, and save it as UTF-8."
+        ) from None
     except (ValueError, RecursionError) as error:
-        raise ArenaError(f"{filename} is not TOML: {error}; {advice}.") from None
+        raise ArenaError(f"{filename} is not TOML: {error}. {advice}") from None
 
 
 def normalised_keys(table: Mapping[str, object], where: str) -> dict[str, object]:
@@ -29,7 +31,7 @@ def normalised_keys(table: Mapping[str, object], where: str) -> dict[str, object
     for typed, value in table.items():
         key = typed.strip().lower().replace("-", "_")
         if key in normalised:
-            raise ArenaError(f"{where} gives {key[:40]} twice.")
+            raise ArenaError(f"{where} gives {key[:40]} twice. Remove one of the two.")
         normalised[key] = value
     return normalised
 

@@ -18,8 +18,7 @@ import numpy as np
 from arena.analysis.estimator import Estimator
 from arena.analysis.trajectory import DEALT, DRAWN, Steps, played_trajectory, recorded_trajectory
 from arena.replays.format import Replay
-from arena.replays.playback import decisions, redeal
-from referee.gin.game import Game
+from arena.replays.playback import played_to_the_end
 from referee.gin.moves import PASS, STOCK
 from referee.gin.rules import Rules
 from referee.v1.game_pb2 import GameRecord
@@ -46,7 +45,7 @@ def luck_by_hand(replay: Replay) -> list[float]:
     """Seat 0's luck in each hand; seat 1's is the opposite."""
     if not replay["hands"]:
         return []
-    game = _played(replay)
+    game = played_to_the_end(replay)
     hands = _hands(game.rules, played_trajectory(game).steps)
     return [float(estimator.luck(steps).sum()) for steps, estimator in hands]
 
@@ -58,7 +57,7 @@ def chances(replay: Replay) -> list[list[Chance]]:
     """
     if not replay["hands"]:
         return []
-    game, found = _played(replay), list[list[Chance]]()
+    game, found = played_to_the_end(replay), list[list[Chance]]()
     for steps, estimator in _hands(game.rules, played_trajectory(game).steps):
         if found:
             needs = [steps[0]["needed"], steps[0]["other_needs"]][:: -1 if steps[0]["seat"] else 1]
@@ -82,13 +81,6 @@ def _hand_chances(steps: Steps, estimator: Estimator) -> list[Chance]:
         elif move != STOCK:
             found.append(Chance(values[min(index + 1, len(values) - 1)], 0.0))
     return found
-
-
-def _played(replay: Replay) -> Game:
-    game = redeal(replay)
-    for _ in decisions(replay, game):
-        pass
-    return game
 
 
 def _hands(rules: Rules, steps: Steps) -> Iterator[tuple[Steps, Estimator]]:

@@ -37,7 +37,9 @@ class Connection:
     def __init__(self, address: Address | None = None) -> None:
         self.address = address = address or current_login()
         if not (address.token.isascii() and address.token.isprintable()):
-            raise Unauthenticated("The token has characters that no token has.")
+            raise Unauthenticated(
+                "The token has characters that no token has. Copy it again, with nothing around it."
+            )
         self.endpoint = endpoint_of(address)
         self._channel = self.endpoint.channel()
         self._metadata = (("authorization", f"Bearer {address.token}"),) if address.token else ()
@@ -96,12 +98,17 @@ class Connection:
             return _EXPLAINED.get(code, ArenaError)(details)
         if code is grpc.StatusCode.UNIMPLEMENTED:
             return ArenaError(
-                f"What listens at {target} is not an arena's API, or is an older one."
+                f"What listens at {target} is not an arena's API, or is an older one that lacks "
+                "this command. Check the port, or install the package from the arena's start "
+                "page."
             )
         if code is grpc.StatusCode.RESOURCE_EXHAUSTED:
-            return ArenaError("The request is over the limit of 1 MB.")
+            return ArenaError("The request is over the limit of 1 MB. Send less at a time.")
         if code is grpc.StatusCode.UNKNOWN:
-            return ArenaError(f"The arena at {target} failed at that; its log says why.")
+            return ArenaError(
+                f"The arena at {target} failed while it handled this request. Try again, and if it "
+                "fails again, ask the organiser to look in the arena's log."
+            )
         advice = "is it running, and does `arena login` or ARENA_URL name it?"
         if "errors resolving" in details:
             advice = "this machine cannot find that host name. Check its spelling, and your VPN."

@@ -7,7 +7,8 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from arena.address import Address
-from arena.files import explaining_write_errors, replacing
+from arena.errors import ArenaError
+from arena.files import explaining_write_errors, read_file, replacing
 
 _THIS_MACHINE = Address("127.0.0.1")
 
@@ -25,14 +26,25 @@ def save_login(address: Address) -> None:
 
 def saved_login() -> Address | None:
     path = login_file()
-    return Address.parse(path.read_text(encoding="utf-8-sig")) if path.is_file() else None
+    if not path.is_file():
+        return None
+    text = read_file(path).decode("utf-8-sig", errors="replace")
+    try:
+        return Address.parse(text)
+    except ArenaError:
+        raise ArenaError(
+            f"The saved login in {path} is damaged. Run `arena login` again with your invite."
+        ) from None
 
 
 def current_login() -> Address:
     """A saved token is never sent to another arena than its own."""
     address = saved_login() or _THIS_MACHINE
     if url := os.environ.get("ARENA_URL"):
-        given = Address.parse(url)
+        try:
+            given = Address.parse(url)
+        except ArenaError as error:
+            raise ArenaError(f"The environment variable ARENA_URL is wrong. {error}") from None
         same_arena = given.target == address.target and given.trust in ("", address.trust)
         address = address if same_arena and not given.token else given
     return replace(address, token=os.environ.get("ARENA_TOKEN", "").strip() or address.token)

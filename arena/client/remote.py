@@ -64,7 +64,7 @@ class RemoteBot:
                     raise
             if self._pool.capacity == self._asked_for:
                 if connected:
-                    self._tell("The arena is out of reach; trying again every second.")
+                    self._tell("The arena is out of reach. The bot will try again every second.")
                 time.sleep(_RETRY_SECONDS)
             connected = False
 

@@ -15,8 +15,8 @@ def endpoint_of(address: Address) -> Endpoint:
     certificate = _shown_certificate(address)
     if sha256(certificate).hexdigest() != address.trust:
         raise ArenaError(
-            f"The certificate at {address.target} is not the one in your invite; "
-            "ask the organiser whether it has changed."
+            f"The certificate at {address.target} is not the one in your invite, so this may not "
+            "be your arena. Ask the organiser whether the certificate has changed."
         )
     pem = ssl.DER_cert_to_PEM_cert(certificate)
     return Endpoint(address.target, tls=True, certificate=pem, server_name=name_in(pem))
@@ -47,7 +47,13 @@ def _shown_certificate(address: Address) -> bytes:
         ):
             return secure.getpeercert(binary_form=True) or b""
     except ssl.SSLError:
-        raise Unavailable(f"The arena at {address.target} does not speak TLS.") from None
+        raise Unavailable(
+            f"The arena at {address.target} does not speak TLS, although your invite says that it "
+            "does. Check the port, or ask the organiser for a new invite."
+        ) from None
     except OSError as error:
         why = error.strerror or "no answer"
-        raise Unavailable(f"Cannot reach an arena at {address.target} ({why}).") from None
+        raise Unavailable(
+            f"Cannot reach an arena at {address.target} ({why}). Check your network, and that the "
+            "arena is running."
+        ) from None

@@ -15,6 +15,9 @@ def upload(
 ) -> Version:
     source, parameters = locate(bot)
     if parameters:
-        raise ArenaError("An upload takes no parameters: write their values into the bot.")
+        raise ArenaError(
+            "An upload takes no parameters. Write the values that you want into the bot's code, "
+            "and submit it without the part after the colon."
+        )
     first = Chunk(bot=name, filename="bot.zip", draft=draft, ladder=ladder)
     return arena.send(arena.public.Upload, first, BytesIO(pack(source)))

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from arena.course.table import Table, line_error
+from arena.course.table import RosterTable, line_error
 from arena.errors import ArenaError
 
 # The keys of a member's `platform_columns`. They are stored, so they must never change.
@@ -74,7 +74,7 @@ def has_names(headings: list[str], name_columns: Sequence[str]) -> bool:
     return bool(_name_keys([heading_key(heading) for heading in headings], name_columns))
 
 
-def find_columns(table: Table, name_columns: Sequence[str], id_column: str) -> Columns:
+def find_columns(table: RosterTable, name_columns: Sequence[str], id_column: str) -> Columns:
     keys = [heading_key(heading) for heading in table.headings]
 
     def first(wanted: Sequence[str]) -> int | None:
@@ -118,7 +118,7 @@ def _present(keys: list[str], wanted: Sequence[str]) -> str:
     return next((key for key in wanted if key in keys), "")
 
 
-def _no_names(table: Table, name_columns: Sequence[str]) -> ArenaError:
+def _no_names(table: RosterTable, name_columns: Sequence[str]) -> ArenaError:
     keys = [heading_key(heading) for heading in table.headings]
     if not any(keys):
         return ArenaError("The roster is empty. It needs a header such as 'name,id', and names.")
@@ -131,7 +131,7 @@ def _no_names(table: Table, name_columns: Sequence[str]) -> ArenaError:
     )
 
 
-def _headings_found(table: Table) -> str:
+def _headings_found(table: RosterTable) -> str:
     """Quoted for a shell, so that one can be pasted after a flag."""
     headings = ["".join(filter(str.isprintable, each[:40])) for each in table.headings if each]
     shown = ", ".join(map(shlex.quote, headings[:12]))

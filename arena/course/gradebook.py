@@ -138,7 +138,10 @@ def _canvas(rows: Sequence[GradeRow], assignment: str, points: Mapping[str, floa
     There is no 'Points Possible' row, because it would change what the assignment is worth.
     """
     if _RESERVED_IN_CANVAS.search(assignment):
-        raise ArenaError(f"Canvas cannot import grades under the heading {assignment!r}.")
+        raise ArenaError(
+            f"Canvas cannot import grades under the heading {assignment!r}, which has a meaning of "
+            "its own there. Choose another heading with --assignment."
+        )
     lines = [["Student", CANVAS_ID, CANVAS_SIS_ID, CANVAS_LOGIN, CANVAS_SECTION, assignment]]
     kept, left_out = [], []
     for row in rows:

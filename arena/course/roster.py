@@ -19,8 +19,9 @@ from arena.course.columns import (
     has_names,
     heading_key,
 )
-from arena.course.table import Table, line_error, read_table
-from arena.errors import ArenaError, OverLimit
+from arena.course.table import RosterTable, line_error, read_table
+from arena.errors import OverLimit
+from arena.files import explaining_read_errors, read_file
 
 MAX_BYTES = 1_000_000
 MAX_ENTRIES = 5_000
@@ -82,13 +83,9 @@ class Roster:
 
 def roster_bytes(path: Path) -> bytes:
     """A file past the limit is refused without being read."""
-    try:
-        if not path.is_file():  # reading a named pipe would never end
-            raise ArenaError(f"Cannot read {path}: it is not a file.")
-        check_size(path.stat().st_size)
-        return path.read_bytes()
-    except OSError as error:
-        raise ArenaError(f"Cannot read {path}: {error.strerror}.") from None
+    with explaining_read_errors(path):
+        check_size(path.stat().st_size if path.is_file() else 0)
+    return read_file(path)
 
 
 def check_size(size: int) -> None:
@@ -131,7 +128,7 @@ def read_roster(data: bytes, name_columns: Sequence[str] = (), id_column: str = 
     return Roster(entries, skipped, notes)
 
 
-def _filled_rows(table: Table) -> Iterator[tuple[int, list[str]]]:
+def _filled_rows(table: RosterTable) -> Iterator[tuple[int, list[str]]]:
     filled = (row for row in table.rows if any(row[1]))
     for count, (line, cells) in enumerate(filled):
         if count == MAX_ENTRIES:
@@ -169,7 +166,7 @@ def _first_name_first(name: str) -> str:
     return f"{first} {last}{comma}{suffix}".strip()
 
 
-def _repeats_header(cells: list[str], table: Table, columns: Columns) -> bool:
+def _repeats_header(cells: list[str], table: RosterTable, columns: Columns) -> bool:
     return all(
         heading_key(_cell(cells, column)) == heading_key(_cell(table.headings, column))
         for column in [*columns.name, columns.id]

@@ -23,14 +23,14 @@ Row = tuple[int, list[str]]
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class RosterTable:
     header_line: int
     headings: list[str]
     rows: Iterable[Row]
     notes: Sequence[str] = ()
 
 
-def read_table(data: bytes, is_header: Callable[[list[str]], bool]) -> Table:
+def read_table(data: bytes, is_header: Callable[[list[str]], bool]) -> RosterTable:
     """The table under the first row that `is_header` accepts.
 
     If it accepts none, the widest row is taken as the header, so that a message can quote it.
@@ -41,7 +41,7 @@ def read_table(data: bytes, is_header: Callable[[list[str]], bool]) -> Table:
             "no password, or as 'CSV UTF-8'."
         )
     tables = _in_workbook(data) if data.startswith(_ZIP_SIGNATURE) else _in_csv(data)
-    widest = Table(1, [], [])
+    widest = RosterTable(1, [], [])
     for table in tables:
         if is_header(table.headings):
             return table
@@ -53,7 +53,7 @@ def line_error(line: int, cause: str) -> ArenaError:
     return ArenaError(f"Line {line} of the roster {cause}.")
 
 
-def _in_workbook(data: bytes) -> Iterator[Table]:
+def _in_workbook(data: bytes) -> Iterator[RosterTable]:
     """The table that would follow from each row that could be the header."""
     sheet = read_sheet(data)
     rows = [(line, _tidied(cells)) for line, cells in sheet.rows]
@@ -61,10 +61,10 @@ def _in_workbook(data: bytes) -> Iterator[Table]:
         f"Only the sheet {sheet.title!r} was read, and not {title!r}." for title in sheet.others
     ]
     for index, (line, cells) in enumerate(rows[:HEADER_WITHIN_LINES]):
-        yield Table(line, cells, rows[index + 1 :], notes)
+        yield RosterTable(line, cells, rows[index + 1 :], notes)
 
 
-def _in_csv(data: bytes) -> Iterator[Table]:
+def _in_csv(data: bytes) -> Iterator[RosterTable]:
     """The table that would follow from each line that could be the header, with each delimiter."""
     try:
         # This reads UTF-8, and the UTF-16 with a byte order mark that Blackboard writes.
@@ -79,7 +79,9 @@ def _in_csv(data: bytes) -> Iterator[Table]:
                 cells = next(csv.reader([content], delimiter=delimiter, skipinitialspace=True))
             except csv.Error:
                 continue  # no header has a cell too long for the csv module
-            yield Table(number, _tidied(cells), _csv_rows(lines, number, delimiter, len(cells)))
+            yield RosterTable(
+                number, _tidied(cells), _csv_rows(lines, number, delimiter, len(cells))
+            )
 
 
 def _csv_rows(lines: list[str], header_line: int, delimiter: str, width: int) -> Iterator[Row]:

@@ -30,7 +30,7 @@ def read_time(text: str, zone: str = "", now: datetime | None = None) -> datetim
         typed = datetime.fromisoformat(text.upper())
         if _DAY_ALONE.fullmatch(text):
             raise ArenaError(
-                f"{text} could mean that day's start or its end; add a time, as in T23:59."
+                f"{text} could mean that day's start or its end. Add a time of day, as in T23:59."
             )
         return typed.astimezone(UTC) if typed.tzinfo else _from_local(typed, text, zone)
     except (ValueError, OverflowError, OSError):

@@ -3,7 +3,7 @@
 import threading
 from pathlib import Path
 
-from arena.errors import ArenaError
+from arena.files import explaining_write_errors
 from arena.terminal import remark
 
 _LINES_SHOWN = 100
@@ -18,12 +18,10 @@ class TerminalLog:
         self._lines_shown = 0
         self._faults: set[str] = set()
         self._file = folder.absolute() / f"{name}.log" if folder else None
-        try:
-            if self._file:
+        if self._file:
+            with explaining_write_errors(self._file):
                 self._file.parent.mkdir(parents=True, exist_ok=True)
                 self._file.write_bytes(b"")
-        except OSError as error:
-            raise ArenaError(f"Cannot write {self._file}: {error.strerror}.") from None
 
     def printed(self, text: str) -> None:
         with self._lock:
@@ -34,7 +32,9 @@ class TerminalLog:
                 remark(f"[{self._name}] {line[:1000]}")
             self._lines_shown += len(lines)
             if self._lines_shown >= _LINES_SHOWN:
-                remark(f"[{self._name}] prints on; --logs DIR keeps all of it.")
+                remark(
+                    f"[{self._name}] Further lines are not shown. To keep them all, add --logs DIR."
+                )
 
     def fault(self, text: str) -> None:
         with self._lock:

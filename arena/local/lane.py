@@ -124,7 +124,10 @@ class Lane:
     def _absence(self, names: list[str]) -> Exception:
         # A bot's own start has a shorter limit, so it was what runs the bot that never answered.
         if unstarted := [name for name in names if name not in self.ready]:
-            return Unavailable(f"{unstarted[0]} was not started within {_PATIENCE_SECONDS:g} s.")
+            return Unavailable(
+                f"{unstarted[0]} was not started within {_PATIENCE_SECONDS:g} s. The machine may "
+                "be too busy, so try again."
+            )
         if len(names) > 1:
             return Unavailable(f"Both {names[0]} and {names[1]} stopped taking games.")
         return EntrantFailed(names[0], f"{names[0]} stopped taking games.")

@@ -90,7 +90,9 @@ class RefereeProcess:
         with self._lock:
             self._greeting = self._greeting or self._process.stdout.readline().split()
         if not self._greeting:
-            raise Unavailable("A further referee could not be started.")
+            raise Unavailable(
+                "A further referee process could not be started. Try again with --referees 1."
+            )
         return Endpoint(self._greeting[0]), self._greeting[1]
 
     def cpu_seconds(self) -> float:

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from arena.errors import ArenaError
+from arena.files import explaining_read_errors
 from arena.toml_file import LARGEST_FILE, normalised_keys, parse_toml
 from referee.gin.rules import PRESETS, BadRules, Rules
 
-_ADVICE = 'lines look like preset = "classic" or target = 50'
+_ADVICE = 'Its lines should look like preset = "classic" or target = 50.'
 _WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -28,14 +29,12 @@ def read_rules(source: str, changes: Sequence[str] = ()) -> Rules:
 
 def _read_file(path: Path) -> Rules:
     try:
-        with path.open("rb") as file:
+        with explaining_read_errors(path), path.open("rb") as file:
             table = parse_toml(file.read(LARGEST_FILE + 1), str(path), _ADVICE)
         if not table:
-            raise ArenaError(f"{path} has no rules in it.")
+            raise ArenaError(f"{path} has no rules in it. Add a line such as target = 50.")
         settings = _settings(table, str(path))
         return Rules.preset(str(settings.pop("preset", "standard"))).changed(settings)
-    except OSError as error:
-        raise ArenaError(f"Cannot read {path}: {error.strerror}.") from None
     except BadRules as error:
         raise ArenaError(f"{path}: {error}") from None
 

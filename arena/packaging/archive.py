@@ -10,12 +10,12 @@ from pathlib import Path, PureWindowsPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from arena.errors import ArenaError, OverLimit
+from arena.files import explaining_read_errors, read_file
 from arena.packaging.bot_files import (
     ENVIRONMENT_MARKS,
     Files,
     files_on_disk,
     is_clutter,
-    read_file,
     refuse_clashes,
     safe_path,
     write_files,
@@ -73,11 +73,8 @@ def fingerprint(source: Path) -> str:
     digest = sha256()
     for name, path in sorted(files_on_disk(source).items()):
         if path.is_file() or path == source:
-            try:
-                with path.open("rb") as file:
-                    digest.update(f"{name!a}\0".encode() + file_digest(file, "sha256").digest())
-            except OSError as error:
-                raise ArenaError(f"Cannot read {path}: {error.strerror}.") from None
+            with explaining_read_errors(path), path.open("rb") as file:
+                digest.update(f"{name!a}\0".encode() + file_digest(file, "sha256").digest())
     return digest.hexdigest()
 
 
@@ -94,10 +91,10 @@ def read_archive(data: bytes, name: str = "The archive") -> dict[str, bytes]:
             return _unwrapped({path: _inflate(zipped, entry) for path, entry in entries.items()})
     except _DAMAGE:
         if data.startswith(b"PK"):
-            raise ArenaError(f"{name} is a damaged zip; make it again.") from None
+            raise ArenaError(f"{name} is a damaged zip. Make the zip again.") from None
         raise ArenaError(
-            f"{name} is neither a .py file nor a zip; "
-            f"a bot in another language is a folder with a {MANIFEST}."
+            f"{name} is neither a .py file nor a zip. For a bot in another language, give the "
+            f"folder that holds its {MANIFEST}."
         ) from None
 
 
@@ -128,7 +125,9 @@ def _own_entries(entries: list[ZipInfo]) -> dict[str, ZipInfo]:
         if f"/{mark}/" in f"{name}/"
     }
     if len(environments) > 100:
-        raise OverLimit("The zip holds over a hundred virtual environments; leave them out.")
+        raise OverLimit(
+            "The zip holds over a hundred virtual environments. Make it again without them."
+        )
     left_out = tuple(f"{folder}/" for folder in environments)
     own = []
     for name, entry in named:
@@ -156,9 +155,11 @@ def _name(entry: ZipInfo) -> str:
 
 def _inflate(zipped: ZipFile, entry: ZipInfo) -> bytes:
     if entry.flag_bits & _ENCRYPTED:
-        raise ArenaError("The zip has a password; make it again without one.")
+        raise ArenaError("The zip has a password. Make it again without one.")
     if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-        raise ArenaError("The zip uses an unusual compression; make it again with Deflate.")
+        raise ArenaError(
+            "The zip uses an unusual compression. Make it again with the usual method, Deflate."
+        )
     with zipped.open(entry) as file:
         return file.read(entry.file_size + 1)  # with no size, one that lies is inflated whole
 
@@ -181,4 +182,6 @@ def _refuse_over(size: int, limit: int, what: str) -> None:
 
 
 def _link_refused(name: str) -> ArenaError:
-    return ArenaError(f"{name[:80]!r} is a link; put the file itself in its place.")
+    return ArenaError(
+        f"{name[:80]!r} is a link, which cannot be uploaded. Put a copy of the file in its place."
+    )

@@ -8,6 +8,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from arena.errors import ArenaError
+from arena.files import explaining_write_errors, read_file
 from arena.sdk.siblings import sibling
 
 Files = Mapping[str, bytes]
@@ -52,7 +53,9 @@ def refuse_clashes(paths: Collection[str]) -> None:
     seen = folders_of(paths)
     for path in paths:
         if path in seen:
-            raise ArenaError(f"The bot has two things called {path}.")
+            raise ArenaError(
+                f"The bot has two files or folders called {path}. Rename or remove one of them."
+            )
         seen.add(path)
 
 
@@ -61,15 +64,6 @@ def files_on_disk(source: Path) -> dict[str, Path]:
     folder = source if source.is_dir() else source.parent
     found = _walk(source) if source.is_dir() else _with_imports(source)
     return {normalize("NFC", path.relative_to(folder).as_posix()): path for path in found}
-
-
-def read_file(path: Path) -> bytes:
-    if not path.is_file():  # reading a named pipe would never end
-        raise ArenaError(f"Cannot read {path}: it is not a file.")
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise ArenaError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 def as_runnable(path: str, data: bytes) -> tuple[bytes, int]:
@@ -83,12 +77,10 @@ def write_files(files: Files, folder: Path) -> None:
     for path, data in files.items():
         target = folder / path
         contents, mode = as_runnable(path, data)
-        try:
+        with explaining_write_errors(target):
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(contents)
             target.chmod(mode)
-        except OSError as error:
-            raise ArenaError(f"Cannot write {target}: {error.strerror}.") from None
 
 
 def _walk(top: Path) -> Iterator[Path]:

@@ -51,7 +51,10 @@ def commands(manifest: Manifest, folder: Path, path_separator: str) -> tuple[Com
             return install(folder, manifest.eaai, manifest.classpath, path_separator)
         except (FileExistsError, IsADirectoryError) as error:
             name = Path(error.filename).name
-            raise BotFailed(f"The EAAI adapter needs the name {name}; rename yours.") from None
+            raise BotFailed(
+                f"The EAAI adapter needs the name {name} for its own files. Rename the bot's file "
+                "or folder that has this name."
+            ) from None
     return _expanded(manifest.build, folder), manifest.run
 
 
@@ -113,5 +116,8 @@ def _expanded(command: Command, folder: Path) -> Command:
             words.append(each)
             size += len(each) + 1
         if size > _LONGEST_COMMAND:
-            raise BotFailed(f"The build command grows past {_LONGEST_COMMAND >> 10} KiB.")
+            raise BotFailed(
+                f"The build command grows past {_LONGEST_COMMAND >> 10} KiB when its * patterns "
+                "are filled in. Put the command in a script, and run that instead."
+            )
     return tuple(words)

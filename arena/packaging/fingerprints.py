@@ -13,8 +13,9 @@ from itertools import chain
 from pathlib import Path, PurePath
 from types import CodeType, FunctionType, ModuleType
 
+from arena.files import read_file
 from arena.packaging.archive import read_archive
-from arena.packaging.bot_files import files_on_disk, read_file
+from arena.packaging.bot_files import files_on_disk
 from arena.sdk import Bot
 
 # What runs leave in a bot's folder: replays, their pages, logs, and hidden files.

@@ -44,20 +44,29 @@ def find_manifest(paths: Collection[str], read: Callable[[str], bytes]) -> Manif
             return manifest
     for path in top:
         if path.lower().startswith(f"{MANIFEST}."):
-            raise ArenaError(f"The bot has {path} but no {MANIFEST}; rename it.")
+            raise ArenaError(
+                f"The bot has {path} but no {MANIFEST}. Rename that file to {MANIFEST}."
+            )
     modules = [path for path in top if path.endswith(".py")]
     bots = modules if len(modules) == 1 else [m for m in modules if BOT_CLASS.search(read(m))]
     if len(bots) == 1:
         return Manifest("python", main=bots[0])
     if bots:
+        listed = ", ".join(bots[:5])
         raise ArenaError(
-            f"There are several Python bots ({', '.join(bots[:5])}); "
-            f'name one in a {MANIFEST}, as in main = "{bots[0]}".'
+            f"There are several Python bots ({listed}). Say which one to run in a file called "
+            f'{MANIFEST}, with a line such as main = "{bots[0]}".'
         )
     misnamed = [path for path in top if path.lower().endswith((".py", ".py.txt"))]
     if misnamed and not modules:
-        raise ArenaError(f"The bot has {misnamed[0]}; rename it to end in .py, in small letters.")
-    raise ArenaError(f"There is neither a {MANIFEST} nor a Python bot in the bot's top folder.")
+        raise ArenaError(
+            f"The bot has {misnamed[0]}, which Python cannot load. Rename it to end in .py, in "
+            "small letters."
+        )
+    raise ArenaError(
+        f"There is neither a {MANIFEST} nor a Python bot in the bot's top folder. Check that you "
+        "named the right folder, or run `arena new` to see an example."
+    )
 
 
 def parse_manifest(data: bytes) -> Manifest:
@@ -74,17 +83,26 @@ def parse_manifest(data: bytes) -> Manifest:
             "run (a command) and eaai (a Java class)."
         )
     if main and not main.endswith(".py"):
-        raise ArenaError(f"{MANIFEST}: main is for a .py file; give other bots a run command.")
+        raise ArenaError(
+            f"{MANIFEST}: main is for a .py file. For any other bot, replace main with run, and "
+            "give the command that starts it."
+        )
     if eaai and not _JAVA_CLASS.fullmatch(eaai):
         raise ArenaError(f"{MANIFEST}: eaai must be a Java class's name, not {eaai[:80]!r}.")
     if eaai and build:
         raise ArenaError(f"{MANIFEST}: an eaai bot is compiled for you, so leave build out.")
     if entries and not eaai:
-        raise ArenaError(f"{MANIFEST}: classpath goes with eaai; in a run command, use -cp.")
+        raise ArenaError(
+            f"{MANIFEST}: classpath goes with eaai. For any other Java bot, remove it and put -cp "
+            "in the run command."
+        )
     if run and not runtime:
         raise ArenaError(f'{MANIFEST} needs a runtime, such as runtime = "node".')
     if name and not re.fullmatch(r"\w[\w .-]{0,63}", name):
-        raise ArenaError(f"{MANIFEST}: a name is up to 64 letters, digits, spaces, . _ and -.")
+        raise ArenaError(
+            f"{MANIFEST}: a name is up to 64 letters, digits, spaces, dots, underscores and "
+            "hyphens."
+        )
     return Manifest(
         runtime=runtime.lower() or ("java" if eaai else "python"),
         name=name,
@@ -100,7 +118,10 @@ def _text(key: str, value: object) -> str:
     if not isinstance(value, str):
         raise ArenaError(f"{MANIFEST}: {key} must be text in quotes.")
     if re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", value):
-        raise ArenaError(f"{MANIFEST}: {key} has a control character; write / between folders.")
+        raise ArenaError(
+            f"{MANIFEST}: {key} has a control character, which a backslash can cause. Write / "
+            "between folders."
+        )
     return normalize("NFC", value)
 
 
@@ -125,11 +146,14 @@ def _split(key: str, line: str) -> list[str]:
     try:
         words = shlex.split(line)
     except ValueError as error:
-        raise ArenaError(f"{MANIFEST}: cannot split {key}: {str(error).lower()}.") from None
+        raise ArenaError(
+            f"{MANIFEST}: cannot split {key} into words ({str(error).lower()}). Check the quotes "
+            "and backslashes in that command."
+        ) from None
     for word in words:
         if word in _SHELL_WORDS:
             raise ArenaError(
-                f"{MANIFEST}: {key} is one command and no shell runs it, so {word} cannot work; "
-                f'use a script, as in {key} = "sh {key}.sh".'
+                f"{MANIFEST}: {key} is one command and no shell runs it, so {word} cannot work. "
+                f'Put the commands in a script, and write {key} = "sh {key}.sh".'
             )
     return words

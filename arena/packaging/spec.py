@@ -51,12 +51,14 @@ def remarks_on(text: str) -> list[str]:
 
 
 def _existing(text: str) -> Path:
-    if not Path(text).expanduser().exists():
-        if Path(f"{text}.py").is_file():
+    # Path's own methods would raise for ~nobody, and for a name that is too long.
+    path = os.path.expanduser(text)  # noqa: PTH111
+    if not os.path.exists(path):  # noqa: PTH110
+        if os.path.isfile(f"{text}.py"):  # noqa: PTH113
             raise NotFound(f"There is no {text}; did you mean {text}.py?")
         samples = ", ".join(sample_names())
         raise NotFound(f"{text} is neither a file, a folder nor a sample bot ({samples}).")
-    return Path(text).expanduser().resolve()
+    return Path(path).resolve()
 
 
 def hidden_by_sample(text: str) -> str:
@@ -91,8 +93,9 @@ def _package(source: Path, parameters: dict[str, str], cleanup: ExitStack) -> Bo
     # Imported here, so that a run between Python files starts sooner.
     from tempfile import TemporaryDirectory
 
+    from arena.files import read_file
     from arena.packaging.archive import pack, unpack
-    from arena.packaging.bot_files import files_on_disk, read_file, write_files
+    from arena.packaging.bot_files import files_on_disk, write_files
     from arena.packaging.building import build_here, commands, for_this_machine
     from arena.packaging.manifest import find_manifest
 
@@ -121,7 +124,8 @@ def _package(source: Path, parameters: dict[str, str], cleanup: ExitStack) -> Bo
 
 
 def split_parameters(text: str) -> tuple[str, dict[str, str]]:
-    match = None if Path(text).exists() else _WITH_PARAMETERS.fullmatch(text)
+    # Path.exists would raise for a list of parameters that is too long to be a file's name.
+    match = None if os.path.exists(text) else _WITH_PARAMETERS.fullmatch(text)  # noqa: PTH110
     if not match:
         return text, {}
     parameters = {}

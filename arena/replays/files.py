@@ -33,7 +33,9 @@ def writing(path: str | PathLike[str]) -> Iterator[Callable[[str], object]]:
         try:
             next(read_replays(path), None)
         except ArenaError:
-            raise ArenaError(f"{path} is not a replay file, so it will not be replaced.") from None
+            raise ArenaError(
+                f"{path} is not a replay file, so it will not be replaced. Choose another name."
+            ) from None
     with replacing(path) as file, ExitStack() as stack:
         target: IO[bytes] | gzip.GzipFile = file
         if _is_compressed(path):
@@ -51,7 +53,9 @@ def read_replays(path: str | PathLike[str]) -> Iterator[Replay]:
                 if line.strip():
                     yield _parse(line, f"{path}, line {number}")
     except UnicodeDecodeError:
-        raise ArenaError(f"{path} is not UTF-8 text; if it is compressed, name it .gz.") from None
+        raise ArenaError(
+            f"{path} is not UTF-8 text. If it is compressed, rename it to end in .gz."
+        ) from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise ArenaError(f"{path} is cut short, or is not compressed as its name says.") from None
     except OSError as error:
@@ -76,11 +80,16 @@ def _parse(line: str, where: str) -> Replay:
     try:
         replay = json.loads(line)
     except (ValueError, RecursionError):
-        raise ArenaError(f"{where} is not JSON; a replay file has one whole game a line.") from None
+        raise ArenaError(
+            f"{where} is not JSON. A replay file has one whole game on each line."
+        ) from None
     if not isinstance(replay, dict) or type(replay.get("format")) is not int:
         raise ArenaError(f"{where} is not a replay: it has no format number.")
     if replay["format"] > FORMAT:
-        raise ArenaError(f"{where} is in format {replay['format']}; upgrade gin-arena to read it.")
+        raise ArenaError(
+            f"{where} is in format {replay['format']}, which is newer than this program knows. "
+            "Upgrade gin-arena to read it."
+        )
     if missing := [key for key in _REQUIRED if key not in replay]:
         raise ArenaError(f"{where} is not a whole replay: it lacks {', '.join(missing)}.")
     if not _has_outline(replay):

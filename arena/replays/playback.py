@@ -73,6 +73,13 @@ def decisions(replay: Replay, game: Game) -> Iterator[Decision]:
                 raise BadReplay(replay, f"{move_number(number, index)}: {who}{error}") from None
 
 
+def played_to_the_end(replay: Replay) -> Game:
+    game = redeal(replay)
+    for _ in decisions(replay, game):
+        pass
+    return game
+
+
 def _named_melds(recorded: ReplayHand, seat: int) -> list[int]:
     match recorded.get("melds"):
         case [list(), list()] as melds:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from arena.replays.format import Player, Replay
 from arena.replays.numbering import MoveNumber, move_number
-from arena.replays.playback import decisions, redeal, rules_of
+from arena.replays.playback import played_to_the_end, rules_of
 from arena.sdk.parameters import as_text
 from referee.gin.cards import NAMES, CardSet
 from referee.gin.events import Ending, Moved
@@ -75,9 +75,7 @@ def narrate(replay: Replay, luck: Sequence[float] = ()) -> Iterator[str]:
             yield f"{name} plays with {settings(player)}"
     if replay["ending"] == Ending.WALKOVER:
         return
-    game = redeal(replay)
-    for _ in decisions(replay, game):
-        pass
+    game = played_to_the_end(replay)
     printed = {number: text for _, number, text in prints_of(replay)}
     for number, hand in enumerate(game.hands, 1):
         yield ""

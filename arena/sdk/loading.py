@@ -114,7 +114,7 @@ def is_arena_code(filename: str) -> bool:
 
 def _bot_class(path: Path) -> type[Bot]:
     if b"\0" in path.read_bytes():  # as in UTF-16, which PowerShell and Notepad can write
-        raise BrokenBot("is not UTF-8 text; save it as UTF-8.")
+        raise BrokenBot("is not UTF-8 text. Open it in your editor, and save it as UTF-8.")
     module = import_script(path, siblings_first=FIRST_LOADER not in sys._xoptions)
     visible = dict.fromkeys(
         value
@@ -124,11 +124,14 @@ def _bot_class(path: Path) -> type[Bot]:
     own = [found for found in visible if found.__module__ == module.__name__] or list(visible)
     leaves = [a for a in own if not any(b is not a and issubclass(b, a) for b in own)]
     if not leaves:
-        raise BrokenBot("has no Bot class; define one as `class Mine(Bot)`.")
+        raise BrokenBot("has no Bot class. Define one, beginning with `class Mine(Bot):`.")
     if len(leaves) > 1:
         names = " and ".join(leaf.__name__ for leaf in leaves)
-        raise BrokenBot(f"has more than one Bot class ({names}); keep one in each file.")
+        raise BrokenBot(f"has more than one Bot class ({names}). Keep one bot in each file.")
     for hook in ("take_upcard", "discard"):
         if getattr(leaves[0], hook) is getattr(Bot, hook):
-            raise BrokenBot(f"defines {leaves[0].__name__} without a {hook} method.")
+            raise BrokenBot(
+                f"defines {leaves[0].__name__} without a {hook} method. Every bot needs both "
+                "take_upcard and discard."
+            )
     return leaves[0]

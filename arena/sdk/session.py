@@ -35,8 +35,8 @@ class BotCrashed(Exception):
 
 Request = tuple[int, list[Event], Phase, int, int, int, int, int, float]
 """A table, and then the arguments of `SeatedBot.look`."""
-Outcome = tuple[int, list[int] | None] | BotCrashed
-Answer = tuple[int, Outcome, float]
+MoveOrCrash = tuple[int, list[int] | None] | BotCrashed
+Answer = tuple[int, MoveOrCrash, float]
 """A table, its move and melds or else its crash, and the seconds to charge to it."""
 
 
@@ -205,7 +205,7 @@ class OpenGames:
         return self._pacer.paced(decisions, max(seconds - fixed, 0.0))
 
     def _answer_singly(self, requests: Iterable[Request]) -> Iterator[list[Answer]]:
-        outcome: Outcome
+        outcome: MoveOrCrash
         began = perf_counter()
         for request in requests:
             game = self.turn_to(request[0], began, request[-1])
@@ -229,7 +229,7 @@ class OpenGames:
         # As with a silent seat: the free time of every game, but only one bank.
         allowed = (len(requests) - 1) * move_time + max(request[-1] for request in requests)
         looks: dict[int, tuple[Bot, View]] = {}
-        outcomes: dict[int, Outcome] = {}
+        outcomes: dict[int, MoveOrCrash] = {}
         spent: dict[int, float] = {}
         for request in requests:
             table = request[0]

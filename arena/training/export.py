@@ -33,7 +33,7 @@ def export_decisions(games: Iterable[list[Example]], out: Path) -> tuple[int, in
     """Returns the numbers of games and of decisions. The file appears only once it is whole."""
     suffix = out.suffix.lower()
     if suffix not in (".csv", ".npz"):
-        raise ArenaError(f"The name {out} does not say what to write; end it with .csv or .npz.")
+        raise ArenaError(f"The name {out} does not say what to write. End it with .csv or .npz.")
     game_count = decisions = 0
 
     def counted() -> Iterator[list[Example]]:

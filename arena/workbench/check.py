@@ -10,9 +10,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from arena.errors import ArenaError
+from arena.files import read_file
 from arena.local.launch import launch_stepped
 from arena.packaging.archive import LARGEST_ARCHIVE, pack, read_archive
-from arena.packaging.bot_files import files_on_disk, read_file, write_files
+from arena.packaging.bot_files import files_on_disk, write_files
 from arena.packaging.spec import BotSpec
 from arena.sdk.causes import WRITE_IN_TMP
 from arena.seating.pipe import BotFailed, BotLog

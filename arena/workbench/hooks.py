@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
 
-from arena.packaging.bot_files import read_file
+from arena.files import read_file
 
 _OPTIONAL_HOOKS = ("setup", "knock", "spread", "observe")
 

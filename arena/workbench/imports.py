@@ -5,7 +5,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from arena.packaging.bot_files import files_on_disk, read_file
+from arena.files import read_file
+from arena.packaging.bot_files import files_on_disk
 
 AVAILABLE = ("numpy", "arena.sdk", "arena.training", "arena.kernel")
 _CATCHING = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}

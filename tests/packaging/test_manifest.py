@@ -45,7 +45,7 @@ def test_a_manifest_is_read_as_people_save_it(text, manifest):
         ('main = "a.js"', "main is for a .py file"),
         ('main = "../a.py"', "inside the bot's folder"),
         ("main = 'C:\\me\\a.py'", "inside the bot's folder"),
-        ('main = "src\\bot.py"', "control character; write /"),
+        ('main = "src\\bot.py"', "control character.* Write /"),
         ("main = 3", "main must be text"),
         ('runtime = "java"\nrun = ["java", 3]', "each word of run must be text"),
         ('runtime = "java"\nrun = "java \'A"', "no closing quotation"),

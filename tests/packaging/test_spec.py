@@ -4,7 +4,7 @@ import pytest
 
 from arena.errors import ArenaError
 from arena.packaging.archive import pack
-from arena.packaging.spec import prepared
+from arena.packaging.spec import locate, prepared
 from arena.seating.pipe import BotFailed
 
 
@@ -44,7 +44,7 @@ def test_a_python_files_extension_may_be_in_capitals(folder):
 @pytest.mark.parametrize("name", ["mine.PY", "mine.py.txt"])
 def test_a_misnamed_python_file_in_a_folder_is_pointed_out(folder, name):
     with (
-        pytest.raises(ArenaError, match=f"has {name}; rename it"),
+        pytest.raises(ArenaError, match=f"has {name}, .* Rename it"),
         prepared(str(folder({name: ""}))),
     ):
         pass
@@ -95,5 +95,17 @@ def test_a_missing_tool_is_named(monkeypatch, tmp_path, sample, message):
 
 def test_a_lone_file_in_another_language_is_told_what_it_needs(folder):
     source = folder({"bot.js": "// a bot"}) / "bot.js"
-    with pytest.raises(ArenaError, match=r"folder with a bot\.toml"), prepared(str(source)):
+    with pytest.raises(ArenaError, match=r"folder that holds its bot\.toml"), prepared(str(source)):
         pass
+
+
+def test_the_parameters_may_be_longer_than_a_files_name():
+    given = {f"weight_{number}": "0.125" for number in range(40)}
+    typed = ",".join(f"{name}={value}" for name, value in given.items())
+    assert locate(f"simple:{typed}")[1] == given
+
+
+@pytest.mark.parametrize("text", ["~no-such-user/mine.py", "x" * 300], ids=["home", "long"])
+def test_a_path_that_cannot_exist_is_not_found(text):
+    with pytest.raises(ArenaError, match="is neither a file, a folder nor a sample bot"):
+        locate(text)

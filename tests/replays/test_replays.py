@@ -76,9 +76,9 @@ def test_a_file_as_people_save_it(file, tmp_path):
     [
         ("a.jsonl", lambda data: data[:-50], "line 3 is not JSON"),
         ("a.jsonl", lambda data: b"", "has no games"),
-        ("a.jsonl", gzip.compress, "name it .gz"),
+        ("a.jsonl", gzip.compress, "rename it to end in .gz"),
         ("a.jsonl", lambda data: data.decode().encode("utf-16"), "not UTF-8"),
-        ("a.jsonl", lambda data: data.replace(b'"format":1', b'"format":2'), "upgrade gin-arena"),
+        ("a.jsonl", lambda data: data.replace(b'"format":1', b'"format":2'), "Upgrade gin-arena"),
         ("a.jsonl", lambda data: b"[" * 5_000_000, "longer than any game"),
         ("a.jsonl", lambda data: data + data, "twice"),
         ("a.gz", lambda data: gzip.compress(data)[:-20], "cut short"),

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.packaging.bot_files import read_file
+from arena.files import read_file
 from arena.packaging.building import BUILD_SECONDS
 from arena.packaging.manifest import JAVA_VERSION, NODE_VERSION, PYTHON_VERSION
 from arena.toml_file import known_keys, parse_toml

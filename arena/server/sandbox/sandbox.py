@@ -7,8 +7,9 @@ from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from arena.errors import ArenaError, Unavailable
+from arena.files import read_file
 from arena.packaging.archive import read_archive
-from arena.packaging.bot_files import Files, files_on_disk, read_file, safe_path, write_files
+from arena.packaging.bot_files import Files, files_on_disk, safe_path, write_files
 from arena.packaging.building import Command, commands
 from arena.packaging.manifest import Manifest, find_manifest
 from arena.seating.bridge import BridgedBot

@@ -1,0 +1,24 @@
+import pytest
+
+from arena.client import login
+from arena.errors import ArenaError
+
+
+@pytest.fixture(autouse=True)
+def saved(tmp_path, monkeypatch):
+    monkeypatch.setattr(login, "login_file", lambda: tmp_path / "login")
+    monkeypatch.delenv("ARENA_URL", raising=False)
+    return tmp_path / "login"
+
+
+@pytest.mark.parametrize("content", [b"", b"not an address!", "host:1".encode("utf-16")])
+def test_a_damaged_login_is_named(saved, content):
+    saved.write_bytes(content)
+    with pytest.raises(ArenaError, match=r"login is damaged\. Run `arena login` again"):
+        login.current_login()
+
+
+def test_a_wrong_address_in_the_environment_is_named(monkeypatch):
+    monkeypatch.setenv("ARENA_URL", "https://arena.example.edu")
+    with pytest.raises(ArenaError, match=r"ARENA_URL is wrong\. That is not an arena's address"):
+        login.current_login()

@@ -52,7 +52,7 @@ def remarks_on(text: str) -> list[str]:
 
 def _existing(text: str) -> Path:
     # Path's own methods would raise for ~nobody, and for a name that is too long.
-    path = os.path.expanduser(text)  # noqa: PTH111
+    path = os.path.expanduser(Path(text))  # noqa: PTH111
     if not os.path.exists(path):  # noqa: PTH110
         if os.path.isfile(f"{text}.py"):  # noqa: PTH113
             raise NotFound(f"There is no {text}; did you mean {text}.py?")

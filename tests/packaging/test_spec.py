@@ -4,7 +4,7 @@ import pytest
 
 from arena.errors import ArenaError
 from arena.packaging.archive import pack
-from arena.packaging.spec import locate, prepared
+from arena.packaging.spec import locate, prepared, remarks_on
 from arena.seating.pipe import BotFailed
 
 
@@ -109,3 +109,8 @@ def test_the_parameters_may_be_longer_than_a_files_name():
 def test_a_path_that_cannot_exist_is_not_found(text):
     with pytest.raises(ArenaError, match="is neither a file, a folder nor a sample bot"):
         locate(text)
+
+
+def test_there_is_nothing_to_remark_on_when_no_bot_is_named():
+    """As in `arena submit NAME --remote`."""
+    assert remarks_on("") == []

@@ -1,4 +1,4 @@
-"""Events as the plain protocol writes them, and back. docs/plain-protocol.md describes it."""
+"""Events as the plain protocol writes them, and back. docs/other-languages.md describes it."""
 
 from functools import cache
 from typing import Any

@@ -1,5 +1,5 @@
 // A Gin Rummy bot: it keeps its deadwood low and knocks as soon as it can.
-// The arena talks to it in lines of JSON (docs/plain-protocol.md). Debug with System.err.
+// The arena talks to it in lines of JSON (docs/other-languages.md). Debug with System.err.
 import java.io.*;
 import java.util.*;
 import java.util.regex.*;

@@ -1,5 +1,5 @@
 // A Gin Rummy bot: it keeps its deadwood low and knocks as soon as it can.
-// The arena talks to it in lines of JSON (docs/plain-protocol.md). Debug with console.error.
+// The arena talks to it in lines of JSON (docs/other-languages.md). Debug with console.error.
 const readline = require("node:readline");
 
 // A card is its rank and its suit, such as "TD".

@@ -19,7 +19,7 @@ from tests.seating.bots.tags import untagged
 pytestmark = pytest.mark.slow  # every test starts Java
 
 STAND_IN = Path(__file__).parent / "stand_in"
-MANUAL = Path(__file__).parents[2] / "docs/eaai.md"
+MANUAL = Path(__file__).parents[2] / "docs/other-languages.md"
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +42,7 @@ def player(folder):
 
 
 def test_a_player_is_told_each_game_as_the_challenge_tells_it(folder, tmp_path):
-    manifest = re.search(r"```toml\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1]
+    manifest = re.search(r"```toml\n(eaai.*?)```", MANUAL.read_text(), re.DOTALL)[1]
     (folder / "bot.toml").write_text(f'name = "old"\n{manifest.replace("MyPlayer", "Strict")}')
     out = tmp_path / "games.jsonl"
     options = ["--games", "6", "--seed", "1", "--out", out, "--logs", tmp_path]

@@ -1,4 +1,4 @@
-"""The plain protocol, as docs/plain-protocol.md promises it."""
+"""The plain protocol, as docs/other-languages.md promises it."""
 
 import json
 import re
@@ -12,7 +12,7 @@ from arena.packaging.spec import prepared
 from referee.gin.rules import Rules
 from tests.seating.bots.entrants import Entrant, direct, endings, packed, plain, play, stdio
 
-DOC = (Path(__file__).parents[2] / "docs/plain-protocol.md").read_text(encoding="utf-8")
+DOC = (Path(__file__).parents[2] / "docs/other-languages.md").read_text(encoding="utf-8")
 
 
 def blocks(language):

@@ -38,7 +38,7 @@ def test_a_new_bot_passes_the_check_and_its_own_test(tmp_path, language, needs):
 
 @pytest.mark.slow
 def test_the_manuals_commands_work(tmp_path):
-    commands = re.findall(r"^\$ arena (.*)", MANUAL.read_text("utf-8"), re.MULTILINE)
+    commands = re.findall(r"^arena (.*)", MANUAL.read_text("utf-8"), re.MULTILINE)
     assert len(commands) > 5
     for command in commands:
         done = run(tmp_path, *shlex.split(command, comments=True))

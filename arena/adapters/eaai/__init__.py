@@ -1,4 +1,4 @@
-"""Runs a compiled EAAI-2021 player on the plain protocol. docs/eaai.md describes it."""
+"""Runs a compiled EAAI-2021 player on the plain protocol. docs/other-languages.md describes it."""
 
 from collections.abc import Sequence
 from importlib.resources import files

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import zipfile
 
 import pytest
 
@@ -50,7 +51,7 @@ def printed_and_shown(student, start):
 
 
 def without_times(text):
-    return re.sub(r"[\d.]+ s,|closes on .*", "", text).split()
+    return re.sub(r"\d+ games, .* s, seed 1|closes on .*", "", text).split()
 
 
 @pytest.mark.parametrize("start", ["arena play mine", "arena submit"])
@@ -85,5 +86,5 @@ def test_the_analysis_finds_the_mistake_that_the_page_explains(student):
 def test_the_fix_is_confirmed_and_is_the_version_that_counts(student, arena):
     ((printed, shown),) = printed_and_shown(student, "arena compare")
     assert printed.splitlines()[0] == shown.splitlines()[0] == "mine is better than old.py."
-    arena.json("source", "ada-bot", "--out", saved := student.folder / "counts")
-    assert "<= deadwood" in (saved / "bot.py").read_text()
+    arena.json("source", "ada-bot", "--version", 2, "--out", saved := student.folder / "v2.zip")
+    assert "<= deadwood" in zipfile.Path(saved, "bot.py").read_text()

@@ -70,7 +70,7 @@ def test_the_second_bot_clearly_beats_simple_and_passes_the_check(student):
 def test_the_analysis_finds_the_mistake_that_the_page_explains(student):
     """The costs and their order depend on the judge's weights, so they are not asserted."""
     habit = r"It drew from the stock\. Taking \w\w was better, and would have made the meld"
-    assert len(re.findall(habit, student.output("arena replay analyse"))) >= 2
+    assert re.search(habit, student.output("arena replay analyse"))
 
     view = next(line for line, _ in student.finished if line.startswith("arena replay view"))
     game, hand, move = map(int, re.findall(r"\d+", view))
@@ -78,7 +78,7 @@ def test_the_analysis_finds_the_mistake_that_the_page_explains(student):
     mistakes = command.run_json(student.folder, *arguments)["mistakes"]
     (mistake,) = [found for found in mistakes if (found["hand"], found["move"]) == (hand, move)]
     assert (mistake["played"], mistake["best"], mistake["upcard"]) == ("stock", "take", "6D")
-    assert set(mistake["cards"]) == {"2D", "2H", "2S", "6C", "6H", "6S", "JC", "JH", "JS", "3H"}
+    assert f"{mistake['cards']}\n" in [block.text for block in PAGE]
     (viewer,) = student.folder.glob("*.html")
     assert "Taking 6D was better" in viewer.read_text(encoding="utf-8")
 

@@ -19,8 +19,10 @@ _LONGEST_PAUSE = 1.0
 
 def follow_tournament(arena: Connection, name: str) -> Iterator[Results]:
     """Its results so far, again and again. The last are final."""
-    for results in _poll(lambda: arena.call(arena.public.GetResults, CompetitionName(name=name))):
+    asked = CompetitionName(name=name)
+    for results in _poll(lambda: arena.call(arena.public.GetResults, asked)):
         yield results
+        asked.await_end = True  # so that the end is heard of as soon as it comes
         if results.competition.state not in LIVE_STATES:
             return
 
@@ -55,10 +57,12 @@ def _poll(ask: Callable[[], T]) -> Iterator[T]:
     """Often at first, then once a second. It outlasts a restart of the arena."""
     began = answered_at = time.monotonic()
     while True:
+        asked_at = time.monotonic()
         try:
             yield ask()
             answered_at = time.monotonic()
         except Unavailable:
             if time.monotonic() - answered_at > _OUTAGE_SECONDS:
                 raise
-        time.sleep(min(0.1 + (time.monotonic() - began) / 30, _LONGEST_PAUSE))
+        next_at = asked_at + min(0.1 + (asked_at - began) / 30, _LONGEST_PAUSE)
+        time.sleep(max(next_at - time.monotonic(), 0))

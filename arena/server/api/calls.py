@@ -1,8 +1,8 @@
 """What every call goes through: its token, its rate, a thread, and its failure's code."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
-from contextlib import AbstractContextManager, asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
+from contextlib import AbstractContextManager, asynccontextmanager, contextmanager, suppress
 from typing import IO, Any, ParamSpec, TypeAlias, TypeVar
 
 import grpc
@@ -56,6 +56,20 @@ class Calls:
 
     def transferring(self, caller: Caller, context: Context) -> AbstractContextManager[None]:
         return self._throttle.transfer(caller.token_digest or _host(context.peer()))
+
+    @contextmanager
+    def woken_by(self, topic: str) -> Iterator[Callable[[float], Awaitable[None]]]:
+        """Gives a function that sleeps for so many seconds, or until a wake-up has come."""
+        loop, woken = asyncio.get_running_loop(), asyncio.Event()
+
+        async def sleep(seconds: float) -> None:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await woken.wait()
+            woken.clear()
+
+        with self.store.wakeups.listening(topic, lambda: loop.call_soon_threadsafe(woken.set)):
+            yield sleep
 
     async def receive(
         self,

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 from grpc import StatusCode
@@ -14,10 +15,10 @@ from arena.server.scheduling.snapshot import Presence
 from arena.server.service import presence
 from arena.server.service.access import Caller
 from arena.server.service.limits import MATCHES_PER_BOT, Throttle
-from arena.server.store import Store
+from arena.server.store import Store, wakeups
 from arena.v1.lobby_pb2 import Arrival, LobbyNews, Welcome
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.2  # a worker also wakes the lobby when it offers a seat
 _NOTICE_SECONDS = 15
 
 
@@ -78,19 +79,20 @@ class LobbyService(Calls):
     async def attend(self) -> None:
         """Until it is cancelled, and then it sees the bots out."""
         try:
-            await self._serve_streams()
+            with self.woken_by(wakeups.SEATS) as sleep:
+                await self._serve_streams(sleep)
         finally:
             for visitor in self._visitors.values():
                 visitor.news.put_nowait(Unavailable("The arena is stopping."))
             if streams := {visitor.task for visitor in self._visitors.values()}:
                 await asyncio.wait(streams, timeout=1)
 
-    async def _serve_streams(self) -> None:
+    async def _serve_streams(self, sleep: Callable[[float], Awaitable[None]]) -> None:
         """One loop serves every stream, so ten thousand cost Redis little more than one."""
         renewed_at = noticed_at = 0.0
         interrupted = True
         while True:
-            await asyncio.sleep(_POLL_SECONDS)
+            await sleep(_POLL_SECONDS)
             visitors, now = dict(self._visitors), time.monotonic()
             try:
                 if visitors:

@@ -6,6 +6,7 @@ from io import BytesIO
 
 from google.protobuf.empty_pb2 import Empty
 
+from arena.enums import LIVE_STATES
 from arena.packaging.archive import LARGEST_ARCHIVE
 from arena.server.api.calls import Calls, Context, in_thread, next_chunk, streamed, unary
 from arena.server.service import (
@@ -21,8 +22,11 @@ from arena.server.service import (
 )
 from arena.server.service.access import Caller
 from arena.server.service.visibility import Visibility
+from arena.server.store import wakeups
 from arena.v1 import arena_pb2 as pb
 from arena.v1.things_pb2 import Entry, Results, Version
+
+_AWAIT_END_SECONDS = 1.0
 
 
 class ArenaService(Calls):
@@ -73,9 +77,18 @@ class ArenaService(Calls):
     def ListCompetitions(self, caller: Caller, _: Empty) -> pb.Competitions:
         return pb.Competitions(competitions=Visibility(self.store, caller).outlines())
 
-    @unary
-    def GetResults(self, caller: Caller, asked: pb.CompetitionName) -> Results:
-        return results.results(self.store, asked.name, asked.kind, caller)
+    async def GetResults(self, asked: pb.CompetitionName, context: Context) -> Results:
+        async with self.answering(context) as caller:
+            if asked.await_end:
+                await self._await_end(caller, asked)
+            return await in_thread(results.results, self.store, asked.name, asked.kind, caller)
+
+    async def _await_end(self, caller: Caller, asked: pb.CompetitionName) -> None:
+        with self.woken_by(wakeups.ended(asked.name)) as sleep:
+            visibility = Visibility(self.store, caller)
+            competition = await in_thread(visibility.competition, asked.name, asked.kind)
+            if competition.state in LIVE_STATES:
+                await sleep(_AWAIT_END_SECONDS)
 
     @unary
     def ExportStandings(self, caller: Caller, asked: pb.CompetitionName) -> pb.Text:

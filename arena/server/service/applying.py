@@ -12,7 +12,7 @@ from arena.server.service.competitions import find_competition
 from arena.server.service.rating_history import record_ratings
 from arena.server.service.snapshots import competition_info, entry_info
 from arena.server.service.tournament_teams import teams_of
-from arena.server.store import Store, keys
+from arena.server.store import Store, keys, wakeups
 from arena.server.store.competitions import PLACEMENT_LEASE_SECONDS, placement_lease
 from arena.server.store.connection import Redis
 from arena.server.store.matches import Replaced, Signal, match_message
@@ -149,6 +149,7 @@ def _finish(store: Store, name: str, in_round: int) -> None:
             competition.ended_at.GetCurrentTime()
 
     store.competitions.change(name, finish)
+    store.wakeups.send(wakeups.ended(name))
 
 
 def _add_matches(store: Store, add: actions.AddMatches) -> None:

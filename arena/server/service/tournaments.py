@@ -23,7 +23,7 @@ from arena.server.service.snapshots import (
     read_snapshot,
     with_choices,
 )
-from arena.server.store import Store
+from arena.server.store import Store, wakeups
 from arena.server.store.connection import Redis
 from arena.server.store.table import atomically
 from arena.v1.arena_pb2 import Created, Creation
@@ -135,6 +135,7 @@ def _begin_if_due(store: Store, tournament: Competition) -> Competition:
     snapshot = read_snapshot(store, [tournament], now)
     for action in plan_competition(snapshot.competitions[0], snapshot, now).actions:
         apply(store, action)
+    store.wakeups.send(wakeups.PLAN)
     return find_competition(store, tournament.name)
 
 

@@ -19,6 +19,7 @@ from arena.server.store.receipts import Receipts
 from arena.server.store.rulings import Rulings
 from arena.server.store.table import MessageHash
 from arena.server.store.tallies import Tallies
+from arena.server.store.wakeups import Wakeups
 from arena.v1.storage_pb2 import Observation
 
 
@@ -44,4 +45,5 @@ class Store:
         self.tallies = Tallies(redis, self.games)
         self.analyses = Analyses(redis)
         self.live = Live(redis)
+        self.wakeups = Wakeups(redis)
         self.receipts = Receipts(redis, self.competitions)

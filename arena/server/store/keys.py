@@ -86,6 +86,7 @@ LEASES = LIVE + "leases"
 PACE = LIVE + "pace"
 PROBE = LIVE + "probe"
 ANALYSIS_TURN = LIVE + "analysis-turn"
+WAKEUPS = LIVE + "wakeups"  # a channel, not a key
 BROKER = LIVE + "celery:"
 
 

@@ -10,7 +10,7 @@ from functools import partial
 from arena.analysis.adjustments import adjust
 from arena.analysis.luck import MODEL_VERSION
 from arena.endpoint import Endpoint
-from arena.enums import BotKind, EntryState, PartKind
+from arena.enums import BotKind, EntryState, Kind, PartKind
 from arena.errors import Unavailable
 from arena.replays.format import arena_version
 from arena.seating.attempt import Attempt, RefereeLost
@@ -19,7 +19,7 @@ from arena.seating.seat import Invitation
 from arena.server.scheduling.challenges import CHALLENGES
 from arena.server.service.competitions import find_competition
 from arena.server.service.snapshots import format_of
-from arena.server.store import Store
+from arena.server.store import Store, wakeups
 from arena.server.store.challenges import terms_of
 from arena.server.store.connection import explained
 from arena.server.store.matches import Replaced, Signal
@@ -69,6 +69,8 @@ def play_match(context: WorkerContext, match_id: int) -> None:
             failure = f"its worker failed with {type(error).__name__}"
             log.exception("Match %d failed.", match.id)
         context.persistently(partial(store.matches.release, match, number, failure))
+    if attempt.in_tournament:  # a ladder keeps its own pace, and more plans would only cost time
+        store.wakeups.send(wakeups.PLAN)
 
 
 def _terms(store: Store, match: Match) -> Competition:
@@ -85,6 +87,7 @@ class _HostedAttempt:
         self._store = context.store
         self._context, self._match, self._referees = context, match, referees
         self._competition = _terms(context.store, match)
+        self.in_tournament = self._competition.kind == Kind.TOURNAMENT
         self.bots = MatchBots(context, match)
         self._attendance = AttendanceSheet(self._competition, match, self.bots)
         self._attempt: Attempt | None = None
@@ -173,6 +176,8 @@ class _HostedAttempt:
                     )
                 else:
                     self._offer_seat(index, live.public_address, ticket)
+            if self.bots.remote:
+                store.wakeups.send(wakeups.SEATS)
             try:
                 for records in attempt.play(fixtures):
                     if self._context.stopping.is_set():

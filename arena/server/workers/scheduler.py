@@ -1,6 +1,7 @@
 """The scheduler: a Celery beat that reads a snapshot, plans, and applies the plan's actions."""
 
 import logging
+import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -19,7 +20,7 @@ from arena.server.scheduling.snapshot import CompetitionInfo, Memory, Now, Snaps
 from arena.server.service.applying import apply
 from arena.server.service.results import ranking
 from arena.server.service.snapshots import format_of, read_snapshot
-from arena.server.store import Store
+from arena.server.store import Store, wakeups
 from arena.server.store.challenges import CHALLENGE_QUEUE
 from arena.server.store.connection import explained, write_problem
 from arena.server.workers import broker
@@ -27,6 +28,7 @@ from arena.v1.things_pb2 import Competition
 
 TICK_SECONDS = 0.1
 _LONGEST_TICK = 1.0  # a longer gap is downtime, which leases and absences do not count
+_REST = 8  # times as long as a turn took
 _REFIT_SECONDS = 10.0
 _NEWCOMER_REFIT_SECONDS = 2.0
 _ANALYSES_SECONDS = 1.0  # between looks at the games that wait to be analysed
@@ -103,12 +105,16 @@ class SchedulerLoop:
 
 
 class _Beat(beat.Scheduler):
-    def __init__(self, loop: SchedulerLoop, *args: Any, **kwargs: Any) -> None:
-        self._loop = loop
+    def __init__(
+        self, loop: SchedulerLoop, woken: threading.Event, *args: Any, **kwargs: Any
+    ) -> None:
+        self._loop, self._woken = loop, woken
         super().__init__(*args, **kwargs)
 
     def tick(self, *args: Any, **kwargs: Any) -> float:
-        began = time.monotonic()
+        """Returns the seconds for which Celery is to sleep before the next one."""
+        began, cpu_before = time.monotonic(), time.thread_time()
+        self._woken.clear()
         try:
             with explained():
                 self._loop.tick()
@@ -120,10 +126,17 @@ class _Beat(beat.Scheduler):
             log.exception("The scheduler's turn failed.")
             return _LONGEST_TICK
         # A large arena takes longer to look over, and is looked over less often.
-        return min(max(TICK_SECONDS, 8 * (time.monotonic() - began)), _LONGEST_TICK / 2)
+        pause = min(max(TICK_SECONDS, _REST * (time.monotonic() - began)), _LONGEST_TICK / 2)
+        # A wake-up cuts the pause short, but however many come, planning gets little of a core.
+        least_pause = min(_REST * (time.thread_time() - cpu_before), pause)
+        time.sleep(least_pause)
+        self._woken.wait(pause - least_pause)
+        return 0
 
 
 def run_scheduler(store: Store, app: Celery, part_id: str) -> None:
     """Until KeyboardInterrupt."""
-    scheduler: Any = partial(_Beat, SchedulerLoop(store, app, part_id))
-    beat.Service(app, scheduler_cls=scheduler).start()
+    woken = threading.Event()
+    scheduler: Any = partial(_Beat, SchedulerLoop(store, app, part_id), woken)
+    with store.wakeups.listening(wakeups.PLAN, woken.set):
+        beat.Service(app, scheduler_cls=scheduler).start()

@@ -1,9 +1,11 @@
-"""A match's life, against a bare Redis."""
+"""A match's life, and the wake-ups that hurry it, against a bare Redis."""
 
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from redis.exceptions import NoPermissionError
 
 from arena.errors import Unavailable
 from arena.server.hosting import own_redis
@@ -177,3 +179,30 @@ def test_a_full_store_refuses_games_whole_and_can_still_be_read(store):
     assert (wins(store), store.games.whole_match(match.id).games) == (1, games(0))
     store.redis.config_set("maxmemory", 0)
     assert store.matches.record(match, attempt, games(1, 2)) == 2
+
+
+def test_wakeups_reach_their_own_listeners_even_after_a_lost_connection(store):
+    woken, other = threading.Event(), threading.Event()
+
+    def is_heard():
+        store.wakeups.send("seats")
+        return woken.is_set()
+
+    with store.wakeups.listening("seats", woken.set), store.wakeups.listening("plan", other.set):
+        eventually(is_heard)
+        assert store.redis.client_kill_filter(_type="pubsub") == 1
+        woken.clear()
+        eventually(lambda: store.redis.pubsub_numsub(keys.WAKEUPS)[0][1] == 1)
+        eventually(is_heard)
+    assert not other.is_set()
+    eventually(lambda: store.redis.pubsub_numsub(keys.WAKEUPS)[0][1] == 0)
+
+
+def test_a_redis_that_forbids_channels_costs_only_the_wakeups(store):
+    store.redis.execute_command("ACL", "SETUSER", "default", "resetchannels")
+    try:
+        with pytest.raises(NoPermissionError):
+            store.redis.publish(keys.WAKEUPS, "seats")
+        store.wakeups.send("seats")
+    finally:
+        store.redis.execute_command("ACL", "SETUSER", "default", "allchannels")

@@ -52,7 +52,9 @@ class AdminService(Calls):
             return tournaments.create(self.store, caller, creation)
         if creation.competition.kind == Kind.LADDER and not creation.dry_run:
             return ladders.create(self.store, caller, creation)
-        raise ArenaError("The kind must be tournament or ladder, and a ladder has no dry run.")
+        raise ArenaError(
+            "The kind must be tournament or ladder, and only a tournament can have a dry run."
+        )
 
     @unary
     def Close(self, caller: Caller, asked: pb.Decision) -> Competition:

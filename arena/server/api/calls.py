@@ -118,7 +118,9 @@ async def next_chunk(chunks: AsyncIterator[Chunk]) -> Chunk:
     try:
         return await asyncio.wait_for(anext(aiter(chunks)), _STALLED_SECONDS)
     except (StopAsyncIteration, TimeoutError):
-        raise errors.ArenaError("The file stopped before its last chunk.") from None
+        raise errors.ArenaError(
+            "The file stopped arriving before its end. Send it again."
+        ) from None
 
 
 async def in_thread(work: Callable[P, Reply], *args: P.args, **kwargs: P.kwargs) -> Reply:

@@ -49,7 +49,7 @@ class LobbyService(Calls):
     async def Wait(self, arrival: Arrival, context: Context) -> None:
         async with self.answering(context) as caller:
             if arrival.matches > MATCHES_PER_BOT:
-                raise ArenaError(f"A bot plays at most {MATCHES_PER_BOT} matches at once.")
+                raise ArenaError(f"A bot may play at most {MATCHES_PER_BOT} matches at once.")
             matches, stream = arrival.matches or 1, secrets.token_hex(8)
             here = await in_thread(
                 presence.arrive, self.store, caller, arrival.fingerprint, matches, stream
@@ -68,7 +68,10 @@ class LobbyService(Calls):
                     await context.write(news)
                 raise news
             except _Superseded:
-                newer = f"{caller.bot} has connected from somewhere else."
+                newer = (
+                    f"{caller.bot} has connected from somewhere else, and a bot can have only one "
+                    "connection."
+                )
                 await context.abort(StatusCode.ABORTED, newer, EXPLAINED)
             finally:
                 if self._visitors.get(caller.bot) is visitor:

@@ -19,7 +19,7 @@ def redis_command() -> list[str]:
     server = shutil.which("redis-server") or shutil.which("valkey-server")
     if server is None:
         raise ArenaError(
-            "redis-server is not installed: install it (apt install redis-server, or brew install "
+            "redis-server is not installed. Install it (apt install redis-server, or brew install "
             "redis), or set ARENA_REDIS_URL to a Redis elsewhere."
         )
     options = {

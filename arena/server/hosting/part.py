@@ -77,7 +77,10 @@ def part_prefix(kind: PartKind, pid: int | None = None) -> str:
 
 def open_store(settings: Settings) -> Store:
     if not settings.redis_url:
-        raise ArenaError("Set ARENA_REDIS_URL, as in redis://host:6379/0.")
+        raise ArenaError(
+            "This part of the arena needs the address of its Redis. Set ARENA_REDIS_URL, as in "
+            "redis://host:6379/0."
+        )
     return Store(settings.redis_url, settings.data / "archive")
 
 

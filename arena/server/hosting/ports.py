@@ -14,7 +14,7 @@ def bound_socket(host: str, port: int) -> socket.socket:
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise ArenaError(
-                f"Port {port} is in use; stop what has it, or choose another."
+                f"Port {port} is in use. Stop the program that is using it, or choose another port."
             ) from None
         why = str(error.strerror).partition(" (while")[0]
         raise ArenaError(f"Cannot listen on {host}, port {port}: {why}.") from None

@@ -92,7 +92,9 @@ def read_settings(**flags: Any) -> Settings:
         settings = Settings(**given)
     except ValidationError as error:
         first = error.errors()[0]
-        raise ArenaError(f"ARENA_{str(first['loc'][0]).upper()}: {first['msg']}.") from None
+        raise ArenaError(
+            f"The setting ARENA_{str(first['loc'][0]).upper()} is not valid. {first['msg']}."
+        ) from None
     if seeded_deals.deal_seed() and not settings.is_loopback:
         raise ArenaError(f"{seeded_deals.VARIABLE} is only for tests on loopback. Unset it.")
     return settings

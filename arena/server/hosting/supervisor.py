@@ -70,7 +70,10 @@ class RunningArena:
             for child in self.children:
                 code = child.process.poll()
                 if code is not None and time.monotonic() - child.started_at > _RESTART_SECONDS:
-                    tell(f"The {child.name} stopped with code {code}; starting it again.{_full()}")
+                    tell(
+                        f"The {child.name} stopped with code {code}, so the arena is starting it "
+                        f"again.{_full()}"
+                    )
                     child.reap()
                     child.start()
 
@@ -97,7 +100,9 @@ def running_arena(settings: Settings) -> Iterator[RunningArena]:
             connection.shut_down(url)  # one that a killed `arena serve` has only just let go
             children.append(_Child("Redis server", redis_command, folder, {}))
             stack.callback(_stop, children[:])
-            _await(children, lambda: connection.answers(url), f"; see {folder / 'redis.log'}")
+            _await(
+                children, lambda: connection.answers(url), f". Its log is {folder / 'redis.log'}"
+            )
         store = open_store(settings)
         parts = {kind: _start_part(kind, settings) for kind in PartKind}
         stack.callback(_stop, list(parts.values()))
@@ -131,7 +136,7 @@ def _await(children: list[_Child], ready: Callable[[], bool], advice: str) -> No
 
 
 def _full() -> str:
-    return f" {disk.FULL}: free some space." if disk.is_full() else ""
+    return f" {disk.FULL}. Free some space." if disk.is_full() else ""
 
 
 def _stop(children: list[_Child]) -> None:
@@ -152,5 +157,8 @@ def _locked(data: Path) -> Iterator[None]:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise ArenaError(f"Another arena is running on {data}.") from None
+            raise ArenaError(
+                f"Another arena is running on {data}. Stop it, or choose another folder with "
+                "--data."
+            ) from None
         yield

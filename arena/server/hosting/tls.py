@@ -60,7 +60,7 @@ def organisers_identity(settings: Settings) -> Identity | None:
     if certificate is None and key is None:
         return None
     if certificate is None or key is None:
-        raise ArenaError("A certificate and its key go together: give both, or neither.")
+        raise ArenaError("A certificate and its key go together. Give both, or neither.")
     try:
         identity = Identity(key.read_bytes(), certificate.read_bytes())
         public = serialization.load_pem_private_key(identity.key, None).public_key()
@@ -69,7 +69,9 @@ def organisers_identity(settings: Settings) -> Identity | None:
     except OSError as error:
         raise ArenaError(f"Cannot read {error.filename}: {error.strerror}.") from None
     except (ValueError, TypeError):
-        raise ArenaError(f"{certificate} and {key} must be PEM, with no password.") from None
+        raise ArenaError(
+            f"{certificate} and {key} must be PEM files, and the key must have no password."
+        ) from None
     return identity
 
 

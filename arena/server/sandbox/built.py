@@ -38,7 +38,7 @@ class Launch:
 def write_built(launch: Launch, files: Files) -> bytes:
     refuse_clashes(files)
     if launch.main and launch.main not in files:
-        raise BotFailed(f"After the build there is no {launch.main}, which is the bot's main.")
+        raise BotFailed(f"After the build there is no {launch.main}, which is the bot's main file.")
     inside = {_FOLDER + path: data for path, data in files.items()}
     built = write_zip({_LAUNCH: json.dumps(asdict(launch)).encode(), **inside})
     if len(built) > LARGEST_BUILT:

@@ -35,7 +35,7 @@ _LIMITS = {  # by the engine's name for its ability to apply each
     "CpuCfsQuota": ("CPU", "nano_cpus"),
     "PidsLimit": ("processes", "pids_limit"),
 }
-_ACCEPT = "pass --accept-missing-limits to run uploads all the same"
+_ACCEPT = "To run uploads all the same, pass --accept-missing-limits"
 
 
 @contextmanager
@@ -197,7 +197,7 @@ class Engine:
 
     def _warn(self, warning: str) -> None:
         if not self._accepts:
-            raise Unavailable(f"{warning}; {_ACCEPT}.")
+            raise Unavailable(f"{warning}. {_ACCEPT}.")
         if f"{warning}." not in self.warnings:
             self.warnings.append(f"{warning}.")
 

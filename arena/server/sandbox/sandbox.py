@@ -98,7 +98,10 @@ class Sandbox(ABC):
             raise BotFailed(str(error)) from None
         if manifest.runtime not in self._runtimes:
             known = ", ".join(self._runtimes)
-            raise BotFailed(f"This arena has no runtime {manifest.runtime[:40]!r}; it has {known}.")
+            raise BotFailed(
+                f"This arena has no runtime {manifest.runtime[:40]!r}. In bot.toml, choose one of "
+                f"these: {known}."
+            )
         return manifest, files
 
     def _runtime_of(self, launch: Launch) -> Runtime:

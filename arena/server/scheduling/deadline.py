@@ -31,7 +31,10 @@ def plan_start(tournament: CompetitionInfo, snapshot: Snapshot, now: Now, pair: 
     if not matches and not tournament.extensions:
         note = "Fewer than two bots were ready at the deadline."
     elif len(matches) > MATCHES_PER_TOURNAMENT:
-        note, matches = f"It grew past {MATCHES_PER_TOURNAMENT} matches.", []
+        note, matches = (
+            f"It would have had more than {MATCHES_PER_TOURNAMENT} matches, which is the limit.",
+            [],
+        )
     return Plan([Begin(tournament, entrants, matches, note)])
 
 
@@ -81,7 +84,7 @@ def trials_in_time(tournament: CompetitionInfo, snapshot: Snapshot) -> list[Tria
 
 def waiting_for(trial: TrialInfo) -> str:
     name, version = trial.player
-    return f"Version {version} of {name} awaits its trial. {trial.problem}".strip()
+    return f"Version {version} of {name} is waiting for its trial. {trial.problem}".strip()
 
 
 def entrants_of(tournament: CompetitionInfo, snapshot: Snapshot) -> list[EntryInfo]:

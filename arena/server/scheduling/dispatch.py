@@ -15,7 +15,7 @@ _STARVED_SECONDS = 5.0
 _CATCH_UP_SECONDS = 1.0  # of a ladder's pace that went unused
 
 _BUSY = "a bot is busy in another match"
-_PACE = "the ladder's pace"
+_PACE = "the ladder is keeping to its pace"
 _NO_CPU = "no worker has a CPU free for a sandbox"
 
 

@@ -43,7 +43,7 @@ def strikes(ladder: str, attendance: Attendance, now: Now) -> list[Action]:
     if not absence and 2 * len(forfeits) < games:
         return [ClearStrikes(ladder, bot.name)]
     note = (
-        f"It failed in {STRIKES} matches running; the last time it {absence or forfeits[-1]}. "
-        "A new version, or joining again, brings it back."
+        f"It failed in {STRIKES} matches in a row. The last time, it {absence or forfeits[-1]}. "
+        "To bring it back, submit a new version or join the ladder again."
     )
     return [Strike(ladder, bot.name, STRIKES, note)]

@@ -42,7 +42,7 @@ def plan_queue(tournament: CompetitionInfo, snapshot: Snapshot, now: Now) -> Pla
             if all(match.late and match.bots[0] != entry.bot for match in own):
                 excused.update(own)
             else:
-                note = f"away for over {tournament.walkover_seconds:g} s"
+                note = f"it was away for over {tournament.walkover_seconds:g} seconds"
                 entries[entry.bot] = entry._replace(state=EntryState.ABSENT, note=note)
                 actions.append(ChangeEntry(name, entry, entries[entry.bot]))
 

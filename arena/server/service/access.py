@@ -46,8 +46,14 @@ class Caller:
         if self.member is not None:
             return self.member
         if self.bot:
-            raise Forbidden(f"That is the token of the bot {self.bot}; this needs a member's.")
-        raise Unauthenticated("This needs a token: run `arena login`, or set ARENA_TOKEN.")
+            raise Forbidden(
+                f"That is the token of the bot {self.bot}, and this needs a member's token. Run "
+                "`arena login` with your invite."
+            )
+        raise Unauthenticated(
+            "This needs a token, which says who you are. Run `arena login` with your invite, or "
+            "set ARENA_TOKEN."
+        )
 
     def as_staff(self) -> Member:
         if not is_staff(self.as_member()):
@@ -65,7 +71,7 @@ class Caller:
     def as_owner(self, bot: Bot) -> Member:
         member = self.as_member()
         if not self.owns(bot):
-            raise Forbidden(f"{bot.name} is not your bot.")
+            raise Forbidden(f"{bot.name} is not your bot, and only its own team may do that.")
         return member
 
 
@@ -73,7 +79,10 @@ def identify(store: Store, token: str, *, registering: bool = False) -> Caller:
     """Whoever gets a Caller may read all that is public."""
     if not token:
         if store.people.policy().members_only and not registering:
-            raise Unauthenticated("This arena is for members only: sign in with a token.")
+            raise Unauthenticated(
+                "This arena is for members only. Sign in with your invite, on the site or with "
+                "`arena login`."
+            )
         return Caller()
     return _holder_of(store, digest(token))
 
@@ -81,7 +90,10 @@ def identify(store: Store, token: str, *, registering: bool = False) -> Caller:
 def _holder_of(store: Store, hashed: str) -> Caller:
     holder = store.people.tokens.get(hashed)
     if holder is None:
-        raise Unauthenticated("The token is wrong, or has been revoked.")
+        raise Unauthenticated(
+            "The token is wrong, or has been revoked. Check that you copied all of it, or ask "
+            "the organiser for a new one."
+        )
     member = store.people.members.get(holder.member) if holder.member else None
     if member and member.removed:
         raise Unauthenticated("You have been removed from this arena. Ask its organiser why.")

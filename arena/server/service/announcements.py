@@ -52,7 +52,10 @@ def announce(store: Store, caller: Caller, text: str, replacing: int = 0) -> Ann
             announcement = _changeable(store, caller, replacing)
             announcement.edited_at.GetCurrentTime()
         elif len(store.announcements.all()) >= MOST_ANNOUNCEMENTS:
-            raise OverLimit(f"An arena keeps {MOST_ANNOUNCEMENTS} announcements. Remove some.")
+            raise OverLimit(
+                f"An arena keeps at most {MOST_ANNOUNCEMENTS} announcements. Remove an old one "
+                "first."
+            )
         else:
             announcement = Announcement(by=author.name, by_key=author.key)
             announcement.id = store.announcements.fresh_id()
@@ -87,5 +90,5 @@ def _changeable(store: Store, caller: Caller, announcement_id: int) -> Announcem
 def _checked(text: str, what: str) -> str:
     text = text.replace("\r\n", "\n").strip("\n").rstrip()
     if len(text) > LONGEST_TEXT:
-        raise OverLimit(f"{what} has at most {LONGEST_TEXT:,} characters.")
+        raise OverLimit(f"{what} may have at most {LONGEST_TEXT:,} characters.")
     return text

@@ -30,7 +30,7 @@ def find_bot(store: Store, name: str) -> Bot:
 def find_version(store: Store, bot: Bot, number: int) -> Version:
     version = store.bots.versions(bot.name).get(number)
     if version is None:
-        raise NotFound(f"{bot.name} has no version {number}; its latest is {bot.versions}.")
+        raise NotFound(f"{bot.name} has no version {number}. Its latest is {bot.versions}.")
     return version
 
 
@@ -80,7 +80,10 @@ def declare_version(store: Store, caller: Caller, fingerprint: str) -> Bot:
     """A remote bot says what it is. Nothing proves it: the arena never sees its files."""
     if not caller.bot:
         caller.as_member()
-        raise Forbidden("That is a member's token; use the one from `arena submit --remote`.")
+        raise Forbidden(
+            "That is a member's token, but a bot connects with a token of its own. Use the one "
+            "that `arena submit --remote` printed."
+        )
     if len(fingerprint) > LONGEST_FINGERPRINT:
         raise ArenaError(f"A fingerprint has at most {LONGEST_FINGERPRINT} characters.")
     if find_bot(store, caller.bot).disqualified:
@@ -113,7 +116,11 @@ def new_bot(store: Store, owner: Member | None, name: str, kind: BotKind) -> Bot
             and team_key(taken) == team_key(owner)
             and taken.kind == BotKind.REMOTE
         )
-        advice = f"; `arena token rotate --bot {name}` gives it a new token" if own else ""
+        advice = (
+            f". If you have lost its token, `arena token rotate --bot {name}` gives it a new one"
+            if own
+            else ""
+        )
         raise Duplicate(f"There is a bot called {name} already{advice}.")
     if owner and EVERYWHERE in owner.barred_from:
         raise Forbidden("Your team has been disqualified. `arena rulings` says why.")
@@ -123,7 +130,10 @@ def new_bot(store: Store, owner: Member | None, name: str, kind: BotKind) -> Bot
         give_to(owner, bot)
     team = team_key(bot)
     if limited and sum(team_key(other) == team for other in store.bots.all()) >= BOTS_PER_TEAM:
-        raise OverLimit(f"A team may have {BOTS_PER_TEAM} bots at most.")
+        raise OverLimit(
+            f"A team may have {BOTS_PER_TEAM} bots at most. Submit a new version of one of your "
+            "bots instead."
+        )
     bot.created_at.GetCurrentTime()
     return bot
 
@@ -131,7 +141,9 @@ def new_bot(store: Store, owner: Member | None, name: str, kind: BotKind) -> Bot
 def add_version(store: Store, bot: Bot, version: Version, batch: Redis) -> Version:
     """Numbers it in `bot`, which the caller must then put."""
     if bot.versions >= VERSIONS_PER_BOT:
-        raise ArenaError(f"A bot may have {VERSIONS_PER_BOT} versions at most.")
+        raise ArenaError(
+            f"A bot may have {VERSIONS_PER_BOT} versions at most. Submit this one under a new name."
+        )
     bot.versions += 1
     version.bot, version.number = bot.name, bot.versions
     version.submitted_at.GetCurrentTime()

@@ -104,9 +104,13 @@ def _playable_version(store: Store, caller: Caller, bot: Bot, number: int) -> Ve
         raise ArenaError(f"{bot.name} no longer plays, because its owner has left the arena.")
     if number not in (0, bot.version):
         if bot.kind != BotKind.UPLOAD:
-            raise ArenaError(f"{bot.name} is a {bot.kind} bot, so only its current version plays.")
+            raise ArenaError(
+                f"{bot.name} is a {bot.kind} bot, so only its current version can play."
+            )
         if not caller.owns(bot):
-            raise Forbidden(f"{bot.name} is another team's, so only its current version plays.")
+            raise Forbidden(
+                f"{bot.name} is another team's bot, so you can challenge only its current version."
+            )
     if not (number or bot.version):
         advice = f" To play a draft, name it: {bot.name}@{bot.versions}." * caller.owns(bot)
         raise NotFound(f"{bot.name} has no current version.{advice}")

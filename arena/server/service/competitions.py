@@ -15,7 +15,7 @@ from arena.server.service.limits import GAMES_PER_MATCH, MOST_ENTRANTS
 from arena.server.service.names import checked_name, quoted
 from arena.server.service.ruling_record import record_ruling
 from arena.server.service.snapshots import bot_info, competition_info, format_of
-from arena.server.service.tournament_teams import choose_late, deadline_for
+from arena.server.service.tournament_teams import choose_late, deadline_for, replaced_by
 from arena.server.store import Store
 from arena.server.store.connection import Redis
 from arena.server.store.table import atomically
@@ -29,7 +29,7 @@ from referee.gin.rules import BadRules, Rules
 def find_competition(store: Store, name: str, kind: str = "") -> Competition:
     competition = store.competitions.get(name)
     if competition is None or kind not in ("", competition.kind):
-        other = f"; that is a {competition.kind}" if competition else ""
+        other = f". That is the name of a {competition.kind}" if competition else ""
         raise NotFound(f"There is no {kind[:20] or 'competition'} called {quoted(name)}{other}.")
     return competition
 
@@ -53,7 +53,10 @@ def drafted(store: Store, asked: Competition, kind: Kind, default_games: int) ->
         raise ArenaError(str(error)) from None
     clock = wire.decode_clock(asked.clock) if asked.HasField("clock") else Clock()
     if not (0 <= clock.move_time <= 60 and 0 < clock.bank <= 3600):
-        raise ArenaError("The move time is at most 60 s, and the bank above 0 and at most 3600 s.")
+        raise ArenaError(
+            "The move time must be from 0 to 60 seconds, and the bank must be above 0 and at "
+            "most 3600 seconds."
+        )
     if asked.games > GAMES_PER_MATCH:
         raise OverLimit(f"A match has at most {GAMES_PER_MATCH} games.")
     if asked.hidden and kind != Kind.TOURNAMENT:
@@ -92,7 +95,10 @@ def named_entrants(store: Store, competition: Competition, names: Sequence[str])
         if reason := ineligibility(competition, bot):
             raise ArenaError(reason)
         if rival := next(iter(rivals(competition, bot, list(bots.values()))), None):
-            raise ArenaError(f"{rival.name} and {bot.name} are both {team_name(bot)}'s; name one.")
+            raise ArenaError(
+                f"{rival.name} and {bot.name} both belong to {team_name(bot)}, and a team may "
+                "have only one entry. Name one of them."
+            )
         bots[bot.name] = bot
     return list(bots.values())
 
@@ -149,7 +155,8 @@ def join(store: Store, caller: Caller, name: str, kind: str, bot_name: str) -> E
             return choose_late(store, competition, bot, entry, batch)
         playing = store.bots.get_many(e.bot for e in others.values() if e.state in PLAYING)
         for rival in rivals(competition, bot, playing):
-            set_state(store, others[rival.name], EntryState.WITHDRAWN, f"for {bot.name}", batch)
+            note = replaced_by(bot.name)
+            set_state(store, others[rival.name], EntryState.WITHDRAWN, note, batch)
         set_state(store, entry, EntryState.ACTIVE, "", batch)
         return entry
 
@@ -231,6 +238,9 @@ def _check_open_for_entries(
     check_live(competition)
     if format_of(competition).fixed_entrants:
         if deadline_for(store, competition, bot) < time.time_ns():
-            raise ArenaError(f"The deadline of {competition.name} has passed.")
+            raise ArenaError(
+                f"The deadline of {competition.name} has passed. Only the staff can give an "
+                "extension."
+            )
         if not competition.everyone:
             caller.as_admin()

@@ -52,7 +52,11 @@ class Directory:
                 advice = f"one of these: {', '.join(clear)}"
             raise ArenaError(f"{quoted(text)} could mean {len(found)} members. Give {advice}.")
         if wanted and matching and caller.is_staff:
-            state = "has not been removed" if removed else "has been removed; restore them first"
+            state = (
+                "has not been removed"
+                if removed
+                else "has been removed. Restore them first, with `arena admin member restore`"
+            )
             raise ArenaError(f"{matching[0].name} {state}.")
         raise NotFound(f"There is no member called {quoted(text)}.")
 

@@ -79,7 +79,7 @@ def source(store: Store, caller: Caller, name: str, version: int = 0) -> tuple[s
     kept = [number for number, state in states.items() if state != VersionState.FAILED]
     version = version or max(kept or states)
     if version not in states:
-        raise NotFound(f"{bot.name} has no version {version}; its newest is {bot.versions}.")
+        raise NotFound(f"{bot.name} has no version {version}. Its latest is {bot.versions}.")
     if not (zipped := store.bots.source(bot.name, version)):
         raise NotFound(f"Version {version} of {bot.name} failed its trial, so it was not kept.")
     return f"{bot.name}-v{version}.zip", zipped
@@ -90,7 +90,10 @@ def sources(store: Store, caller: Caller, name: str) -> Iterator[bytes]:
     caller.as_staff()
     competition = find_competition(store, name)
     if competition.state == State.OPEN:
-        raise ArenaError(f"{competition.name} has not begun, so no version is pinned yet.")
+        raise ArenaError(
+            f"{competition.name} has not begun, so the versions that will play are not fixed yet. "
+            "Try again after its deadline."
+        )
     entries = sorted(store.competitions.entries(competition.name).all(), key=lambda e: e.bot)
     return _zip_of(store, entries)
 

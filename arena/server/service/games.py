@@ -95,9 +95,9 @@ def download(store: Store, caller: Caller, wanted: GameFilter) -> Iterator[Downl
 
 def checked_query(store: Store, visibility: Visibility, wanted: GameFilter) -> Query:
     if wanted.result not in ("", *RESULTS):
-        raise ArenaError(f"A result is one of {', '.join(RESULTS)}.")
+        raise ArenaError(f"The result must be one of {', '.join(RESULTS)}.")
     if (wanted.result or wanted.opponent) and not wanted.bot:
-        raise ArenaError("Name a bot too: a result or an opponent is that bot's.")
+        raise ArenaError("Name a bot too, so that it is clear whose result or opponent you mean.")
     place = wanted.competition
     if place.name and wanted.challenge:
         raise ArenaError("Name a competition or a challenge, not both.")

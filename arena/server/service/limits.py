@@ -46,14 +46,20 @@ class Throttle:
                 self._repaid_at = {who: at for who, at in self._repaid_at.items() if at > now}
             repaid_at = max(self._repaid_at.get(caller, now), now) + 1 / REQUESTS_PER_SECOND
             if repaid_at - now > REQUEST_BURST / REQUESTS_PER_SECOND:
-                raise OverLimit(f"Too many requests: the limit is {REQUESTS_PER_SECOND} a second.")
+                raise OverLimit(
+                    f"Too many requests have come from you. The limit is {REQUESTS_PER_SECOND} a "
+                    "second, so wait a moment and try again."
+                )
             self._repaid_at[caller] = repaid_at
 
     @contextmanager
     def transfer(self, caller: str) -> Iterator[None]:
         with self._lock:
             if self._transfers[caller] >= TRANSFERS_PER_CALLER:
-                raise OverLimit(f"At most {TRANSFERS_PER_CALLER} transfers may be open at once.")
+                raise OverLimit(
+                    f"You may have at most {TRANSFERS_PER_CALLER} uploads and downloads open at "
+                    "once. Wait for one of them to end."
+                )
             self._transfers[caller] += 1
         try:
             yield

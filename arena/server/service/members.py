@@ -59,7 +59,7 @@ def add_members(
 
 def register(store: Store, address: Address, name: str) -> Credential:
     if not store.people.policy().open_registration:
-        raise Forbidden("Registration is closed: ask the organiser for an invite.")
+        raise Forbidden("Registration is closed. Ask the organiser for an invite.")
     return _add(store, address, [Member(name=name)], with_links=False)[0]
 
 
@@ -121,9 +121,9 @@ def restore(store: Store, caller: Caller, name: str) -> Member:
 def set_policy(store: Store, caller: Caller, change: PolicyChange) -> Policy:
     caller.as_admin()
     if change.HasField("team_size") and not 1 <= change.team_size <= LARGEST_TEAM:
-        raise ArenaError(f"The team size is from 1 to {LARGEST_TEAM}.")
+        raise ArenaError(f"The team size must be from 1 to {LARGEST_TEAM}.")
     if change.analyses_a_day > MOST_ANALYSES_A_DAY:
-        raise ArenaError(f"The number of analyses a day is from 0 to {MOST_ANALYSES_A_DAY:,}.")
+        raise ArenaError(f"The number of analyses a day must be from 0 to {MOST_ANALYSES_A_DAY:,}.")
     policy = store.people.policy()
     for setting, value in change.ListFields():
         setattr(policy, setting.name, value)
@@ -135,7 +135,9 @@ def new_member(given: Member) -> Member:
     """A checked copy of what an admin may say about someone, with a key of its own."""
     role = Role.ADMIN if given.admin else _checked_role(given.role or Role.MEMBER)
     if sum(map(len, [*given.platform_columns, *given.platform_columns.values()])) > 2_000:
-        raise OverLimit("The roster's other columns may hold 2,000 characters for each member.")
+        raise OverLimit(
+            "The roster's other columns may hold at most 2,000 characters for each member."
+        )
     member = Member(
         key=secrets.token_hex(8),
         name=checked_member_name(given.name),
@@ -223,4 +225,7 @@ def _give_role(store: Store, people: Directory, member: Member, role: Role) -> N
 
 def _check_not_self(caller: Caller, member: Member) -> None:
     if member.key == caller.as_member().key:
-        raise ArenaError("Another admin must do that, so that the arena always has one.")
+        raise ArenaError(
+            "You cannot do that to yourself. Another admin must do it, so that the arena always "
+            "has an admin."
+        )

@@ -44,7 +44,9 @@ def checked_detail(text: str, what: str) -> str:
     """A roster id, an email address or the like. It may be empty."""
     text = member_name(text)
     if len(text) > LONGEST_DETAIL or not _is_printable(text or "none"):
-        raise ArenaError(f"A member's {what} has at most {LONGEST_DETAIL} printable characters.")
+        raise ArenaError(
+            f"A member's {what} may have at most {LONGEST_DETAIL} printable characters."
+        )
     return text
 
 

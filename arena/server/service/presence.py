@@ -42,11 +42,16 @@ def stay(
     refused: dict[str, ArenaError] = {}
     for bot in store.bots.get_many(bots):
         if bots[bot.name][0].token_digest in revoked:
-            refused[bot.name] = Unauthenticated("The token has been revoked.")
+            refused[bot.name] = Unauthenticated(
+                f"The token has been revoked. `arena token rotate --bot {bot.name}` gives the bot "
+                "a new one."
+            )
         elif bot.disqualified:
             refused[bot.name] = Forbidden(f"{bot.name} has been disqualified.")
         elif bot.retired:
-            refused[bot.name] = Forbidden(f"The owner of {bot.name} has been removed.")
+            refused[bot.name] = Forbidden(
+                f"The owner of {bot.name} has been removed from this arena."
+            )
     staying = {bot: presence for bot, (_, presence) in bots.items() if bot not in refused}
     return refused, store.live.stay(staying)
 
@@ -70,9 +75,12 @@ def notices(store: Store, versions: Mapping[str, int]) -> dict[str, set[str]]:
             pinned = format_of(competition).fixed_entrants and entry.state == EntryState.ACTIVE
             if pinned and entry.version != versions[entry.bot]:
                 found[entry.bot].add(
-                    f"{competition.name} is pinned to version {entry.version}: "
-                    "connect that version's files, or its games become walkovers."
+                    f"{competition.name} is pinned to version {entry.version} of {entry.bot}. "
+                    "Connect that version's files, or it will lose its games by walkover."
                 )
             elif entry.state == EntryState.BENCHED and entry.version == versions[entry.bot]:
-                found[entry.bot].add(f"Benched in {competition.name}. {entry.note}")
+                found[entry.bot].add(
+                    f"{entry.bot} is benched in {competition.name}, so it gets no games there. "
+                    f"{entry.note}"
+                )
     return found

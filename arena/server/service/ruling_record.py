@@ -30,7 +30,7 @@ def record_ruling(
     teams that it is `concerning`. `before` is what service/undoing.py needs to undo it.
     """
     if len(ruling.reason) > LONGEST_REASON:
-        raise OverLimit(f"A reason has at most {LONGEST_REASON} characters.")
+        raise OverLimit(f"A reason may have at most {LONGEST_REASON} characters.")
     teams = set(map(team_key, concerning))
     readers = [member.key for member in store.people.members.all() if team_key(member) in teams]
     recorded = Ruling(id=store.rulings.fresh_id(), by=by.name, by_key=by.key)

@@ -26,10 +26,16 @@ def void_match(
     admin = caller.as_admin()
     found = store.games.whole_match(match_id)
     if found is None:
-        raise NotFound(f"There is no match {match_id}; a game's id is MATCH-NUMBER.")
+        raise NotFound(
+            f"There is no match {match_id}. A match's number is the first part of a game's id, so "
+            "game 12-3 is in match 12."
+        )
     match = found.match
     if match.competition == CHALLENGES:
-        raise ArenaError(f"Match {match.id} is a challenge, so it counts nowhere as it is.")
+        raise ArenaError(
+            f"Match {match.id} is a challenge. A challenge counts in no standings, so it need not "
+            "be voided."
+        )
     first, second = (player.name for player in match.players)
 
     def write(batch: Redis) -> Ruling:

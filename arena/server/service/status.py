@@ -24,7 +24,7 @@ def status(store: Store, caller: Caller) -> Status:
     if outage := sandbox_outage(parts):
         problems.append(f"No worker can run uploads. {outage}")
     if disk.is_full():
-        problems.append(f"{disk.FULL}: free some space.")
+        problems.append(f"{disk.FULL}. Free some space.")
     waiting = waiting_matches(store, arena_is_paused=bool(pauses))
     return Status(
         problems=problems + redis.risks,

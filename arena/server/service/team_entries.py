@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from arena.enums import PLAYING, EntryState, Kind, State
 from arena.server.service.competitions import set_state
+from arena.server.service.tournament_teams import replaced_by
 from arena.server.store import Store
 from arena.server.store.connection import Redis
 from arena.v1.things_pb2 import Bot, Competition, Entry
@@ -36,7 +37,7 @@ def keep_one_entry_each(store: Store, bots: Sequence[Bot], batch: Redis) -> None
     for competition, entries in _open_entries(store, newest_first):
         playing = [entry for entry in entries if entry.state in PLAYING]
         for entry in playing[1:] if competition.one_per_member else ():
-            set_state(store, entry, EntryState.WITHDRAWN, f"for {playing[0].bot}", batch)
+            set_state(store, entry, EntryState.WITHDRAWN, replaced_by(playing[0].bot), batch)
 
 
 def _open_entries(store: Store, bots: Sequence[Bot]) -> Iterator[tuple[Competition, list[Entry]]]:

@@ -81,7 +81,9 @@ def join(store: Store, caller: Caller, name: str, members: Sequence[str]) -> Tea
         else:
             joining = [_teamless(people.find(own.key, caller))]
             if team not in joining[0].invited_to:
-                raise Forbidden(f"Someone in {team} must invite you first: `arena team invite`.")
+                raise Forbidden(
+                    f"Someone in {team} must invite you first, with `arena team invite`."
+                )
             _check_room(store, people, team, 1)
             check_not_barred(store, [*joining, *people.teammates(Member(team=team))])
         for member in joining:
@@ -168,7 +170,9 @@ def _forget_invitation(member: Member, team: str) -> None:
 
 def _named(people: Directory, caller: Caller, members: Sequence[str]) -> list[Member]:
     if not members:
-        raise ArenaError("Staff are in no team themselves, so name the students.")
+        raise ArenaError(
+            "Staff cannot be in a team themselves, so name the students whom you mean."
+        )
     return [people.find(name, caller) for name in members]
 
 

@@ -32,6 +32,11 @@ def deadline_for(store: Store, tournament: Competition, bot: Bot) -> int:
     return extensions(teams, usual).get(team_of_bot(teams, bot), if_no_extension)
 
 
+def replaced_by(bot: str) -> str:
+    """The note on an entry that was withdrawn because a team may have only one."""
+    return f"{bot} has taken its place"
+
+
 def choose_late(
     store: Store, tournament: Competition, bot: Bot, entry: Entry, batch: Redis
 ) -> Entry:
@@ -44,7 +49,7 @@ def choose_late(
     store.competitions.teams.put(tournament.name, teams, batch)
     for rival in entries.get_many(rivals):
         if not rival.version and rival.state == EntryState.ACTIVE:
-            rival.state, rival.note = EntryState.WITHDRAWN, f"for {bot.name}"
+            rival.state, rival.note = EntryState.WITHDRAWN, replaced_by(bot.name)
             store.competitions.put_entry(rival, batch)
     if not entry.version:
         entry.state, entry.note = EntryState.ACTIVE, ""

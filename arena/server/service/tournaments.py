@@ -91,7 +91,9 @@ def extend(
     def write(batch: Redis) -> Competition:
         tournament = find_competition(store, name, Kind.TOURNAMENT)
         if tournament.state != State.OPEN:
-            raise ArenaError(f"{tournament.name} is {tournament.state}, so its deadline stands.")
+            raise ArenaError(
+                f"{tournament.name} is {tournament.state}, so its deadline can no longer be moved."
+            )
         old, new = tournament.deadline.ToJsonString(), _in_future(deadline).ToJsonString()
         if deadline.ToNanoseconds() <= tournament.deadline.ToNanoseconds():
             raise ArenaError(f"A deadline can only move later, and this one is {old}.")
@@ -113,7 +115,10 @@ def _set_grading(store: Store, tournament: Competition, asked: Competition) -> l
     tournament.one_per_member |= tournament.graded and tournament.everyone
     if not asked.pass_against:
         if asked.HasField("pass_mark"):
-            raise ArenaError("A pass mark needs a reference bot: name one with --pass-against.")
+            raise ArenaError(
+                "A pass mark needs a reference bot for the students to play. Name one with "
+                "--pass-against."
+            )
         return []
     tournament.pass_mark = asked.pass_mark if asked.HasField("pass_mark") else DEFAULT_PASS_MARK
     if not 0 < tournament.pass_mark < 1:

@@ -233,7 +233,9 @@ class _Undoing:
     def _restore_deadline(self) -> None:
         place = find_competition(self._store, self._ruling.competition)
         if place.state != State.OPEN:
-            raise self._refusal(f"{place.name} is {place.state}, so its deadline stands")
+            raise self._refusal(
+                f"{place.name} is {place.state}, and its deadline can no longer be moved"
+            )
         self._check_not_extended_again(lambda later: not later.extended)
         place.deadline.CopyFrom(self._before.competition.deadline)
         self._store.competitions.put(place.name, place, self._batch)

@@ -35,8 +35,8 @@ def check_upload(store: Store, caller: Caller, name: str, ladder: str = "") -> B
     bot = store.bots.get(name) or new_bot(store, member, name, BotKind.UPLOAD)
     if not caller.owns(bot) or bot.kind != BotKind.UPLOAD:
         raise Duplicate(
-            f"There is a bot called {bot.name} already, which is not an upload of yours; "
-            "choose another name."
+            f"There is a bot called {bot.name} already, which is not an upload of yours. "
+            "Choose another name."
         )
     if bot.disqualified:
         raise ArenaError(f"{bot.name} has been disqualified.")
@@ -143,7 +143,7 @@ def delay_trial(store: Store, player: Player, why: str) -> None:
 
     def note(version: Version) -> None:
         if version.state == VersionState.PENDING:
-            version.error = _storable(f"Its trial waits on the arena. {why}")
+            version.error = _storable(f"Its trial is delayed by a fault of the arena. {why}")
 
     store.bots.versions(player.name).change(player.version, note)
 
@@ -212,7 +212,11 @@ def _check_allowance(store: Store, caller: Caller, bot: Bot, size: int) -> None:
     versions = [version for found in store.bots.versions_of(owned).values() for version in found]
     if sum(v.state == VersionState.PENDING for v in versions) >= PENDING_UPLOADS_PER_TEAM:
         raise OverLimit(
-            f"{PENDING_UPLOADS_PER_TEAM} of your team's uploads await their trials already."
+            f"{PENDING_UPLOADS_PER_TEAM} of your team's uploads are waiting for their trials "
+            "already. Upload again when one of those has ended."
         )
     if size + sum(version.size for version in versions) > UPLOAD_BYTES_PER_TEAM:
-        raise OverLimit(f"A team's uploads may take {UPLOAD_BYTES_PER_TEAM >> 20} MB in all.")
+        raise OverLimit(
+            f"A team's uploads may take {UPLOAD_BYTES_PER_TEAM >> 20} MB in all, counting every "
+            "version, and this one would pass that limit."
+        )

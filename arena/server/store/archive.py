@@ -140,7 +140,7 @@ class Archive:
             with (self._folder / name).open("rb") as file:
                 return [item.games for item in items.decode(file, f"The archive file {name}")]
         except OSError as error:
-            raise Unavailable(f"Cannot read {name}: {error.strerror}.") from None
+            raise Unavailable(f"Cannot read the archive file {name}: {error.strerror}.") from None
 
     def _write(self, name: str, matches: Sequence[MatchGames]) -> None:
         path = self._folder / name

@@ -45,7 +45,7 @@ def restore(store: Store, file: IO[bytes]) -> int:
     Tokens that the store has already stay valid, so whoever restores is not locked out.
     """
     if not store.live.acquire_lease("restoring", _LOCK_SECONDS):
-        raise ArenaError("Another restore is under way.")
+        raise ArenaError("Another restore is under way. Wait for it to end.")
     try:
         with repeating(
             1, partial(store.live.acquire_lease, "restoring", _LOCK_SECONDS, renew=True)

@@ -95,7 +95,9 @@ def claim_format(client: Redis, new_id: str = "") -> str:
 
 def check_format(found: int, what: str) -> None:
     if found > FORMAT:
-        raise ArenaError(f"{what} is in format {found}, which needs a newer gin-arena.")
+        raise ArenaError(
+            f"{what} is in format {found}, which needs a newer gin-arena. Upgrade this one."
+        )
 
 
 def script(client: Redis, name: str) -> Callable[..., Any]:
@@ -141,15 +143,18 @@ def explained() -> Iterator[None]:
             ) from error
         if disk.is_full():  # a Redis that syncs every write exits when it cannot
             raise Unavailable(
-                f"{disk.FULL}, and Redis cannot be reached. {_PAUSED}: free some space."
+                f"{disk.FULL}, and Redis cannot be reached. {_PAUSED}. Free some space."
             ) from error
         raise Unavailable(f"Redis cannot be reached. {_PAUSED}.") from error
     except redis.ResponseError as error:
         said = str(error)
         if "maxmemory" in said:
-            raise Unavailable(f"Redis is full. {_PAUSED}: raise its maxmemory.") from error
+            raise Unavailable(f"Redis is full. {_PAUSED}. Raise its maxmemory setting.") from error
         if "No space left on device" in said:
-            raise Unavailable(f"Redis's disk is full. {_PAUSED}: free some space.") from error
+            raise Unavailable(f"Redis's disk is full. {_PAUSED}. Free some space.") from error
         if any(sign in said for sign in _READ_ONLY_SIGNS):
-            raise Unavailable(f"Redis is read-only. {_PAUSED}: check its disk and role.") from error
+            raise Unavailable(
+                f"Redis is read-only. {_PAUSED}. Check that it can write to its disk, and that it "
+                "is not a replica."
+            ) from error
         raise

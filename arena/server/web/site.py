@@ -79,7 +79,12 @@ async def _guard(request: Request, answer: Callable[[Request], Awaitable[Respons
     if request.method != "POST":
         response = await answer(request)
     elif not _is_from_this_site(request):
-        response = _failure(request, HTTPStatus.FORBIDDEN, "That form is not from this site.")
+        response = _failure(
+            request,
+            HTTPStatus.FORBIDDEN,
+            "That form is not from this site, so nothing was changed. Open the page here, and "
+            "send it again.",
+        )
     elif not length.isdecimal() or "transfer-encoding" in request.headers:
         response = _failure(request, HTTPStatus.LENGTH_REQUIRED, "A form must state its length.")
     elif int(length) > largest:
@@ -116,7 +121,11 @@ def _explain(request: Request, error: Exception) -> Response:
         return _failure(request, status, message)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        return _failure(request, HTTPStatus.BAD_REQUEST, f"{first['loc'][-1]}: {first['msg']}.")
+        return _failure(
+            request,
+            HTTPStatus.BAD_REQUEST,
+            f"The value of {first['loc'][-1]} is not valid. {first['msg']}.",
+        )
     return _failure(request, status_of(error), str(error))
 
 

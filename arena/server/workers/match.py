@@ -64,7 +64,7 @@ def play_match(context: WorkerContext, match_id: int) -> None:
             pass
         except Unavailable as error:
             failure = "" if context.stopping.is_set() else str(error)
-            log.warning("Match %d broke off, and costs no one: %s", match.id, error)
+            log.warning("Match %d broke off, and neither bot is blamed: %s", match.id, error)
         except Exception as error:
             failure = f"its worker failed with {type(error).__name__}"
             log.exception("Match %d failed.", match.id)

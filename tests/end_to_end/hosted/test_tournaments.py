@@ -126,7 +126,7 @@ def test_a_deadline_pins_versions_and_extensions_are_on_the_record(arena):
     assert before.competition.deadline == later.deadline
     assert [(entry.bot, entry.version) for entry in before.unranked][:1] == [("pinned", 2)]
     reach_deadline(arena, "final")
-    with pytest.raises(ArenaError, match="deadline stands"):
+    with pytest.raises(ArenaError, match="can no longer be moved"):
         arena.admin.call(arena.admin.admin.Extend, later)
     late = arena.connect("simple", token)
     eventually(lambda: "pinned to version 2" in late.log.read_text())

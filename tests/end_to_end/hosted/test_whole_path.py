@@ -57,7 +57,7 @@ def test_serve_refuses_before_it_makes_anything(tmp_path):
     )
     assert "redis-server is not installed" in refusal(no_redis)
     assert "ARENA_PORT" in refusal(run(tmp_path, "serve", "--data", "d", port="lots"))
-    assert "give both" in refusal(run(tmp_path, "serve", "--data", "d", "--tls-key", "k.pem"))
+    assert "Give both" in refusal(run(tmp_path, "serve", "--data", "d", "--tls-key", "k.pem"))
     elsewhere = run(tmp_path, "serve", "--data", "d", port=0, web_port=0, redis_url="unix:///no")
     assert "Redis cannot be reached" in refusal(elsewhere)
     assert list(tmp_path.iterdir()) == []

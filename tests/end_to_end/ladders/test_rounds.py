@@ -209,7 +209,7 @@ def test_a_bot_that_keeps_forfeiting_is_benched_and_comes_back(arena, tmp_path):
     let_the_scheduler_run(arena)
     assert games_and_forfeits() == (3 * 4, crashes())
     shown = " ".join(arena.run("ladder", "show", "strict", token=cyd).stdout.split())
-    assert "flaky is benched: It failed in 3 matches running" in shown
+    assert "flaky is benched: It failed in 3 matches in a row" in shown
     assert "private words" not in shown
     owner = arena.connection(cyd)
     assert "It forfeited game" in owner.call(owner.public.GetLog, Name(name="flaky")).text

@@ -157,6 +157,6 @@ def test_an_upload_that_waits_on_the_arena_says_why_and_can_be_left_behind(arena
     bots = "stuck", "simple", "random"
     arena.json("tournament", "create", "held-up", *bots, "--games", 2, "--deadline", "4s")
     [waiting] = eventually(lambda: arena.results("held-up").waiting)
-    assert "Version 1 of stuck awaits its trial" in waiting and "could not pull" in waiting
+    assert "Version 1 of stuck is waiting for its trial" in waiting and "could not pull" in waiting
     arena.json("tournament", "withdraw", "held-up", "stuck")
     assert arena.finished("held-up").games == 2

@@ -117,7 +117,7 @@ def test_a_promotion_counts_from_its_own_time(course):
     course.promote("Dee", "Ada", 2)
     course.promote("Ben", "Ben", 2)
     assert pairs(course.told("Ada").late) == [("Ada", 2)]
-    assert course.step().hold_ups == ["Version 2 of Cyd awaits its trial."]
+    assert course.step().hold_ups == ["Version 2 of Cyd is waiting for its trial."]
     course.passes(waiting)
     course.step()
     assert course.pinned() == {"Ada": 1, "Ben": 1, "Cyd": 2}

@@ -95,7 +95,7 @@ def test_a_roster_changes_nothing_until_its_preview_is_accepted(course):
         ({"games": "1.5"}, "whole number"),
         ({"games": "1e99"}, "must be a number"),
         ({"bank": "nan"}, "must be a number"),
-        ({"rules": "pyproject.toml"}, "rules are one of"),
+        ({"rules": "pyproject.toml"}, "rules must be one of"),
         ({"rule_changes": "targt=5"}, "targt"),
         ({"luck": "maybe"}, "off, show or rank"),
         ({"luck": "rank", "format": "knockout"}, "cannot be ranked by"),

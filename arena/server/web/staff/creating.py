@@ -103,7 +103,7 @@ def _tournament(form: Form) -> Creation:
 def _drafted(form: Form, kind: Kind) -> Competition:
     # read_rules would take anything else for the name of a file on the server.
     if (preset := form.text("rules")) not in PRESETS:
-        raise ArenaError(f"The rules are one of these: {', '.join(PRESETS)}.")
+        raise ArenaError(f"The rules must be one of these: {', '.join(PRESETS)}.")
     changes = [change.strip() for change in form.text("rule_changes").split(",") if change.strip()]
     clock = Clock(form.number("move_time", "The move time"), form.number("bank", "The time bank"))
     arena_chooses = kind == Kind.LADDER and not form.text("games")

@@ -35,7 +35,9 @@ def put_in(form: StaffForm) -> Response:
             raise ArenaError("Tick the students who belong in the team.")
         exists = name and name.casefold() in map(str.casefold, _students_by_team(visit))
         team = (teams.join if exists else teams.create)(visit.store, visit.caller, name, chosen)
-        return redirect("/staff/teams", f"{team.name} now has {len(team.members)} in it.")
+        return redirect(
+            "/staff/teams", f"{team.name} now has these members: {', '.join(team.members)}."
+        )
     return all_teams(visit)
 
 

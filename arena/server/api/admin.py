@@ -10,6 +10,7 @@ from arena.enums import Kind, Role
 from arena.errors import ArenaError
 from arena.server.api.calls import Calls, Context, in_thread, next_chunk, streamed, unary
 from arena.server.service import (
+    backups,
     competitions,
     exports,
     ladders,
@@ -104,11 +105,11 @@ class AdminService(Calls):
 
     @streamed
     def Backup(self, caller: Caller, _: Empty) -> Iterator[pb.Chunk]:
-        return (pb.Chunk(data=data) for data in exports.back_up(self.store, caller))
+        return (pb.Chunk(data=data) for data in backups.back_up(self.store, caller))
 
     async def Restore(self, chunks: AsyncIterator[pb.Chunk], context: Context) -> pb.Restored:
         async with self.answering(context) as caller:
-            await in_thread(exports.check_restorable, self.store, caller)
+            await in_thread(backups.check_restorable, self.store, caller)
             with TemporaryFile() as file:
                 await self.receive(caller, await next_chunk(chunks), chunks, file, inf)
-                return pb.Restored(games=await in_thread(exports.restore, self.store, caller, file))
+                return pb.Restored(games=await in_thread(backups.restore, self.store, caller, file))

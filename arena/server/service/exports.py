@@ -1,9 +1,8 @@
-"""Whole files: standings, backups, and the sources of uploaded bots."""
+"""The files that staff and teams download: standings, and the sources of uploaded bots."""
 
 from collections.abc import Iterator
 from functools import partial
 from tempfile import TemporaryFile
-from typing import IO
 from zipfile import ZipFile
 
 from arena.competitions.export import to_csv
@@ -12,11 +11,10 @@ from arena.competitions.tie_breaks import TIE_BREAKS
 from arena.enums import BotKind, Kind, State, VersionState
 from arena.errors import ArenaError, NotFound
 from arena.server.service.access import Caller
-from arena.server.service.bots import find_bot
+from arena.server.service.bots import find_bot, find_version
 from arena.server.service.competitions import find_competition
-from arena.server.service.losses import settle_by_restore
 from arena.server.service.results import results
-from arena.server.store import Store, backup
+from arena.server.store import Store
 from arena.v1.things_pb2 import Entry, Standing
 
 _PUBLIC_COLUMNS = ["rank", "bot", "version", "games", "wins", "losses", "draws", "forfeits"]
@@ -42,32 +40,6 @@ def standings_csv(store: Store, caller: Caller, name: str, kind: str = "") -> st
     return to_csv(rows, columns + ["adjusted_share"] * bool(found.competition.luck_model))
 
 
-def back_up(store: Store, caller: Caller) -> Iterator[bytes]:
-    caller.as_admin()
-    return backup.back_up(store)
-
-
-def check_restorable(store: Store, caller: Caller) -> None:
-    caller.as_admin()
-    own_bots = any(bot.kind != BotKind.HOUSE for bot in store.bots.all())
-    if own_bots or store.competitions.all() or len(store.people.members.all()) > 1:
-        advice = (
-            " Save what is left with `arena admin backup`, stop the arena, and start it again "
-            "with an empty Redis and the same data folder."
-        )
-        raise ArenaError(
-            "A backup can only be restored into a new, empty arena."
-            + (advice if store.receipts.loss() else "")
-        )
-
-
-def restore(store: Store, caller: Caller, file: IO[bytes]) -> int:
-    check_restorable(store, caller)
-    games = backup.restore(store, file)
-    settle_by_restore(store, caller)
-    return games
-
-
 def source(store: Store, caller: Caller, name: str, version: int = 0) -> tuple[str, bytes]:
     """A name for the file, and the zip of one version, by default the newest that is kept."""
     caller.as_member()
@@ -78,8 +50,7 @@ def source(store: Store, caller: Caller, name: str, version: int = 0) -> tuple[s
     states = {each.number: each.state for each in store.bots.versions(bot.name).all()}
     kept = [number for number, state in states.items() if state != VersionState.FAILED]
     version = version or max(kept or states)
-    if version not in states:
-        raise NotFound(f"{bot.name} has no version {version}. Its latest is {bot.versions}.")
+    find_version(store, bot, version)
     if not (zipped := store.bots.source(bot.name, version)):
         raise NotFound(f"Version {version} of {bot.name} failed its trial, so it was not kept.")
     return f"{bot.name}-v{version}.zip", zipped

@@ -5,7 +5,7 @@ from pathlib import Path
 from arena.enums import LIVE_STATES
 from arena.errors import ArenaError
 from arena.server.service.access import Caller
-from arena.server.service.ruling_record import record_ruling
+from arena.server.service.ruling_record import record_ruling, required_reason
 from arena.server.store import Store, keys
 from arena.server.store.connection import Redis
 from arena.server.store.matches import Signal
@@ -32,8 +32,7 @@ def hold_notice(store: Store) -> str | None:
 
 def accept_loss(store: Store, caller: Caller, reason: str, public: bool = False) -> Ruling:
     caller.as_admin()
-    if not reason.strip():
-        raise ArenaError("Give a reason, for the record.")
+    required_reason(reason)
     if ruling := _end_hold(store, caller, reason, public, restored=False):
         return ruling
     raise ArenaError("Play is not on hold, so there is no loss to accept.")

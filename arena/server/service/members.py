@@ -3,12 +3,12 @@
 import secrets
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from importlib.metadata import version
 
 from arena.address import Address
 from arena.competitions.ownership import give_to, is_staff
 from arena.enums import Role
 from arena.errors import ArenaError, Duplicate, Forbidden, OverLimit
+from arena.replays.format import arena_version
 from arena.server.service import team_entries, teams, tokens
 from arena.server.service.access import Caller
 from arena.server.service.directory import Directory, changing_people
@@ -26,7 +26,7 @@ FIRST_ADMIN = "admin"
 
 def describe(store: Store, caller: Caller, address: Address) -> Description:
     return Description(
-        version=version("gin-arena"),
+        version=arena_version(),
         policy=store.people.policy(),
         member=caller.member,
         bot=caller.bot,

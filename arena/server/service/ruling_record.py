@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from arena.competitions.ownership import team_key
-from arena.errors import OverLimit
+from arena.errors import ArenaError, OverLimit
 from arena.server.service.access import Caller
 from arena.server.service.limits import LONGEST_REASON
 from arena.server.store import Store
@@ -43,6 +43,12 @@ def record_ruling(
     store.rulings.details.put(recorded.id, details, batch)
     recorded.reason, recorded.by_shared_account = ruling.reason, _by_shared_account(recorded)
     return recorded
+
+
+def required_reason(reason: str) -> str:
+    if not reason.strip():
+        raise ArenaError("Give a reason, which is kept in the record of rulings.")
+    return reason
 
 
 def rulings_for(store: Store, caller: Caller, competition: str = "") -> list[Ruling]:

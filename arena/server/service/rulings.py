@@ -10,7 +10,7 @@ from arena.server.service.access import Caller
 from arena.server.service.bots import find_bot, take_out_of_play
 from arena.server.service.competitions import find_competition, reopen, set_state
 from arena.server.service.directory import Directory
-from arena.server.service.ruling_record import record_ruling, rulings_for
+from arena.server.service.ruling_record import record_ruling, required_reason, rulings_for
 from arena.server.store import Store
 from arena.server.store.connection import Redis
 from arena.server.store.table import atomically
@@ -50,7 +50,7 @@ def void_match(
             action="void",
             competition=match.competition,
             detail=f"match {match.id}, {first} against {second}, was voided with its {games} games",
-            reason=_given(reason),
+            reason=required_reason(reason),
             public=public,
             bots=[first, second],
         )
@@ -74,7 +74,7 @@ def disqualify(
     With `team`, so are the team's other bots, and its members can enter no new ones.
     """
     admin = caller.as_admin()
-    _given(reason)
+    required_reason(reason)
 
     def write(batch: Redis) -> Ruling:
         named, people = find_bot(store, name), Directory(store)
@@ -181,9 +181,3 @@ def _strike(
     for match in store.matches.unfinished(place.name):
         if any(player.name in ruling.bots for player in match.players):
             before.matches.append(match)
-
-
-def _given(reason: str) -> str:
-    if not reason.strip():
-        raise ArenaError("Give a reason, for the record.")
-    return reason

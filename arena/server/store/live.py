@@ -95,9 +95,6 @@ class Live:
         """Take a lease that expires. False if it is held already, unless this is to `renew` it."""
         return bool(self._redis.set(keys.lease(name), 1, px=int(seconds * 1000), nx=not renew))
 
-    def is_leased(self, name: str) -> bool:
-        return bool(self._redis.exists(keys.lease(name)))
-
     def leased(self, names: Sequence[str]) -> set[str]:
         held = self._redis.mget(map(keys.lease, names)) if names else []
         return {name for name, value in zip(names, held, strict=True) if value}

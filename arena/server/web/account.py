@@ -1,6 +1,5 @@
-"""Signing in, and what a member does with their bots."""
+"""A member's account page, and the forms that add bots and put them on ladders."""
 
-import re
 from http import HTTPStatus
 
 from fastapi import APIRouter, Response
@@ -8,73 +7,19 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 from starlette.datastructures import UploadFile
 
-from arena.address import Address
 from arena.enums import Kind, VersionState
 from arena.errors import ArenaError
-from arena.server.service import bots, competitions, members, tokens, uploads
-from arena.server.service.access import identify
+from arena.server.service import bots, competitions, tokens, uploads
 from arena.server.service.submitting import ways_to_submit
 from arena.server.web.forms import Field, redirect
 from arena.server.web.home import members_home
 from arena.server.web.rendering import render
-from arena.server.web.visits import DoorVisit, Visit, Visitor
-from arena.v1.arena_pb2 import Credential, TokenChange
+from arena.server.web.visits import Visit, Visitor
+from arena.v1.arena_pb2 import TokenChange
 
 router = APIRouter()
 
 UPLOAD_PATH = "/account/upload"
-_SIGNED_IN_SECONDS = 90 * 24 * 3600
-_OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
-
-
-@router.get("/sign-in")
-def sign_in_form(visit: DoorVisit, then: str = "") -> HTMLResponse:
-    return _door(visit, then)
-
-
-@router.post("/sign-in")
-def sign_in(visit: DoorVisit, token: Field = "", then: Field = "") -> Response:
-    try:
-        typed = token.strip().removeprefix("arena login")
-        token = Address.parse(typed).token if "@" in typed else typed.strip()
-        if not token:
-            raise ArenaError("Paste your invite or your token.")
-        identify(visit.store, token).as_member()
-    except ArenaError as error:
-        return _door(visit, then, str(error))
-    return _signed_in(visit, redirect(then if _OWN_PATH.fullmatch(then) else "/"), token)
-
-
-@router.get(tokens.LINK_PATH)
-def welcome(visit: DoorVisit) -> HTMLResponse:
-    """Opening a sign-in link changes nothing, because mail scanners open links too."""
-    return render(visit.request, "welcome")
-
-
-@router.post(tokens.LINK_PATH)
-def use_link(visit: DoorVisit, link: Field = "") -> Response:
-    code = "".join(link.split()).rpartition("#")[2]
-    try:
-        credential = tokens.use_link(visit.store, visit.site.address, code)
-    except ArenaError as error:
-        return _door(visit, "", str(error))
-    return _show_invite(visit, credential)
-
-
-@router.post("/register")
-def register(visit: DoorVisit, name: Field = "") -> Response:
-    try:
-        credential = members.register(visit.store, visit.site.address, name)
-    except ArenaError as error:
-        return _door(visit, "", str(error))
-    return _show_invite(visit, credential)
-
-
-@router.post("/sign-out")
-def sign_out(visit: DoorVisit) -> Response:
-    response = redirect("/")
-    response.delete_cookie(visit.site.cookie)
-    return response
 
 
 @router.get("/account")
@@ -162,28 +107,3 @@ def _account(visit: Visitor, problem: str = "", name: str = "") -> HTMLResponse:
         problem=problem,
         name=name,
     )
-
-
-def _door(visit: Visitor, then: str, problem: str = "") -> HTMLResponse:
-    policy = members.describe(visit.store, visit.caller, visit.site.address).policy
-    status = HTTPStatus.BAD_REQUEST if problem else HTTPStatus.OK
-    return render(visit.request, "sign_in", status, policy=policy, then=then, problem=problem)
-
-
-def _show_invite(visit: Visitor, credential: Credential) -> Response:
-    visit.request.state.caller = identify(visit.store, credential.token)
-    page = render(visit.request, "credential", credential=credential)
-    return _signed_in(visit, page, credential.token)
-
-
-def _signed_in(visit: Visitor, response: Response, token: str) -> Response:
-    origin = visit.request.headers.get("origin", "")  # a proxy may be what speaks HTTPS
-    response.set_cookie(
-        visit.site.cookie,
-        token,
-        _SIGNED_IN_SECONDS,
-        httponly=True,
-        samesite="lax",
-        secure=origin.startswith("https:"),
-    )
-    return response

@@ -12,6 +12,7 @@ from arena.replays.format import expand, hosted_facts
 from arena.server.service import competitions, exports, games
 from arena.server.web import wheel
 from arena.server.web.queries import WantedGames
+from arena.server.web.rendering import attachment
 from arena.server.web.visits import DoorVisit, Visit
 from arena.v1.arena_pb2 import Downloaded
 
@@ -28,20 +29,24 @@ def _transfer(visit: Visit) -> Iterator[None]:
 def standings(visit: Visit, name: str) -> Response:
     name = competitions.find_competition(visit.store, name).name
     text = exports.standings_csv(visit.store, visit.caller, name)
-    return Response(text.encode("utf-8-sig"), media_type="text/csv", headers=_as(f"{name}.csv"))
+    return Response(
+        text.encode("utf-8-sig"), media_type="text/csv", headers=attachment(f"{name}.csv")
+    )
 
 
 @router.get("/replays/{game_id}.jsonl")
 def replay(visit: Visit, game_id: str) -> Response:
     found = games.replay(visit.store, visit.caller, game_id)
-    headers = _as(f"{found['id']}.jsonl")
+    headers = attachment(f"{found['id']}.jsonl")
     return Response(as_line(found) + "\n", media_type="application/jsonl", headers=headers)
 
 
 @router.get("/replays.jsonl.gz", dependencies=[Depends(_transfer)])
 def replays(visit: Visit, wanted: WantedGames) -> Response:
     lines = _compressed(games.download(visit.store, visit.caller, wanted))
-    return StreamingResponse(lines, media_type="application/gzip", headers=_as("replays.jsonl.gz"))
+    return StreamingResponse(
+        lines, media_type="application/gzip", headers=attachment("replays.jsonl.gz")
+    )
 
 
 @router.get("/{name}.whl")
@@ -58,7 +63,3 @@ def _compressed(batches: Iterator[Downloaded]) -> Iterator[bytes]:
         lines = (as_line(expand(facts, record)) + "\n" for record in batch.games.games)
         yield packer.compress("".join(lines).encode())
     yield packer.flush()
-
-
-def _as(filename: str) -> dict[str, str]:
-    return {"Content-Disposition": f'attachment; filename="{filename}"'}

@@ -27,7 +27,7 @@ def _when(moment: Timestamp | int, relative: bool = False) -> Markup:
     return element.format(at, " data-relative" * relative, at)
 
 
-def _link(path: str, **query: object) -> str:
+def _link(path: str, /, **query: object) -> str:
     given = urlencode({name: value for name, value in query.items() if value})
     return f"{path}?{given}" if given else path
 
@@ -85,3 +85,8 @@ def render(
     if confirmation:
         response.delete_cookie(CONFIRMATION_COOKIE)
     return response
+
+
+def attachment(filename: str) -> dict[str, str]:
+    """The headers of a download. Only checked names may go into `filename`."""
+    return {"Content-Disposition": f'attachment; filename="{filename}"'}

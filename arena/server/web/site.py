@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
-from importlib.metadata import version
 from urllib.parse import urlencode, urlsplit
 
 from fastapi import FastAPI, Request, Response
@@ -14,6 +13,7 @@ from starlette.exceptions import HTTPException
 from arena import errors, viewer
 from arena.address import Address
 from arena.packaging.archive import LARGEST_ARCHIVE
+from arena.replays.format import arena_version
 from arena.server.service.limits import Throttle
 from arena.server.store import Store
 from arena.server.web import (
@@ -28,6 +28,7 @@ from arena.server.web import (
     pages,
     presentation,
     rounds,
+    sign_in,
     staff,
     team_forms,
     tv,
@@ -36,6 +37,22 @@ from arena.server.web.forms import status_of
 from arena.server.web.rendering import render
 from arena.server.web.visits import Site, recognise
 
+_PAGE_ROUTERS = (
+    home.router,
+    team_forms.router,
+    game_lists.router,
+    game_page.router,
+    sign_in.router,
+    account.router,
+    downloads.router,
+    metrics.router,
+    pages.router,
+    staff.router,
+    presentation.router,
+    rounds.router,
+    tv.router,
+    manual_pages.router,
+)
 _LARGEST_FORM = 16 << 10
 _HEADERS = {
     "Content-Security-Policy": (
@@ -49,20 +66,10 @@ _HEADERS = {
 
 def create_site(store: Store, address: Address, throttle: Throttle) -> FastAPI:
     # FastAPI's own documentation pages would load their scripts from elsewhere.
-    app = FastAPI(title="Gin Arena", version=version("gin-arena"), docs_url=None, redoc_url=None)
+    app = FastAPI(title="Gin Arena", version=arena_version(), docs_url=None, redoc_url=None)
     app.state.site = Site(store, address, throttle)
     app.include_router(json_routes.router)
-    for router in (home.router, team_forms.router, game_lists.router, game_page.router):
-        app.include_router(router, include_in_schema=False)
-    for router in (account.router, downloads.router, metrics.router, pages.router):
-        app.include_router(router, include_in_schema=False)
-    for router in (
-        staff.router,
-        presentation.router,
-        rounds.router,
-        tv.router,
-        manual_pages.router,
-    ):
+    for router in _PAGE_ROUTERS:
         app.include_router(router, include_in_schema=False)
     app.mount("/static/viewer", StaticFiles(directory=str(viewer.STATIC)))
     app.mount("/static", StaticFiles(packages=[("arena.server.web", "static")]))

@@ -17,6 +17,7 @@ from arena.v1.things_pb2 import Part
 
 T = TypeVar("T")
 RETRY_SECONDS = 0.5
+STOPPING = "The worker is stopping."
 
 log = logging.getLogger(__name__)
 

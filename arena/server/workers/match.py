@@ -26,7 +26,7 @@ from arena.server.store.matches import Replaced, Signal
 from arena.server.store.periodic import repeating
 from arena.server.workers.attendance import AttendanceSheet, forfeiter
 from arena.server.workers.blame import machine_fault
-from arena.server.workers.context import WorkerContext
+from arena.server.workers.context import STOPPING, WorkerContext
 from arena.server.workers.match_bots import MatchBots
 from arena.server.workers.seeded_deals import deal_seed, seeded_secret
 from arena.v1.lobby_pb2 import Seat
@@ -40,7 +40,6 @@ TURN_SECONDS = 60  # of starting games, after which other matches get their turn
 PATIENCE_SECONDS = 10
 _RENEW_SECONDS = 0.5
 _CPU_PATIENCE = 1.0
-_STOPPING = "The worker is stopping."
 
 log = logging.getLogger(__name__)
 
@@ -182,7 +181,7 @@ class _HostedAttempt:
                 for records in attempt.play(fixtures):
                     if self._context.stopping.is_set():
                         # Whatever stops the worker may have killed its bots too.
-                        raise Unavailable(_STOPPING)
+                        raise Unavailable(STOPPING)
                     if counted := self._games_that_count(attempt, records):
                         self._annotate(counted)
                         self._context.persistently(
@@ -260,7 +259,7 @@ class _HostedAttempt:
 
     def _renew(self, number: int) -> None:
         if self._context.stopping.is_set():
-            return self._break_off(Unavailable(_STOPPING))
+            return self._break_off(Unavailable(STOPPING))
         if self._attempt and time.monotonic() - self._began > TURN_SECONDS:
             self._attempt.drain()
         try:

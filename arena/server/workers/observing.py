@@ -9,7 +9,7 @@ from arena.competitions.thinking import seconds_a_hand
 from arena.errors import ArenaError, Unavailable
 from arena.seating.questioning import moves_in
 from arena.server.store.bots import player_id
-from arena.server.workers.context import WorkerContext
+from arena.server.workers.context import STOPPING, WorkerContext
 from arena.server.workers.stored_log import StoredLog
 from arena.v1.storage_pb2 import Observation
 from arena.v1.things_pb2 import Player
@@ -36,7 +36,7 @@ def observe(
     except ArenaError as error:
         log.warning("The moves of %s could not be noted: %s", player.name, error)
     if context.stopping.is_set():
-        raise Unavailable("The worker is stopping.")
+        raise Unavailable(STOPPING)
     observation = Observation(
         positions=positions_digest(),
         moves=bytes(moves),

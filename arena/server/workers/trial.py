@@ -15,7 +15,7 @@ from arena.server.store.bots import delay_lease, player_id, trial_lease
 from arena.server.store.connection import explained
 from arena.server.store.periodic import repeating
 from arena.server.workers.blame import machine_fault
-from arena.server.workers.context import WorkerContext
+from arena.server.workers.context import STOPPING, WorkerContext
 from arena.server.workers.observing import observe
 from arena.server.workers.stored_log import StoredLog
 from arena.v1.things_pb2 import Player
@@ -30,7 +30,6 @@ _LEASE_SECONDS = 8
 _DELAY_SECONDS = 30
 _CPU_PATIENCE = 120
 _OPPONENT = "The opponent"  # no bot can have this name
-_STOPPING = "The worker is stopping."
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +48,7 @@ def try_upload(context: WorkerContext, player: Player) -> None:
             verdict = partial(uploads.pass_trial, store, player, built, cpus)
         except BotFailed as error:
             if context.stopping.is_set():  # whatever stops the worker may have killed the bot too
-                return _delay(context, player, _STOPPING)
+                return _delay(context, player, STOPPING)
             if fault := machine_fault(error, context.sandbox, bot_log.text()):
                 return _delay(context, player, fault)
             said = "\n".join(filter(None, [bot_log.text(), str(error)]))
@@ -100,7 +99,7 @@ def _play(context: WorkerContext, entrants: Entrants) -> list[GameRecord]:
     with closing(play_games(entrants, _TERMS, most_lanes=1)) as games:
         for match, record in games:
             if context.stopping.is_set():
-                raise Unavailable(_STOPPING)
+                raise Unavailable(STOPPING)
             if ENDINGS[record.ending].is_forfeit:
                 loser = match.by_seat(record.number)[1 - record.winner]["name"]
                 raise EntrantFailed(loser, f"{loser} forfeited a trial game: it {record.reason}.")

@@ -82,7 +82,7 @@ def test_an_upload_waits_out_each_fault_of_the_arena_and_then_passes(arena, cont
         store.live.release_lease(delay_lease(player))
         version = tried(context, player)
         assert version.state == "pending" and why in version.error
-        assert store.bots.source("good", 1) and store.live.is_leased(delay_lease(player))
+        assert store.bots.source("good", 1) and store.live.leased([delay_lease(player)])
 
     for how, why in ("cannot start", "a damaged installation"), ("crashes", "The opponent forfeit"):
         with pytest.MonkeyPatch.context() as patch:

@@ -3,6 +3,7 @@ from itertools import combinations
 
 import pytest
 
+from arena.competitions.ownership import team_key
 from arena.competitions.pairing import PLACEMENT_GAMES
 from arena.server.service.access import Caller
 from arena.server.service.bots import bot_details
@@ -161,12 +162,14 @@ def test_versions_are_rated_apart_and_go_first_once_a_day(arena, tmp_path):
     at_rest(arena, "versions")
     second = row(arena, "versions", "adas")
     kill(process)
-    store.live.release_lease(placement_lease("versions", "Ada"))  # the next day
+    placed_today = placement_lease("versions", team_key(store.bots.get("adas")))
+    assert store.live.leased([placed_today])
+    store.live.release_lease(placed_today)  # the next day
     connect(arena, tmp_path, token)
     eventually(lambda: row(arena, "versions", "adas").version == 1)
     back = row(arena, "versions", "adas")
     assert (back.wins, back.losses) == (first.wins, first.losses)
-    assert not store.live.is_leased(placement_lease("versions", "Ada")), "it was placed already"
+    assert not store.live.leased([placed_today]), "it was placed already"
     assert (
         record(store, Caller(), bot_details(store, Caller(), "adas")).by_version[2].games
         == second.games

@@ -10,7 +10,16 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from arena.address import Address
 from arena.errors import ArenaError, Forbidden
 from arena.server.scheduling import planner
-from arena.server.service import bots, competitions, exports, ladders, members, teams, tournaments
+from arena.server.service import (
+    backups,
+    bots,
+    competitions,
+    exports,
+    ladders,
+    members,
+    teams,
+    tournaments,
+)
 from arena.server.service.access import Caller, identify
 from arena.server.service.applying import apply
 from arena.server.service.extensions import extend_for
@@ -194,10 +203,10 @@ def test_a_finished_tournament_plays_what_undone_rulings_had_stopped(course):
     assert course.table("cup")[:2] == ("finished", 0)
 
     # It all has to be in a backup, even the matches that never played a game.
-    backup = BytesIO(b"".join(exports.back_up(course.store, course.prof)))
+    backup = BytesIO(b"".join(backups.back_up(course.store, course.prof)))
     prof = course.prof
     course.store.redis.flushall()
-    exports.restore(course.store, prof, backup)
+    backups.restore(course.store, prof, backup)
     assert course.latest().reason == SECRET
 
     for ruling, games in zip(made, (0, 4, 12), strict=True):

@@ -5,7 +5,8 @@ from fastapi.responses import HTMLResponse
 
 from arena.server.service import announcements
 from arena.server.web.forms import redirect
-from arena.server.web.staff.answers import paged, staff_page
+from arena.server.web.paging import paged
+from arena.server.web.staff.answers import staff_page
 from arena.server.web.staff.forms import StaffForm, StaffVisit
 from arena.server.web.visits import Visitor
 

@@ -21,7 +21,8 @@ from arena.server.service import (
 )
 from arena.server.service.snapshots import format_of
 from arena.server.web.forms import redirect
-from arena.server.web.staff.answers import attachment, staff_page
+from arena.server.web.rendering import attachment
+from arena.server.web.staff.answers import staff_page
 from arena.server.web.staff.forms import AdminForm, Form, StaffForm, StaffVisit
 
 router = APIRouter(prefix="/staff/competitions/{name}")

@@ -7,7 +7,9 @@ from fastapi.responses import HTMLResponse
 
 from arena.course.gradebook import GradebookFormat
 from arena.server.service import competitions, grades, similar
-from arena.server.web.staff.answers import attachment, matches, paged, staff_page
+from arena.server.web.paging import paged
+from arena.server.web.rendering import attachment
+from arena.server.web.staff.answers import matches, staff_page
 from arena.server.web.staff.forms import StaffForm, StaffVisit
 from arena.v1.grading_pb2 import GradesRequest
 

@@ -12,7 +12,8 @@ from arena.course.roster import MAX_BYTES
 from arena.errors import ArenaError
 from arena.proto_json import as_document
 from arena.server.service import members, rosters, tokens
-from arena.server.web.staff.answers import matches, paged, staff_page
+from arena.server.web.paging import paged
+from arena.server.web.staff.answers import matches, staff_page
 from arena.server.web.staff.forms import AdminForm, AdminVisit, Form, StaffForm, StaffVisit
 from arena.server.web.visits import Visitor
 from arena.v1.arena_pb2 import Credential

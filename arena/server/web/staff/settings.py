@@ -5,10 +5,11 @@ import time
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse, StreamingResponse
 
-from arena.server.service import announcements, exports, members
+from arena.server.service import announcements, backups, members
 from arena.server.service.limits import LARGEST_TEAM, MOST_ANALYSES_A_DAY
 from arena.server.web.forms import redirect
-from arena.server.web.staff.answers import attachment, staff_page
+from arena.server.web.rendering import attachment
+from arena.server.web.staff.answers import staff_page
 from arena.server.web.staff.forms import AdminForm, AdminVisit
 from arena.v1.announcements_pb2 import AboutChange
 from arena.v1.arena_pb2 import PolicyChange
@@ -56,6 +57,6 @@ def set_policy(form: AdminForm) -> Response:
 @router.post("/backup")
 def back_up(form: AdminForm) -> Response:
     """It is a POST so that no other site can make a browser fetch the arena's keys."""
-    chunks = exports.back_up(form.visit.store, form.visit.caller)
+    chunks = backups.back_up(form.visit.store, form.visit.caller)
     headers = attachment(time.strftime("arena-%Y-%m-%d.backup", time.gmtime()))
     return StreamingResponse(chunks, media_type="application/octet-stream", headers=headers)

@@ -11,7 +11,9 @@ from arena.enums import BotKind
 from arena.errors import NotFound
 from arena.server.service import bots, exports, submissions
 from arena.server.service.names import quoted
-from arena.server.web.staff.answers import attachment, matches, paged, staff_page
+from arena.server.web.paging import paged
+from arena.server.web.rendering import attachment
+from arena.server.web.staff.answers import matches, staff_page
 from arena.server.web.staff.forms import StaffVisit
 
 router = APIRouter(prefix="/staff")

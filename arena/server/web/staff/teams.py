@@ -10,7 +10,8 @@ from arena.errors import ArenaError
 from arena.server.service import members, teams
 from arena.server.service.names import member_name
 from arena.server.web.forms import redirect
-from arena.server.web.staff.answers import paged, staff_page
+from arena.server.web.paging import paged
+from arena.server.web.staff.answers import staff_page
 from arena.server.web.staff.forms import StaffForm, StaffVisit
 from arena.server.web.visits import Visitor
 from arena.v1.things_pb2 import Member

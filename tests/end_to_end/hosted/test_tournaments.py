@@ -140,7 +140,7 @@ def test_one_per_member_takes_the_chosen_bot_or_else_the_latest(arena):
     cat, dan = arena.add_member("Cat"), arena.add_member("Dan")
     for name, owner in ("cat1", cat), ("cat2", cat), ("dan1", dan), ("dan2", dan):
         arena.submit_remote(name, owner)
-    with pytest.raises(ArenaError, match="both Cat's"):
+    with pytest.raises(ArenaError, match="both belong to Cat"):
         arena.create("tournament", "one", "cat1", "cat2", one_per_member=True)
     arena.create("tournament", "one", one_per_member=True, deadline=in_seconds(600), **SHORT)
     chooser = arena.connection(cat)

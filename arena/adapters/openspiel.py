@@ -1,4 +1,4 @@
-"""Runs an OpenSpiel bot or policy, on a state rebuilt from the seat's view at every decision."""
+"""This adapter lets a bot or a policy that was written for OpenSpiel play in the arena."""
 
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -27,19 +27,29 @@ _OUR_CARD = {_THEIR_ID[card.id]: card for card in DECK}
 
 
 class OpenSpielBot(Bot):
-    """Override `make_player`. The cards that the seat cannot see are dealt at random."""
+    """Extend this class and override `make_player` to enter an OpenSpiel player.
+
+    For each decision, the adapter deals the hidden cards at random, restarts the player, and tells
+    it the whole hand so far. docs/training.md lists where OpenSpiel's rules differ.
+    """
 
     def make_player(self, game: Any, player_id: int) -> Any:
-        """A `pyspiel.Bot`, or a policy with `action_probabilities`. Player 1 is the dealer.
+        """Return a `pyspiel.Bot`, or a policy with `action_probabilities`, for OpenSpiel's `game`.
 
-        Within a game it is called once for each player id and knock limit that comes up.
+        `player_id` is 1 for the dealer and 0 for the other player. Within a game, this is called
+        once for each player id and knock limit that comes up.
         """
         raise NotImplementedError(f"{type(self).__name__} has no make_player method")
 
     def take_upcard(self, view: View) -> bool:
+        """Ask the OpenSpiel player whether to take the upcard. You need not override this."""
         return bool(_step(*self.__position(view)) == _TAKE)
 
     def discard(self, view: View) -> Card:
+        """Ask the OpenSpiel player for its discard.
+
+        If it throws back an upcard and the rules forbid that, discard for the least deadwood.
+        """
         player, state = self.__position(view)
         action = _step(player, state)
         self.__knocks = bool(action == _GIN.KNOCK_ACTION)
@@ -52,9 +62,13 @@ class OpenSpielBot(Bot):
         return card
 
     def knock(self, view: View, discard: Card) -> bool:
+        """Return whether the OpenSpiel player knocked when it chose its discard."""
         return self.__knocks
 
     def spread(self, view: View, discard: Card) -> list[CardSet] | None:
+        """Return the melds that the OpenSpiel player laid down, or None if its discard was
+        replaced.
+        """
         return self.__melds
 
     @cached_property

@@ -1,6 +1,7 @@
-"""Gymnasium environments in which a learner plays a chosen opponent. See docs/training.md.
+"""In these Gymnasium environments, a learner plays an opponent of your choice.
 
-Importing this registers `GinRummy-v0`, and `gymnasium.make("arena.gym:GinRummy-v0")` imports it.
+Make one with `gymnasium.make("arena.gym:GinRummy-v0")`, or many games at once with
+`gymnasium.make_vec` and the same name. See docs/training.md.
 """
 
 try:

@@ -15,13 +15,19 @@ from arena.training.batch import Episode
 
 
 class GinRummyGymEnv(Env[NDArray[np.float32], SupportsIndex]):
-    """A step is one move of the learner's, and all of the opponent's that follow it.
+    """This is a Gymnasium environment in which a learner plays one game against an opponent.
 
-    The info has `action_mask`, `hidden` (for a critic), `seat` and `illegal_move`. An action
-    outside the mask loses the episode, as it would lose a game in the arena.
+    `opponent` is a sample bot's name, a `Policy`, a `Bot` class, a path, what `load_bot` returns,
+    or a function from observations and masks to moves. `rules` is a preset's name or a `Rules`. An
+    `episode` is a "game", which pays 1 or -1, or a "hand", which pays plus or minus its points.
+    `seat` is the learner's seat, and None picks one at random for each episode.
+
+    Observations and actions are those of `arena.training.encode`. The info has `action_mask`,
+    `hidden` (as in `Batch.hidden`), `seat` and `illegal_move`.
     """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
+    """Gymnasium reads the render modes from here."""
 
     def __init__(
         self,
@@ -38,6 +44,10 @@ class GinRummyGymEnv(Env[NDArray[np.float32], SupportsIndex]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.float32], dict[str, Any]]:
+        """Start an episode, and return the observation and the info for the learner's first move.
+
+        A seed fixes this episode and all that follow it. `options` is ignored.
+        """
         super().reset(seed=seed)
         self._episodes.start(self.np_random)
         return self._observe()
@@ -45,6 +55,12 @@ class GinRummyGymEnv(Env[NDArray[np.float32], SupportsIndex]):
     def step(
         self, action: SupportsIndex
     ) -> tuple[NDArray[np.float32], float, bool, bool, dict[str, Any]]:
+        """Make the learner's move, and then the opponent's until it is the learner's turn again.
+
+        This returns the observation, the reward, whether the episode has ended, False (since no
+        episode is truncated) and the info. An action outside the mask loses the episode, as it
+        would lose a game in the arena.
+        """
         if self._episodes.over[0]:
             raise ResetNeeded("No episode is under way. Call reset() to begin one.")
         [reward] = self._episodes.step(np.asarray(action).reshape(-1))
@@ -52,11 +68,11 @@ class GinRummyGymEnv(Env[NDArray[np.float32], SupportsIndex]):
         return observation, float(reward), bool(self._episodes.over[0]), False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """The legal moves, under the name that sb3-contrib looks for."""
+        """Return whether each move is legal. sb3-contrib looks for a method with this name."""
         return self._episodes.masks.flatten()
 
     def render(self) -> Any:
-        """In `ansi` mode, the cards as text, with both hands face up."""
+        """Return the cards as text with both hands face up, or None unless the mode is `ansi`."""
         if self.render_mode != "ansi":
             return None
         observation, info = self._observe()

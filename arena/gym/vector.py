@@ -18,9 +18,14 @@ from arena.training.batch import Episode
 
 
 class GinRummyVectorEnv(VectorEnv[NDArray[np.float32], ArrayLike, NDArray[Any]]):
-    """`num_envs` games like that of GinRummyGymEnv, in one process and with one call a step."""
+    """This is a Gymnasium vector environment that steps `num_envs` games in one call.
+
+    The other arguments are those of `GinRummyGymEnv`, and `autoreset_mode` is one of Gymnasium's.
+    By default a finished game starts afresh at the next step, which ignores that game's action.
+    """
 
     metadata = {"render_modes": [], "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+    """Gymnasium reads the autoreset mode from here."""
 
     def __init__(
         self,
@@ -43,7 +48,10 @@ class GinRummyVectorEnv(VectorEnv[NDArray[np.float32], ArrayLike, NDArray[Any]])
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.float32], dict[str, Any]]:
-        """One seed fixes every game. `options={"reset_mask": rows}` resets only those games."""
+        """Start new episodes, and return the observations and the info. One seed fixes every game.
+
+        With `options={"reset_mask": rows}`, only the games for which `rows` is true start afresh.
+        """
         where = (options or {}).get("reset_mask")
         if where is not None:
             where = np.array(where)
@@ -58,6 +66,10 @@ class GinRummyVectorEnv(VectorEnv[NDArray[np.float32], ArrayLike, NDArray[Any]])
     def step(
         self, actions: ArrayLike
     ) -> tuple[NDArray[np.float32], NDArray[np.float32], Rows, Rows, dict[str, Any]]:
+        """Make one of the learner's moves in each game, and then the opponent's replies.
+
+        This returns what `GinRummyGymEnv.step` does, with a row for each game in every value.
+        """
         episodes, mode = self._episodes, self.autoreset_mode
         were_over = episodes.over.copy()
         if mode is AutoresetMode.DISABLED and were_over.any():
@@ -74,7 +86,7 @@ class GinRummyVectorEnv(VectorEnv[NDArray[np.float32], ArrayLike, NDArray[Any]])
         return observations, rewards, terminated, np.zeros_like(terminated), info
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """The legal moves, with one row for each game."""
+        """Return whether each move is legal, with one row for each game."""
         return self._episodes.masks.copy()
 
     def _observe(self) -> tuple[NDArray[np.float32], dict[str, Any]]:

@@ -1,6 +1,7 @@
-"""The rules of Gin Rummy, compiled, with calls that work on many hands or games at once.
+"""The kernel is a compiled copy of the rules, which works on many hands or games in one call.
 
-docs/kernel.md is the manual. `Batch` and `rollouts` are in `arena.training`.
+A hand is given as a mask, as in `CardSet.mask`. `Batch` and `rollouts` use the kernel too, and are
+in `arena.training`. See docs/kernel.md.
 """
 
 from arena.kernel.library import KernelUnavailable

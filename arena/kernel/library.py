@@ -14,7 +14,7 @@ _OTHER_NAMES = {"darwin": "macos", "win32": "windows", "amd64": "x86_64", "arm64
 
 
 class KernelUnavailable(RuntimeError):
-    """This machine or this installation has no compiled kernel."""
+    """This is raised when the installation has no compiled kernel for this machine."""
 
 
 def filename(system: str, processor: str) -> str:

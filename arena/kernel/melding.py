@@ -10,7 +10,9 @@ from referee.gin.rules import Rules
 
 
 def least_deadwood(hands: ArrayLike) -> NDArray[np.int32]:
-    """The least deadwood of each hand.
+    """Return the least deadwood of each hand, in an array of the same shape as `hands`.
+
+    `hands` is an array or a list of masks, with at most eleven cards in each.
 
     >>> from arena.sdk import CardSet
     >>> least_deadwood([CardSet("AC 2C 3C KD").mask, CardSet("7C 7D 7H").mask]).tolist()
@@ -23,7 +25,10 @@ def least_deadwood(hands: ArrayLike) -> NDArray[np.int32]:
 
 
 def best_melds(hands: ArrayLike) -> NDArray[np.uint64]:
-    """The melds that the referee would show: three masks for each hand, with 0 for no meld."""
+    """Return the melds that the referee would show for each hand in an array of masks.
+
+    The result has one more axis, with three masks for each hand. A mask of 0 stands for no meld.
+    """
     masks = _masks(hands)
     melds = np.zeros((*masks.shape, 3), np.uint64)
     call("gin_best_melds", masks, masks.size, melds)
@@ -31,7 +36,7 @@ def best_melds(hands: ArrayLike) -> NDArray[np.uint64]:
 
 
 def loose_cards(hands: ArrayLike) -> NDArray[np.uint64]:
-    """The cards of each hand that are in none of its `best_melds`."""
+    """Return, for each hand in an array of masks, the mask of the cards outside its best melds."""
     masks = _masks(hands)
     loose = np.empty(masks.shape, np.uint64)
     call("gin_loose_cards", masks, masks.size, loose)
@@ -39,7 +44,10 @@ def loose_cards(hands: ArrayLike) -> NDArray[np.uint64]:
 
 
 def best_discards(hands: ArrayLike) -> NDArray[np.uint64]:
-    """The cards of each hand whose discard would leave it the least deadwood."""
+    """Return, for each hand in an array of masks, the mask of its best discards.
+
+    Those are the cards whose discard would leave the least deadwood.
+    """
     masks = _masks(hands)
     discards = np.empty(masks.shape, np.uint64)
     call("gin_best_discards", masks, masks.size, discards)
@@ -49,9 +57,10 @@ def best_discards(hands: ArrayLike) -> NDArray[np.uint64]:
 def knock_points(
     knockers: ArrayLike, defenders: ArrayLike, rules: Rules | str = "standard"
 ) -> NDArray[np.int32]:
-    """What each knocker wins, or minus what it loses to an undercut. The arrays are broadcast.
+    """Return the points that each knocker wins, or minus what it loses to an undercut.
 
-    The first upcard is not known here, so no knock limit is checked and nothing is doubled.
+    Both arrays hold masks of ten cards, and they are broadcast against each other. The first upcard
+    is not known here, so no knock limit is checked and nothing is doubled.
     """
     both = np.broadcast_arrays(_masks(knockers, (10, 10)), _masks(defenders, (10, 10)))
     attack, defence = (np.array(masks, order="C") for masks in both)

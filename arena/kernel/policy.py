@@ -27,7 +27,10 @@ _PACKED = np.dtype([(name, np.int32) for name in _BOUNDS], align=True)
 
 @dataclass(frozen=True, slots=True)
 class Policy:
-    """How the built-in player plays. It sees only what its seat can, and always goes gin.
+    """A Policy holds the parameters of the kernel's built-in player.
+
+    That player sees only what its seat can see, breaks ties at random, and always goes gin. A
+    parameter that is out of range raises ValueError.
 
     >>> from dataclasses import replace
     >>> replace(Policy.preset("heuristic"), knock_deadwood=5).near_meld
@@ -39,15 +42,15 @@ class Policy:
     knock_stock: int = 0
     """It knocks only while the stock has at least this many cards."""
     near_meld: float = 0.0
-    """What each unseen card that would complete a meld is worth, in points of deadwood."""
+    """It values each unseen card that would complete a meld at this many points of deadwood."""
     danger: float = 0.0
-    """The cost of each meld that a discard may make with a card that the opponent took."""
+    """It counts this cost for each meld that a discard may make with a card the opponent took."""
     take_any_meld: bool = False
-    """It takes an upcard that makes any meld, and not only one that adds no deadwood."""
+    """If this is true, it takes an upcard that makes any meld, even one that adds deadwood."""
     take_low: int = 0
     """It also takes an upcard worth at most this, if it holds a loose card that is worth more."""
     randomness: float = 0.0
-    """The chance that it draws or picks its discard as the sample bot `random` does."""
+    """With this chance, it draws or picks its discard as the sample bot `random` does."""
 
     def __post_init__(self) -> None:
         for name, (low, high) in _BOUNDS.items():
@@ -60,7 +63,7 @@ class Policy:
 
     @staticmethod
     def preset(name: str) -> Policy:
-        """The policy that plays like the sample bot of this name."""
+        """Return the policy that plays like the sample bot `simple`, `heuristic` or `random`."""
         if name not in PRESETS:
             raise ValueError(
                 f"There is no built-in policy {name[:40]!r}; there are {', '.join(PRESETS)}."
@@ -78,7 +81,8 @@ Policies: TypeAlias = Policy | str | Sequence[Policy | str] | NDArray[np.void]
 
 
 def pack_policies(policies: Policies) -> NDArray[np.void]:
-    """Policies or their names as an array, which is quicker to pass many times than a list.
+    """Return policies, or presets' names, as an array that is quicker than a list to pass to a
+    Batch.
 
     Index it to give each game its own policy, as in `pack_policies(population)[choices]`.
     """

@@ -1,4 +1,4 @@
-"""Everything that a Python bot needs. It imports only the standard library and the rules."""
+"""This package has everything that a Python bot needs, and uses only the standard library."""
 
 from arena.sdk.arithmetic import deadwood, layoffs, melds
 from arena.sdk.bot import Bot

@@ -7,7 +7,10 @@ from referee.gin.melding import best_layoffs, best_melds, least_deadwood
 
 
 def deadwood(cards: str | Iterable[Card]) -> int:
-    """The least deadwood of exactly these cards, however many; none is discarded.
+    """Return the least total value of the cards that are left over after melding.
+
+    `cards` is any number of cards, or their names with spaces between. All of them count, so
+    subtract your discard first if you hold eleven.
 
     >>> deadwood("AC 2C 3C 7D 7H 7S KH 5S")
     15
@@ -16,7 +19,9 @@ def deadwood(cards: str | Iterable[Card]) -> int:
 
 
 def melds(cards: str | Iterable[Card]) -> list[CardSet]:
-    """The melds that leave that deadwood.
+    """Return the melds that leave these cards with the least deadwood.
+
+    A meld is three or more cards of one rank, or three or more in sequence in one suit.
 
     >>> melds("AC 2C 3C 7D 7H 7S KH 5S")
     [CardSet('AC 2C 3C'), CardSet('7D 7H 7S')]
@@ -25,7 +30,9 @@ def melds(cards: str | Iterable[Card]) -> list[CardSet]:
 
 
 def layoffs(cards: str | Iterable[Card], knocker_melds: Iterable[str | Iterable[Card]]) -> CardSet:
-    """The cards that a defender holding `cards` lays off.
+    """Return the cards that a defender who holds `cards` would add to the knocker's melds.
+
+    They are chosen to leave the defender with the least deadwood.
 
     >>> layoffs("4C 5C 9H", ["AC 2C 3C"])
     CardSet('4C 5C')

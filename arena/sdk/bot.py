@@ -11,40 +11,69 @@ from referee.gin.moves import KNOCK, PASS, STOCK, TAKE
 
 
 class Bot:
-    """Override `take_upcard` and `discard`; the other hooks are optional.
+    """Extend this class to write a bot.
 
-    One instance plays one game. A class attribute that is a number, a text or a truth value can be
+    You must override `take_upcard` and `discard`, and the other methods are optional. Each game
+    gets an instance of its own. A method that raises an exception or chooses an illegal move
+    forfeits that game.
+
+    A class attribute that is a number, a text, a truth value or a path is a parameter, which can be
     set from the command line, as in `mine.py:depth=3`.
     """
 
     random: Random
-    """This game's own generator. Use it for all chance, and a recorded game can be rerun."""
+    """Each game has this random generator of its own.
+
+    Take all your random numbers from it, so that a recorded game can be played again with the same
+    moves.
+    """
 
     def setup(self) -> None:
-        """Runs once a process, off the clock. Every game sees what it sets or changes on `self`."""
+        """Do slow preparation here, such as loading weights.
+
+        It runs once in each process, before any game and off the clock. Every game sees what it
+        sets or changes on `self`, so treat that as read-only while playing.
+        """
 
     def take_upcard(self, view: View) -> bool:
-        """True takes `view.upcard`. False passes a first upcard, and otherwise draws."""
+        """Return True to take `view.upcard`, or False to draw from the stock.
+
+        When the first upcard of a hand is on offer, False passes instead of drawing.
+        """
         raise NotImplementedError(f"{type(self).__name__} has no take_upcard method")
 
     def discard(self, view: View) -> Card:
-        """One of `view.legal_discards`."""
+        """Return the card to discard, which must be one of `view.legal_discards`."""
         raise NotImplementedError(f"{type(self).__name__} has no discard method")
 
     def knock(self, view: View, discard: Card) -> bool:
-        """Asked only when the discard allows a knock. `view.hand` still holds it."""
+        """Return True to knock with this discard, or False to play on.
+
+        It is called only when the discard allows a knock, and `view.hand` still holds that card.
+        Going gin is a knock too. By default a bot knocks whenever it can.
+        """
         return True
 
     def spread(self, view: View, discard: Card) -> Iterable[Iterable[Card]] | None:
-        """The melds to show with a knock. None leaves it to the referee: least deadwood."""
+        """Return the melds to show, after the bot has chosen to knock with this discard.
+
+        By default it returns None, and the referee shows the melds with the least deadwood.
+        """
         return None
 
     def observe(self, event: Event) -> None:
-        """Hears every event of the game, in order, before the next decision."""
+        """Take note of one event: a deal, a move, the end of a hand or the end of the game.
+
+        It is called for every event of the game, in order, before the bot's next decision.
+        """
 
 
 def decide(bot: Bot, view: View) -> tuple[int, list[int] | None]:
-    """Ask a bot for its move: the arguments of the engine's `play`."""
+    """Ask a bot for its move, and return the move's number and the melds that it shows, if any.
+
+    The pair is what `Hand.play` takes. This does not call `setup` or `observe`, or give the bot its
+    `random`. To play a bot with all of those, use `arena.workbench.load_bot`.
+    """
     phase = view.phase
     if phase is not _DISCARD:
         take = bot.take_upcard(view)

@@ -1,8 +1,8 @@
-"""The referee's own rules engine, for search and training.
+"""This is the referee's own rules engine, for search and training.
 
-It trades comfort for speed: a card is its id, a set of cards is a mask (`CardSet.mask`), and a move
-is a number. `View.of(hand)` and `decide(bot, view)` connect it to bots. `ids_in` lists a mask as
-ids, and `cards_in` as the `Card` objects that a bot's hooks return.
+It trades comfort for speed. A card is its id from 0 to 51, and a move is a number from 0 to 106. A
+set of cards is a mask, which is an integer with the bit `1 << id` set for each card, as in
+`CardSet.mask`. `View.of(hand)` and `decide(bot, view)` connect the engine to bots.
 """
 
 from arena.sdk.bot import decide

@@ -1,7 +1,7 @@
-"""Training and search on the referee's own rules. See docs/training.md and docs/kernel.md.
+"""This package is for training and search, under the referee's own rules.
 
-What is imported here needs only numpy and the SDK, so an uploaded bot can use it. The modules
-`environment` (PettingZoo) and `replays` (protobuf) need more, and are imported by name.
+It needs only numpy and the SDK, so an uploaded bot can use it. Its modules `environment` and
+`replays` need more, so import those by name. See docs/training.md and docs/kernel.md.
 """
 
 from arena.kernel import Policy, pack_policies

@@ -27,6 +27,7 @@ from arena.training.positions import position, whole_position
 from arena.training.sampling import Weights, holding_chances
 
 HIDDEN_SIZE = 104
+"""`Batch.hidden` gives this many values for each game."""
 _OVER = PHASES.index(Phase.OVER)
 
 Episode: TypeAlias = Literal["game", "hand"]
@@ -34,10 +35,15 @@ Payoffs: TypeAlias = tuple[NDArray[np.float32], NDArray[np.bool_]]
 
 
 class Batch:
-    """`n` games, one to a row. An episode is a game, which pays 1 and -1, or a hand's points.
+    """A Batch holds `n` games, one in each row, and steps them together in the compiled kernel.
 
-    A finished episode starts afresh at once, unless `restart` is False. A `where` is a mask of the
-    rows to work on: a query then gives only those rows, as `array[where]` would.
+    The same `seed` gives the same deals, and without one every batch is different. `rules` is a
+    preset's name or a `Rules`. An `episode` is a "game", which pays 1 to the winner and -1 to the
+    loser, or a "hand", which pays plus and minus its points. A finished episode starts afresh at
+    once, or waits for `reset` if `restart` is False.
+
+    Most methods take `where`, which is True or False for each row, and then work only on the true
+    rows. A query then returns only those rows, as `array[where]` would.
 
     >>> batch = Batch(3, seed=1)
     >>> observations, masks = batch.observe()
@@ -45,6 +51,13 @@ class Batch:
     >>> observations.shape, rewards.shape, batch.seats.tolist()
     ((3, 536), (3, 2), [1, 1, 1])
     """
+
+    rules: Rules
+    """Every game in the batch is played under these rules."""
+    episode: Episode
+    """An episode is a whole "game" or one "hand"."""
+    restart: bool
+    """If this is true, a finished episode starts afresh at once."""
 
     def __init__(
         self,
@@ -68,7 +81,11 @@ class Batch:
         episode: Episode = "game",
         restart: bool = True,
     ) -> Self:
-        """Each row's first hand is dealt from its deck of card ids, and later ones by the seed."""
+        """Return a batch in which each row's first hand is dealt from one of the `decks`.
+
+        A deck is 52 card ids: ten for seat 0, ten for seat 1, the upcard, and then the stock from
+        the top. Later hands follow from the seed.
+        """
         given = checked_decks(decks)
         batch = cls(len(given), seed, rules, episode, restart)
         call("gin_start", batch._rules, batch._games, len(batch), given)
@@ -84,7 +101,10 @@ class Batch:
         episode: Episode = "hand",
         restart: bool = False,
     ) -> Self:
-        """Rows that all show this view, in the worlds that `rollouts` samples from this seed."""
+        """Return `n` games that all fit a view, each with its own guess at the hidden cards.
+
+        The guesses are those that `rollouts` makes with the same `seed` and `weights`.
+        """
         key = pack_seed(seed)
         games = _seeded(position(view).repeat(checked_size(n)), key)
         call("gin_sample_worlds", games, len(games), np.array(holding_chances(view, weights)), key)
@@ -98,7 +118,10 @@ class Batch:
         episode: Episode = "hand",
         restart: bool = False,
     ) -> Self:
-        """A row for each of the engine's hands, as it stands now and with its hidden cards."""
+        """Return a batch with a row for each of the engine's hands, with its real hidden cards.
+
+        Each row starts where its hand stands now. All the hands must have the same rules.
+        """
         listed = list(hands)
         if len({hand.rules for hand in listed}) != 1:
             raise ValueError("A batch needs at least one hand, and the same rules for all of them.")
@@ -112,12 +135,15 @@ class Batch:
 
     @property
     def seats(self) -> NDArray[np.int64]:
-        """The seat to move in each row. A turn is two moves, so seats do not simply alternate."""
+        """Return the seat to move in each row. A turn is two moves, so seats do not alternate."""
         return self._games["turn"].astype(np.int64)
 
     @property
     def state(self) -> NDArray[np.void]:
-        """The games themselves, hidden cards and all. It is read-only, and changes as they do."""
+        """Return the games as a read-only structured array, with their hidden cards.
+
+        It changes as they are played, so copy what you keep. docs/kernel.md lists its fields.
+        """
         state = self._games.view()
         state.flags.writeable = False
         return state
@@ -125,7 +151,11 @@ class Batch:
     def observe(
         self, where: ArrayLike | None = None, seats: ArrayLike | None = None
     ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-        """What `encode` gives for the seats to move, or for `seats`: observations and masks."""
+        """Return an observation and a mask of legal moves for each row, as `encode` makes them.
+
+        They are for the seat to move, unless `seats` is 0, 1, or one of those for each row. A seat
+        with no move to make has an empty mask.
+        """
         rows = checked_rows(where, len(self))
         observations = np.empty((len(rows), OBSERVATION_SIZE), np.float32)
         masks = np.empty((len(rows), MOVE_COUNT), np.bool_)
@@ -136,7 +166,7 @@ class Batch:
         return observations, masks
 
     def legal_moves(self, where: ArrayLike | None = None) -> NDArray[np.bool_]:
-        """The masks of `observe`, without the cost of the observations."""
+        """Return only the masks of legal moves, which is quicker than `observe`."""
         rows = checked_rows(where, len(self))
         masks = np.empty((len(rows), MOVE_COUNT), np.bool_)
         with self._lock:
@@ -146,7 +176,11 @@ class Batch:
     def hidden(
         self, where: ArrayLike | None = None, seats: ArrayLike | None = None
     ) -> NDArray[np.float32]:
-        """For a critic: the opponent's hand, and then how near each card is to the stock's top."""
+        """Return 104 values for each row that say what the seat cannot see, to train a critic.
+
+        The first 52 are 1 for the opponent's cards. In the other 52, the stock's top card is 1,
+        each card under it is 1/31 less, and any other card is 0. `seats` is as in `observe`.
+        """
         rows = checked_rows(where, len(self))
         hidden = np.empty((len(rows), HIDDEN_SIZE), np.float32)
         with self._lock:
@@ -156,7 +190,10 @@ class Batch:
     def policy_moves(
         self, policy: Policies = "simple", where: ArrayLike | None = None
     ) -> NDArray[np.int64]:
-        """The moves that one built-in policy, or one for each row, would make. None is made."""
+        """Return the move that the built-in player would make in each row, without making it.
+
+        `policy` is a `Policy` or a preset's name, or one for each row. A finished row gives -1.
+        """
         rows, policies = checked_rows(where, len(self)), checked_policies(policy, len(self))
         moves = np.empty(len(rows), np.int64)
         with self._lock:
@@ -164,10 +201,11 @@ class Batch:
         return moves
 
     def step(self, moves: ArrayLike, where: ArrayLike | None = None) -> Payoffs:
-        """Make a move in each row, and return every row's rewards by seat and whether it is done.
+        """Make one move in each row, and return the arrays `rewards` and `done`.
 
-        There may be a move for every row, or only for those of `where`. An illegal move raises
-        IllegalMove and changes no game.
+        Both cover every row, and `rewards` has a column for each seat. `moves` has a move for every
+        row, or only for those of `where`. If a move is illegal, this raises IllegalMove and no game
+        changes.
         """
         rows = checked_rows(where, len(self))
         chosen = checked_moves(moves, rows, len(self))
@@ -185,9 +223,10 @@ class Batch:
         policy_1: Policies | None = None,
         where: ArrayLike | None = None,
     ) -> Payoffs:
-        """Finish each row's current hand, and return what `step` would for its last move.
+        """Let the built-in player finish each row's current hand, and return what `step` would.
 
-        `policy` plays seat 0, and seat 1 too unless that has `policy_1`.
+        `policy` plays seat 0, and seat 1 too unless you give `policy_1`. Each is a `Policy` or a
+        preset's name, or one for each row.
         """
         rows, first = checked_rows(where, len(self)), checked_policies(policy, len(self))
         second = first if policy_1 is None else checked_policies(policy_1, len(self))
@@ -198,13 +237,16 @@ class Batch:
         return rewards, done
 
     def reset(self, where: ArrayLike | None = None) -> None:
-        """Start new games, on each row's next deal."""
+        """Start a new game in each row, on that row's next deal."""
         rows = checked_rows(where, len(self))
         with self._lock:
             call("gin_reset", self._rules, self._games, rows, len(rows))
 
     def copy(self, rows: ArrayLike | None = None) -> Self:
-        """An independent batch with the same deals to come. `rows` picks rows, or repeats them."""
+        """Return an independent batch with the same positions and the same deals to come.
+
+        `rows` lists the numbers of the rows to copy, and may repeat them. The default is all.
+        """
         with self._lock:
             games = self._games.copy() if rows is None else self._games[np.ravel(rows)]
         return self._of(games, self.rules, self.episode, self.restart)

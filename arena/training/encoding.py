@@ -23,6 +23,7 @@ PLANES = (
     "opponent_declined",
     "exposed",
 )
+"""An observation begins with these planes, each of which has a value for each of the 52 cards."""
 NUMBERS = (
     "first_upcard",
     "draw",
@@ -36,9 +37,12 @@ NUMBERS = (
     "turns",
     *(f"{side}_score_{sheet}" for sheet in (1, 2, 3) for side in ("my", "opponent")),
 )
+"""An observation ends with these numbers. docs/training.md says what they and the planes mean."""
 MOVE_COUNT = len(MOVE_NAMES)
+"""There are this many moves, 107, and a mask of legal moves has a value for each."""
 _CARD_BITS = 52 * len(PLANES)
 OBSERVATION_SIZE = _CARD_BITS + len(NUMBERS)
+"""An observation has this many values, 536."""
 
 _BYTES = (OBSERVATION_SIZE + MOVE_COUNT + 7) // 8
 FULL_STOCK = 31
@@ -50,7 +54,11 @@ _FIRST_FRACTION = _CARD_BITS + NUMBERS.index("deadwood")
 
 
 def encode(view: View) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-    """The observation (52 cards for each of PLANES, then NUMBERS) and the mask of legal moves."""
+    """Return a view as two arrays for a model: the observation, and the mask of legal moves.
+
+    The observation has 536 values from 0 to 1, which are the `PLANES` and then the `NUMBERS`. The
+    mask is true for each of the 107 moves that is legal. The layout is the same in every release.
+    """
     return HandEncoder().encode(view)
 
 

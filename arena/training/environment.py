@@ -26,13 +26,19 @@ _AGENTS = ("player_0", "player_1")  # by seat
 
 
 class GinRummyEnv(AECEnv):  # type: ignore[misc]
-    """An episode is a game, which pays 1 and -1, or one hand, which pays its points."""
+    """This is a PettingZoo environment in which your code plays both seats, turn by turn.
+
+    The agent `player_0` moves first, and `player_1` deals first. `rules` is a preset's name or a
+    `Rules`. An `episode` is a "game", which pays 1 and -1, or a "hand", which pays plus and minus
+    its points.
+    """
 
     metadata = {  # noqa: RUF012
         "name": "gin_arena_v1",
         "render_modes": ["ansi", "human"],
         "is_parallelizable": False,
     }
+    """PettingZoo reads the environment's name and its render modes from here."""
 
     def __init__(
         self,
@@ -59,13 +65,15 @@ class GinRummyEnv(AECEnv):  # type: ignore[misc]
         self._start()
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
+        """Return the agent's space of actions, which are the move numbers from 0 to 106."""
         return self.action_spaces[agent]
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
+        """Return the space of the dictionaries that `observe` gives for the agent."""
         return self.observation_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """A seed fixes this episode and all that follow it."""
+        """Start a new episode. A seed fixes this one and all that follow; `options` is ignored."""
         if seed is not None:
             self._random.seed(index(seed))
         self._start()
@@ -73,12 +81,16 @@ class GinRummyEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
+        """Return the agent's `observation` and `action_mask`, as `encode` makes them."""
         seat = _AGENTS.index(agent)
         observation, mask = self._encoders[seat].encode(view_from(self._hand, seat))
         return {"observation": observation, "action_mask": mask.view(np.int8)}
 
     def step(self, action: SupportsIndex | None) -> None:
-        """An action outside the mask raises IllegalMove and changes nothing."""
+        """Make a move for the selected agent, or pass None once the episode is over.
+
+        An action outside the mask raises IllegalMove and changes nothing.
+        """
         if self._hand.showdown:
             self._was_dead_step(action)
             return
@@ -97,7 +109,7 @@ class GinRummyEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def render(self) -> str | None:
-        """The table with both hands face up: returned in `ansi` mode, printed in `human` mode."""
+        """Return the table as text with both hands face up, or print it in `human` mode."""
         hand, scores = self._hand, self._game.engine.scores
         lines = [
             f"{agent} ({score} points): {CardSet.from_mask(held)}"
@@ -111,7 +123,7 @@ class GinRummyEnv(AECEnv):  # type: ignore[misc]
         return "\n".join(lines)
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, because the environment holds nothing that needs releasing."""
 
     def _start(self) -> None:
         self._game = SeededGame(self._random.getrandbits(64), self._rules)

@@ -18,7 +18,9 @@ NONCES = bytes(NONCE_SIZE), bytes(NONCE_SIZE)
 
 
 class SeededGame:
-    """`rules` is a preset's name or a Rules. `engine` is the referee's Game, hidden cards and all.
+    """A SeededGame is one game in this process, with every deal fixed by a whole-number `seed`.
+
+    `rules` is a preset's name or a `Rules`. There is no clock, and you make both seats' moves.
 
     >>> game = SeededGame(seed=1)
     >>> while not game.result:
@@ -26,6 +28,9 @@ class SeededGame:
     >>> game.result.ending.value
     'stalled'
     """
+
+    engine: Game
+    """This is the referee's own `Game`, which has the hidden cards too."""
 
     def __init__(self, seed: SupportsIndex, rules: Rules | str = "standard") -> None:
         self.secret = sha256(b"training %d" % index(seed)).digest()
@@ -37,29 +42,34 @@ class SeededGame:
 
     @property
     def seat(self) -> int:
-        """The seat to move. A turn is two moves, so seats do not simply alternate."""
+        """Return the seat to move. A turn is two moves, so seats do not simply alternate."""
         return self.engine.hand.turn
 
     @property
     def result(self) -> Result | None:
-        """None until the game is over."""
+        """Return how the game ended, or None if it is not over."""
         return self.engine.result
 
     def view(self) -> View:
-        """What the seat to move sees: the same view that it would get in the arena."""
+        """Return the view that the seat to move would get in the arena.
+
+        This raises ValueError once the game is over.
+        """
         if self.engine.result:
             raise ValueError("The game is over, so no seat has a view; see its result.")
         return View.of(self.engine.hand)
 
     def legal_moves(self) -> list[int]:
+        """Return the numbers of the moves that the seat to move may make."""
         return self.engine.hand.legal_moves()
 
     def step(
         self, move: SupportsIndex, melds: Iterable[SupportsIndex] | None = None
     ) -> Showdown | None:
-        """Make a move, and return the showdown if it ended a hand; the next is then dealt.
+        """Make a move. If it ends a hand, deal the next one and return the showdown, or else None.
 
-        An illegal move raises IllegalMove and changes nothing.
+        With a knock, `melds` may give the masks of the melds to show. An illegal move raises
+        IllegalMove and changes nothing.
         """
         hand = self.engine.hand
         self.engine.play(move, melds)
@@ -68,7 +78,7 @@ class SeededGame:
         return hand.showdown
 
     def clone(self) -> SeededGame:
-        """An independent game with the same hidden cards and the same deals to come."""
+        """Return an independent game with the same hidden cards and the same deals to come."""
         twin = copy(self)
         twin.engine = self.engine.copy()
         twin.players, twin.at_end = {}, []

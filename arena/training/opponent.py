@@ -16,21 +16,22 @@ _T = TypeVar("_T")
 
 
 class Opponent:
-    """`arena.workbench.load_bot` makes one. It can play any number of games at once.
+    """An Opponent is a bot that moves in a `SeededGame`. `arena.workbench.load_bot` makes one.
 
-    Each seat of each game gets an instance of the bot, which has every hook as in the arena. Its
-    `self.random` follows from the game's seed. Whatever a hook raises is raised as it is.
+    It can play any number of games at once. Each seat of each game gets its own instance of the
+    bot, whose methods are called as in the arena and whose `self.random` follows from the game's
+    seed. An exception in the bot is raised to you.
     """
 
     def __init__(self, bot: LoadedBot | BotMaker) -> None:
         self._bot = bot if isinstance(bot, LoadedBot) else LoadedBot(bot, runs_anywhere=True)
 
     def step(self, game: SeededGame) -> Showdown | None:
-        """Make one move for the seat in turn, and return what `game.step` does."""
+        """Make the bot's move for the seat whose turn it is, and return what `game.step` does."""
         return game.step(*self.decide(game))
 
     def decide(self, game: SeededGame) -> tuple[int, list[int] | None]:
-        """The bot's move for the seat in turn, and its melds: the arguments of `game.step`."""
+        """Return the bot's move and its melds, which `game.step` takes, without making the move."""
         if game.result:
             raise ValueError("The game is over, so there is no move to make; see its result.")
         seat = game.seat

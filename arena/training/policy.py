@@ -14,32 +14,39 @@ from arena.training.encoding import MOVE_COUNT, encode
 
 
 class PolicyBot(BatchingBot):
-    """Override `choose` or `choose_batch`, and load the weights in `setup`."""
+    """Extend this class to enter a trained policy, which reads observations and returns moves.
+
+    Load the weights in `setup`, and override either `choose` or `choose_batch`.
+    """
 
     __prepared: tuple[View, int, NDArray[np.bool_]] | None = None
 
     def choose(self, observation: NDArray[np.float32], mask: NDArray[np.bool_]) -> SupportsIndex:
-        """The number of a move that `mask` allows. The arguments are those of `encode(view)`."""
+        """Return the number of a move that `mask` allows. `encode` makes both arguments."""
         return _one_for_each_row(self.choose_batch(observation[None], mask[None]), 1)[0]
 
     def choose_batch(
         self, observations: NDArray[np.float32], masks: NDArray[np.bool_]
     ) -> ArrayLike:
-        """One move for each row. The rows are all the games that are waiting for this bot.
+        """Return the number of one move for each row, as an array or a list.
 
-        `self` is the bot of just one of them, so keep no notes about a game here.
+        There is a row for each game that is waiting for this bot. `self` is the bot of just one of
+        those games, so keep no notes about a game here.
         """
         raise NotImplementedError(f"{type(self).__name__} has no choose or choose_batch method")
 
     def take_upcard(self, view: View) -> bool:
+        """Ask the policy whether to take the upcard. You need not override this."""
         return self.__move(view) == TAKE
 
     def discard(self, view: View) -> Card:
+        """Ask the policy for its move, and return the card that the move discards."""
         move = self.__move(view)
         self.__knocks = move >= KNOCK
         return DECK[move % KNOCK]
 
     def knock(self, view: View, discard: Card) -> bool:
+        """Return whether the move that the policy has just chosen was a knock."""
         return self.__knocks
 
     @classmethod

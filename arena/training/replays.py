@@ -16,36 +16,51 @@ __all__ = ["Example", "Payoff", "read_examples"]
 
 
 class Payoff(NamedTuple):
-    """How it turned out for the seat that moved."""
+    """A Payoff says how the hand and the game turned out for the seat that moved."""
 
     points: int
-    """What this hand scored: negative if the opponent won it, and 0 if nobody did."""
+    """The seat won this many points in the hand. It is negative for a loss, and 0 if nobody won."""
     won: bool | None
-    """Whether it won the game; None in a draw."""
+    """This is True if the seat won the game, False if it lost, and None in a draw."""
     ending: Ending
+    """The ending says why the game ended. Its `is_forfeit` marks games that were cut short."""
 
 
 class _Triple(NamedTuple):
     view: View
+    """The bot could see this when it decided."""
     move: int
+    """The bot made the move with this number."""
     outcome: Payoff
+    """The outcome says how the hand and the game turned out for the bot."""
 
 
 class Example(_Triple):
-    """It unpacks as `view, move, outcome`, and has the rest as attributes only."""
+    """An Example is one recorded decision.
+
+    It unpacks as `view, move, outcome`: what the bot saw, the number of its move, and a `Payoff`.
+    The rest are only attributes.
+    """
 
     game_id: str = ""
+    """The decision was made in the game with this id."""
     hand_number: int = 0
+    """Hands count from 1 in each game, as in `arena replay show` and the viewer."""
     move_number: int = 0
-    """Both count from 1, as in `arena replay show` and the viewer."""
+    """The moves of both seats count together from 1 in each hand."""
     bot: str = ""
+    """The bot with this name made the decision."""
     opponent_bot: str = ""
+    """The bot with this name sat in the other seat."""
     opponent_hand: CardSet = CardSet()
-    """All ten of the opponent's cards, most of which the view hides."""
+    """The opponent really held these ten cards, most of which the view hides."""
 
 
 def read_examples(path: str | PathLike[str], bot: str | None = None) -> Iterator[Example]:
-    """Every decision in a replay file, or those of the named bot. Each game is verified first."""
+    """Yield every decision in a replay file, or only those of the bot with the name `bot`.
+
+    Each game is verified first. A game that fails, or a name that is in no game, raises ArenaError.
+    """
     for examples in examples_by_game(path, bot):
         yield from examples
 

@@ -18,9 +18,9 @@ Chances: TypeAlias = tuple[tuple[float, ...], ...]
 
 
 def sample_hand(view: View, random: Random, weights: Weights | None = None) -> Hand:
-    """A hand of the engine, played up to `view`, so that `View.of(hand)` shows the same.
+    """Guess the cards that a view hides, and return a `Hand` that has been played up to that view.
 
-    Without `weights`, every deck that fits the view is equally likely: nothing is inferred from
+    Without `weights`, every deck that fits the view is equally likely, so nothing is inferred from
     how the opponent chose to play. With them, the chance of each hand that the opponent might hold
     is in proportion to the product of its unseen cards' weights. They are 52 numbers in order of
     id, or a mapping from cards, names or ids, in which a card that is left out has the weight 1.

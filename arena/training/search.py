@@ -24,10 +24,15 @@ def rollouts(
     policy: Policy | str = "simple",
     opponent: Policy | str | None = None,
 ) -> dict[int, float]:
-    """For each legal move, the mean points that I win in this hand, less those that I lose.
+    """Estimate what each legal move is worth, and return the mean points by the move's number.
 
-    Every move is tried in the same `samples` worlds, which `weights` steers as in `sample_hand`.
-    Then `policy` plays the hand out for me, and for my opponent too unless it has its own.
+    This makes `samples` guesses at the cards that the view hides, and tries every move in each
+    guess. The built-in player then finishes the hand, with `policy` for the view's seat and
+    `opponent` (by default the same) for the other. Points that the seat loses count as negative,
+    and the game's score is ignored.
+
+    `weights` steers the guesses as in `sample_hand`. The same `seed` gives the same result, and
+    None gives different guesses each time.
 
     >>> from arena.training import SeededGame
     >>> sorted(rollouts(SeededGame(seed=1).view(), samples=100)) == [PASS, TAKE]

@@ -26,7 +26,10 @@ class MalformedCard(ValueError):
 
 @total_ordering
 class Card:
-    """One of the 52 cards. `rank` is 0 (ace) to 12 (king); `suit` is 0 to 3, in the order CDHS.
+    """A card is one of the 52, and is made from its name or its id.
+
+    A name is a rank and then a suit, as in `TD`, `10d` or `10♦`. A name or an id that fits no card
+    raises ValueError. Cards cannot be changed, and they sort in order of id.
 
     >>> card = Card("10♦")
     >>> str(card), card.rank, card.suit, card.value, card.id
@@ -37,10 +40,15 @@ class Card:
 
     __slots__ = ("bit", "id", "rank", "suit", "value")
     id: int
+    """The id runs from 0 to 51, and is 13 times the suit plus the rank."""
     rank: int
+    """The rank runs from 0 for an ace to 12 for a king."""
     suit: int
+    """The suit is 0 for clubs, 1 for diamonds, 2 for hearts and 3 for spades."""
     value: int
+    """The card counts this much as deadwood: 1 for an ace, 10 for a face card, or its number."""
     bit: int
+    """The mask that holds only this card is `1 << id`."""
 
     def __new__(cls, name: str | SupportsIndex) -> Card:
         """From a name or an id. Each card exists once, so cards compare and hash by identity."""
@@ -96,6 +104,7 @@ def _print_card(card_id: int) -> Card:
 
 
 DECK = tuple(map(_print_card, range(52)))
+"""The deck has all 52 cards in order of id, so `DECK[5]` is the card with the id 5."""
 
 
 def _card_with_id(card_id: SupportsIndex) -> Card:
@@ -124,7 +133,7 @@ def _cards_of_suit(mask: int) -> tuple[Card, ...]:
 
 
 def cards_in(mask: Mask) -> tuple[Card, ...]:
-    """The cards of a mask as `Card` objects, in order of id. `ids_in` gives their ids."""
+    """Return the cards of a mask as `Card` objects, in order of id. `ids_in` gives their ids."""
     mask = mask if type(mask) is int else as_mask(mask)
     return (
         _cards_of_suit(mask & _CLUBS)
@@ -135,7 +144,7 @@ def cards_in(mask: Mask) -> tuple[Card, ...]:
 
 
 def ids_in(mask: Mask) -> list[int]:
-    """The ids of the cards in a mask, in order.
+    """Return the ids of the cards in a mask, in rising order.
 
     >>> ids_in(0b100101)
     [0, 2, 5]
@@ -160,7 +169,11 @@ def mask_of(cards: Card | Iterable[str | SupportsIndex]) -> int:
 
 
 class CardSet(Sequence[Card]):
-    """An immutable set of cards, in order of id. `+`, `-` and `&` take a card or several.
+    """A CardSet is a set of cards that cannot be changed, and also a sequence in order of id.
+
+    Make one from cards, names or ids, or from one text with spaces between the names. The operators
+    `+`, `-` and `&` take a card or several cards, and return a new set. `<=` and `>=` test whether
+    one set is within another.
 
     >>> str(CardSet("KS 2C") + Card("AC") - Card("KS"))
     'AC 2C'
@@ -168,12 +181,14 @@ class CardSet(Sequence[Card]):
 
     __slots__ = ("mask",)
     mask: int
+    """The mask is the same set as an integer, with the bit `1 << id` set for each card."""
 
     def __init__(self, cards: Iterable[str | SupportsIndex] = ()) -> None:
         self.mask = mask_of(cards)
 
     @staticmethod
     def from_mask(mask: Mask) -> CardSet:
+        """Return the set of the cards whose bits are set in a mask."""
         cards = _new(CardSet)
         cards.mask = mask if type(mask) is int else as_mask(mask)
         return cards

@@ -15,38 +15,62 @@ from referee.gin.showdown import Showdown
 
 
 class Result(NamedTuple):
+    """A Result says how a game ended."""
+
     ending: Ending
+    """The ending says why the game ended."""
     winner: int | None
+    """This seat won the game. It is None in a draw."""
     scores: tuple[int, int]
+    """These are the final scores of seat 0 and seat 1, with any bonuses."""
 
 
 class Game:
-    """`deck_for(n)` gives the deck of hand n, so all chance comes from the caller.
+    """A Game plays one hand after another, and keeps the score until the game is over.
 
-    `hand` is the hand in play; once there is a `result`, it is the last one.
+    You supply all the chance: `deck_for(n)` must return the deck of hand n, counted from 0, in the
+    order that `Hand` takes. Seat 1 deals first. For a game that shuffles by itself, use
+    `arena.training.SeededGame`.
     """
+
+    rules: Rules
+    """The game is played under these rules."""
+    hand: Hand
+    """This hand is being played. Once the game has a result, it is the last hand."""
+    hands: list[Hand]
+    """These are all the hands so far, including the one in play."""
+    sheets: tuple[Sheet, ...]
+    """The game has one score sheet, or three in Hollywood."""
+    scores: tuple[int, int]
+    """These are the scores of seat 0 and seat 1, summed over the sheets."""
+    void_streak: int
+    """This many hands in a row have been void."""
+    result: Result | None
+    """The result is None until the game is over."""
 
     def __init__(self, rules: Rules, deck_for: Callable[[int], Iterable[SupportsIndex]]) -> None:
         self.rules = rules
         self.deck_for = deck_for
         self.sheets = (Sheet(),) * rules.sheets
-        self.scores = (0, 0)  # summed over the sheets
-        self.hands: list[Hand] = []
+        self.scores = (0, 0)
+        self.hands = []
         self.void_streak = 0
-        self.result: Result | None = None
+        self.result = None
         self._deal(dealer=1)
 
     def play(self, move: SupportsIndex, melds: Iterable[Mask] | None = None) -> None:
-        """As Hand.play; a move that ends a hand also scores it and deals the next."""
+        """Make a move as `Hand.play` does. If it ends the hand, score that and deal the next."""
         hand = self.hand
         hand.play(move, melds)
         if hand.showdown:
             self._score(hand.showdown)
 
     def forfeit(self, seat: int, ending: Ending) -> None:
+        """End the game at once as a loss for `seat`, with the scores as they stand."""
         self.result = Result(ending, 1 - seat, self.scores)
 
     def copy(self) -> Game:
+        """Return a game in the same position, which can be played on without changing this one."""
         twin = copy(self)
         twin.hand = self.hand.copy()
         twin.hands = [*self.hands[:-1], twin.hand]

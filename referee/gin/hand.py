@@ -20,10 +20,16 @@ DEAD_STOCK = 2  # the last two cards are never drawn
 
 
 class Phase(StrEnum):
+    """A Phase says which decision comes next. Each one equals its name as a text in lower case."""
+
     FIRST_UPCARD = "first_upcard"
+    """The player must take the first upcard of the hand, or pass."""
     DRAW = "draw"
+    """The player must take the upcard, or draw from the stock."""
     DISCARD = "discard"
+    """The player holds eleven cards and must discard one, with or without a knock."""
     OVER = "over"
+    """The hand has ended. A bot is never asked to decide in this phase."""
 
 
 # Reading a member through its enum class is slow enough to show in every move.
@@ -32,7 +38,12 @@ _bit_of = [card.bit for card in DECK].__getitem__
 
 
 class Hand:
-    """The whole state, hidden cards included. Cards are ids, and `cards` are masks by seat.
+    """A Hand is one hand of a game, from the deal to the showdown, with its hidden cards.
+
+    `deck` is 52 card ids: ten for seat 0, ten for seat 1, the upcard, and then the stock from the
+    top. `dealer` is the seat that deals. The hand's `number` and the points on the score `sheets`,
+    which are pairs by seat, are only passed on to the players. Read the attributes freely, but
+    change them only through `play`.
 
     >>> hand = Hand(Rules(), range(52), dealer=1)
     >>> hand.play(TAKE)
@@ -43,6 +54,41 @@ class Hand:
     >>> hand.showdown.outcome.value, hand.showdown.points
     ('undercut', 33)
     """
+
+    rules: Rules
+    """The hand is played under these rules."""
+    deck: list[int]
+    """The hand was dealt from these card ids."""
+    dealer: int
+    """This seat dealt."""
+    cards: list[int]
+    """Seat 0 and seat 1 hold the cards in these two masks."""
+    upcard: int
+    """The card with this id is on offer this turn. It stays the same until the next discard."""
+    pile: list[int]
+    """The discard pile has these card ids, with the top card last."""
+    stock: list[int]
+    """The stock has these card ids, with the top card last."""
+    turn: int
+    """This seat has to move."""
+    turns_played: int
+    """This many cards have been discarded."""
+    phase: Phase
+    """The phase says which decision comes next."""
+    legal_discards: int
+    """The seat to move may discard the cards in this mask, which is 0 unless it has to discard."""
+    legal_knocks: int
+    """The seat to move may knock with the cards in this mask."""
+    knock_limit: int
+    """A player may knock with at most this much deadwood."""
+    multiplier: int
+    """The points are multiplied by this. It is 2 for a spade upcard in Oklahoma, or else 1."""
+    moves: bytearray
+    """These are the numbers of all the moves so far."""
+    events: list[list[Event]]
+    """Each seat has a list of the events that it has been told."""
+    showdown: Showdown | None
+    """The showdown is None until the hand is over."""
 
     def __init__(
         self,
@@ -56,16 +102,16 @@ class Hand:
         self.deck = ids = list(map(index, deck))
         self.dealer = index(dealer)
         self.cards = [sum(map(_bit_of, ids[:10])), sum(map(_bit_of, ids[10:20]))]
-        self.upcard = ids[20]  # the one on offer this turn; it stays so until the discard
-        self.pile = [self.upcard]  # top last
-        self.stock = ids[:20:-1]  # top last
+        self.upcard = ids[20]
+        self.pile = [self.upcard]
+        self.stock = ids[:20:-1]
         self.turn = 1 - self.dealer
         self.turns_played = 0
         self.phase = _FIRST_UPCARD
         self.legal_discards = 0
         self.legal_knocks = 0
         self.moves = bytearray()
-        self.showdown: Showdown | None = None
+        self.showdown = None
 
         first = DECK[self.upcard]
         self.knock_limit = rules.knock_limit
@@ -73,7 +119,7 @@ class Hand:
         if rules.oklahoma:
             gin_only = rules.ace_gin_only and first.value == 1
             self.knock_limit = 0 if gin_only else min(first.value, rules.knock_limit)
-        self.events: list[list[Event]] = [
+        self.events = [
             [
                 Dealt(
                     number,
@@ -89,6 +135,7 @@ class Hand:
         ]
 
     def legal_moves(self) -> list[int]:
+        """Return the numbers of the moves that are legal now. A finished hand has none."""
         if self.phase is _DISCARD:
             return ids_in(self.legal_discards) + [
                 KNOCK + card for card in ids_in(self.legal_knocks)
@@ -98,10 +145,11 @@ class Hand:
         return [TAKE, STOCK if self.phase is _DRAW else PASS]
 
     def play(self, move: SupportsIndex, melds: Iterable[Mask] | None = None) -> None:
-        """Make the move of the seat in turn; `melds` are masks, and count only with a knock.
+        """Make a move for the seat whose turn it is.
 
-        An illegal move raises IllegalMove and changes nothing. The draw that is forced after two
-        passes is made at once, and appears in `moves`.
+        With a knock, `melds` may give the masks of the melds to show, in place of those with the
+        least deadwood. An illegal move raises IllegalMove and changes nothing. The draw that is
+        forced after two passes is made at once, and appears in `moves`.
         """
         phase, move = self.phase, index(move)  # a numpy integer would overflow in the masks
         if phase is _DISCARD and 0 <= move < PASS:
@@ -117,6 +165,7 @@ class Hand:
             raise IllegalMove(f"answered {name} when {_EXPECTED[phase]}")
 
     def copy(self) -> Hand:
+        """Return a hand in the same position, which can be played on without changing this one."""
         twin = copy(self)
         twin.cards, twin.pile, twin.stock = self.cards[:], self.pile[:], self.stock[:]
         twin.moves, twin.events = self.moves[:], [told[:] for told in self.events]

@@ -38,12 +38,15 @@ _LOOSE = [_VALUE[suit ^ runs] for suit, runs in enumerate(_RUNS)]
 
 
 def value(mask: Mask) -> int:
-    """The summed value of the cards, melded or not."""
+    """Return the total value of the cards in a mask, whether or not they are in melds."""
     return _sum_by_suit(_VALUE, as_mask(mask))
 
 
 def least_deadwood(mask: Mask) -> int:
-    """The least deadwood of exactly these cards."""
+    """Return the least total value of the cards that are left over after melding.
+
+    Every card in the mask counts, so remove your discard first if it has eleven.
+    """
     mask = mask if type(mask) is int else as_mask(mask)
     # The hottest function of the arena, so _sum_by_suit and set_ranks are written out in it.
     loose = _LOOSE
@@ -62,7 +65,10 @@ def least_deadwood(mask: Mask) -> int:
 
 
 def best_melds(mask: Mask) -> list[int]:
-    """An arrangement with the least deadwood: runs, each as long as it goes, and then sets."""
+    """Return the masks of the melds that leave the least deadwood.
+
+    The runs come first, each as long as it can be, and then the sets.
+    """
     mask = as_mask(mask)
     sets = _best_sets(mask)
     runs = []
@@ -76,6 +82,7 @@ def best_melds(mask: Mask) -> list[int]:
 
 
 def is_meld(mask: Mask) -> bool:
+    """Return whether all the cards in a mask together make one set or one run."""
     mask = as_mask(mask)
     if mask.bit_count() < 3:
         return False
@@ -85,7 +92,7 @@ def is_meld(mask: Mask) -> bool:
 
 
 def knocking_discards(mask: Mask, discards: Mask, limit: SupportsIndex) -> int:
-    """Those of `discards` that leave `mask` with at most `limit` deadwood."""
+    """Return the mask of those `discards` that would leave `mask` with at most `limit` deadwood."""
     # A discard lowers deadwood by its own value at most, and by just that if it fits no meld.
     limit = index(limit)
     excess = least_deadwood(mask) - limit
@@ -100,7 +107,7 @@ def knocking_discards(mask: Mask, discards: Mask, limit: SupportsIndex) -> int:
 
 
 def best_discards(mask: Mask, discards: Mask) -> int:
-    """Those of `discards` that leave `mask` with the least deadwood."""
+    """Return the mask of those `discards` that would leave `mask` with the least deadwood."""
     mask, discards = as_mask(mask), as_mask(discards)
     runs, sets = _in_runs(mask), mask & set_ranks(mask) * _ACES
     idle = discards & ~(runs | sets)
@@ -120,7 +127,10 @@ def best_discards(mask: Mask, discards: Mask) -> int:
 
 
 def best_layoffs(mask: Mask, melds: Iterable[Mask]) -> int:
-    """The cards to lay off on `melds` so that the rest of `mask` has the least deadwood."""
+    """Return the mask of the cards to add to the knocker's `melds`.
+
+    They are chosen to leave the rest of `mask`, the defender's cards, with the least deadwood.
+    """
     mask = as_mask(mask)
     choices = [0]
     for meld in map(as_mask, melds):
@@ -181,13 +191,13 @@ def _sets_of(one_rank: int) -> Iterable[int]:
 
 
 def meldable(mask: Mask) -> int:
-    """The cards that are in some meld, though perhaps not all at once."""
+    """Return the mask of the cards that could be in a meld, though perhaps not all at once."""
     mask = as_mask(mask)
     return _in_runs(mask) | mask & set_ranks(mask) * _ACES
 
 
 def makes_meld(mask: Mask, card: SupportsIndex) -> bool:
-    """Whether the card with this id is in a meld with two cards of `mask`."""
+    """Return whether the card with this id makes a meld with two other cards of `mask`."""
     mask, card = as_mask(mask), index(card)
     shift, rank = card - card % 13, card % 13
     in_set = (mask & _OTHER_SUITS[card]).bit_count() > 1

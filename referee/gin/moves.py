@@ -3,11 +3,16 @@
 from referee.gin.cards import NAMES, Card, MalformedCard
 
 KNOCK = 52
+"""The move `KNOCK + id` discards that card and knocks. The id alone only discards it."""
 PASS = 104
+"""This move declines the first upcard of a hand."""
 TAKE = 105
+"""This move takes the upcard."""
 STOCK = 106
+"""This move draws from the stock."""
 
 MOVE_NAMES = (*NAMES, *(f"knock {name}" for name in NAMES), "pass", "take", "stock")
+"""`MOVE_NAMES[move]` is a move as a replay writes it, such as `take`, `KD` or `knock KD`."""
 _BY_NAME = {name: move for move, name in enumerate(MOVE_NAMES)}
 
 
@@ -16,11 +21,14 @@ class MalformedMove(ValueError):
 
 
 class IllegalMove(Exception):
-    """A well-formed move that the rules do not allow now."""
+    """This is raised for a move that the rules do not allow in the position."""
 
 
 def parse_move(text: str) -> int:
-    """The move written as in a replay: `pass`, `take`, `stock`, `KD` or `knock KD`."""
+    """Return the number of a move that is written as `pass`, `take`, `stock`, `KD` or `knock KD`.
+
+    Any other text raises ValueError.
+    """
     if (move := _BY_NAME.get(text)) is not None:
         return move
     try:

@@ -23,27 +23,47 @@ _BOUNDS = {
 
 @dataclass(frozen=True, slots=True)
 class Rules:
-    """The defaults are the `standard` preset.
+    """A Rules holds the numbers and switches that a game is played under.
+
+    The defaults are the `standard` preset. It cannot be changed once it is made, and a value that
+    is out of range raises ValueError.
 
     >>> Rules.preset("classic").changed({"target": 50}).undercut_bonus
     10
     """
 
     target: int = 100
+    """A score sheet is won by the first player to reach this many points on it."""
     knock_limit: int = 10
+    """A player may knock with at most this much deadwood."""
     gin_bonus: int = 25
+    """Going gin scores this much on top of the opponent's deadwood."""
     undercut_bonus: int = 25
+    """An undercut scores this much on top of the difference in deadwood."""
     game_bonus: int = 0
+    """The winner of a score sheet gets this many extra points."""
     box_bonus: int = 0
+    """The winner of a score sheet gets this many extra points for each hand that it won there."""
     shutout_bonus: int = 0
+    """The winner of a score sheet gets this many extra points if the loser won no hand there."""
     layoffs: bool = True
-    throw_back: bool = False  # a taken upcard may be discarded in the same turn
-    oklahoma: bool = False  # the first upcard lowers the knock limit, and a spade doubles
-    ace_gin_only: bool = False  # in Oklahoma, an ace makes the limit 0 instead of 1
-    sheets: int = 1  # three is Hollywood
-    max_turns: int = 100  # without it both players could take discards for ever
-    max_void_hands: int = 10  # in a row
+    """If this is true, the defender may add cards to the knocker's melds, except after gin."""
+    throw_back: bool = False
+    """If this is true, a player may discard an upcard in the same turn that it took it."""
+    oklahoma: bool = False
+    """If this is true, the first upcard's value caps the knock limit, and a spade doubles the
+    hand's points.
+    """
+    ace_gin_only: bool = False
+    """If this is true in Oklahoma, an ace as the first upcard makes the limit 0 instead of 1."""
+    sheets: int = 1
+    """The game has this many score sheets. Hollywood has three."""
+    max_turns: int = 100
+    """A hand is void after this many turns. Otherwise both players could take discards for ever."""
+    max_void_hands: int = 10
+    """A game ends after this many void hands in a row."""
     max_hands: int = 200
+    """A game ends after this many hands."""
 
     def __post_init__(self) -> None:
         for rule in fields(self):
@@ -60,13 +80,20 @@ class Rules:
 
     @staticmethod
     def preset(name: str) -> Rules:
+        """Return the rules called `standard`, `classic`, `oklahoma` or `hollywood`.
+
+        Any other name raises ValueError.
+        """
         try:
             return PRESETS[name.strip().lower()]
         except KeyError:
             raise BadRules(_unknown("preset", name, list(PRESETS))) from None
 
     def changed(self, changes: Mapping[str, object]) -> Rules:
-        """These rules with some of them changed."""
+        """Return a copy with new values for the rules that `changes` names.
+
+        An unknown rule or a bad value raises ValueError.
+        """
         known = [rule.name for rule in fields(self)]
         for name in changes:
             if name not in known:
@@ -74,10 +101,11 @@ class Rules:
         return replace(self, **changes)  # type: ignore[arg-type]
 
     def as_dict(self) -> dict[str, int | bool]:
+        """Return the value of every rule by its name."""
         return {rule.name: getattr(self, rule.name) for rule in fields(self)}
 
     def describe(self) -> str:
-        """The nearest preset and what differs from it, as in `classic, target=50`."""
+        """Return the nearest preset's name and what differs from it, as in `classic, target=50`."""
         mine = self.as_dict()
         differences = {
             name: [

@@ -6,11 +6,14 @@ from referee.gin.rules import Rules
 
 
 class Sheet(NamedTuple):
-    """Points and hands won, by seat. A closed sheet's points include its bonuses."""
+    """A Sheet is one score sheet of a game."""
 
     points: tuple[int, int] = (0, 0)
+    """Seat 0 and seat 1 have these points. Once the sheet is closed, they include its bonuses."""
     hands_won: tuple[int, int] = (0, 0)
+    """Seat 0 and seat 1 have won this many of the hands on this sheet."""
     closed: bool = False
+    """A sheet is closed once a player has reached the target on it."""
 
 
 def write_hand(

@@ -11,29 +11,44 @@ from referee.gin.rules import Rules
 
 
 class Outcome(StrEnum):
+    """An Outcome says how a hand ended. Each one equals its name as a text in lower case."""
+
     KNOCK = "knock"
+    """The knocker had less deadwood than the defender, and won."""
     GIN = "gin"
+    """The knocker had no deadwood, and won."""
     UNDERCUT = "undercut"
+    """The defender had no more deadwood than the knocker, and won."""
     VOID = "void"
+    """Nobody knocked before the stock or the turns ran out, so nobody scored."""
 
 
 class Spread(NamedTuple):
-    """One side's ten cards on the table."""
+    """A Spread is one player's cards, as they are laid on the table at the end of a hand."""
 
     cards: CardSet
+    """The player held these ten cards."""
     melds: tuple[CardSet, ...]
+    """The player made these melds."""
     layoffs: CardSet
+    """The player added these cards to the knocker's melds."""
     deadwood: int
+    """The cards that were neither melded nor laid off have this total value."""
 
 
 class Showdown(NamedTuple):
-    """The end of a hand. `knocker` and `winner` are seats, or None when it is void."""
+    """A Showdown says how a hand ended, and what it scored."""
 
     outcome: Outcome
+    """The outcome is a knock, gin, an undercut or a void hand."""
     knocker: int | None
+    """This seat knocked. It is None in a void hand."""
     winner: int | None
+    """This seat won the hand. It is None in a void hand."""
     points: int
+    """The winner scored this many points, with any bonus and doubling."""
     spreads: tuple[Spread, Spread]
+    """These are the cards of seat 0 and of seat 1."""
 
 
 def void(cards: Sequence[int]) -> Showdown:

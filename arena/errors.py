@@ -2,7 +2,7 @@
 
 
 class ArenaError(Exception):
-    """The request cannot be met as it was made."""
+    """This is raised when a request cannot be met as it was made. Its message says why."""
 
 
 class NotFound(ArenaError):

@@ -1,4 +1,4 @@
-"""A bot author's tools. docs/python.md is the manual of the public names, which are listed here."""
+"""The workbench plays, compares, tunes and analyses bots from Python. See docs/python.md."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

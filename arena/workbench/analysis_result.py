@@ -20,7 +20,10 @@ from arena.workbench.report import Report
 
 
 class AnalysisResult(Report):
-    """Its lists have the keys of the command's JSON, and `pandas.DataFrame` takes any of them."""
+    """An AnalysisResult holds the mistakes that `analyse` found, and prints the worst of them.
+
+    Its lists have the keys of the command's JSON, and `pandas.DataFrame` takes any of them.
+    """
 
     def __init__(
         self,
@@ -34,23 +37,30 @@ class AnalysisResult(Report):
 
     @property
     def bots(self) -> list[dict[str, Any]]:
-        """A row for each bot, with the lowest cost per game first."""
+        """Return each bot's totals as a dictionary, with the lowest cost per game first."""
         return list(deepcopy(self._document["bots"]))
 
     @property
     def mistakes(self) -> list[dict[str, Any]]:
-        """The worst first."""
+        """Return a dictionary for each mistake that was kept, with the worst first."""
         return list(map(dict, self._document["mistakes"]))
 
     @property
     def decisions(self) -> list[dict[str, Any]]:
-        """Every decision, in the order of play."""
+        """Return a dictionary for every decision, in the order of play.
+
+        This raises ArenaError unless `analyse` was called with `every_move=True`.
+        """
         if "decisions" not in self._document:
             raise ArenaError("Only the mistakes were kept. Call analyse with every_move=True.")
         return list(map(dict, self._document["decisions"]))
 
     def view(self, mistake: int = 1, open: bool | None = None) -> ViewerPage:
-        """The viewer, at the mistake that is printed with this number. The worst is number 1."""
+        """Show the replay viewer at the mistake with this number. The worst is number 1.
+
+        A notebook shows the page below the cell, and anywhere else a browser is opened, unless
+        `open` says otherwise.
+        """
         from arena.viewer import offline_page
 
         mistakes = self._document["mistakes"]

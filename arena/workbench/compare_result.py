@@ -30,23 +30,33 @@ _FORFEITS = "Forfeits, counted as losses: {new} {forfeits[new]}, {old} {forfeits
 
 
 class CompareResult(GamesReport):
+    """A CompareResult holds the verdict, the figures and the games of `compare`."""
+
     @property
     def verdict(self) -> str:
-        """One of "better", "not better", "worse", "no difference" and "undecided"."""
+        """Return "better", "not better", "worse", "no difference" or "undecided".
+
+        The verdict is about the new bot. "not better" means that any gain is below the higher of
+        the bounds, and "no difference" means that the bots came out even on every deal.
+        """
         return str(self._document["verdict"])
 
     @property
     def elo(self) -> float:
-        """How far the new bot is ahead of the old one."""
+        """Return the new bot's estimated gain over the old one in Elo, which is negative for a
+        loss.
+        """
         return float(self._document["elo"])
 
     @property
     def interval(self) -> tuple[float, float]:
-        """The 95% interval of `elo`."""
+        """Return the lower and upper ends of the 95% interval of `elo`."""
         return self._document["low"], self._document["high"]
 
     def plot(self, axes: "Axes | None" = None) -> "Axes":
-        """The new bot's gain with its 95% interval, against each opponent if there were any."""
+        """Draw the gain against each opponent with its 95% interval, and return the matplotlib
+        axes.
+        """
         rows = [(row["opponent"], row["low"], row["elo"], row["high"]) for row in self._rows()]
         label = "Elo gain of {new} over {old}, with its 95% interval".format_map(self._document)
         axes = plot_intervals(rows, label, axes)

@@ -40,12 +40,15 @@ def compare(
     bank: float | None = None,
     tables: int = TABLES,
 ) -> CompareResult:
-    """Find out whether `new` is better than `old`, with the luck of the cards taken out.
+    """Measure whether `new` is better than `old`, with the luck of the cards taken out.
 
-    They play each other, or else both play the bots in `against`, on the same deals. It stops when
-    it can tell the two gains in `bounds` (in Elo) apart, taking either for the other at
-    `error_rate`. To measure a gain, set `games`: each bot then plays that many against each
-    opponent. The other arguments are those of `play`.
+    They play each other, or else both play the bots in `against`, on the same deals. By default the
+    run stops as soon as it can decide between the two gains in `bounds`, which are in Elo. If
+    either gain is the true one, it picks wrongly with a chance of about `error_rate`.
+
+    Stopping at a verdict overstates the gain a little, so set `games` for a figure that you will
+    report. Each bot then plays that many games against each opponent. The other arguments are those
+    of `play`.
 
     >>> compare("heuristic", "heuristic", against="simple", games=4).verdict
     'no difference'

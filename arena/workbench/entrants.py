@@ -42,11 +42,13 @@ class Variant:
 
 
 BotLike: TypeAlias = type[Bot] | str | os.PathLike[str] | Variant
-"""A subclass of Bot, what a command takes as BOT, a path, or what `with_parameters` returns."""
+"""A bot can be a subclass of Bot, a sample's name, a path, or what `with_parameters` returns."""
 
 
 def with_parameters(bot: BotLike, /, **parameters: object) -> Variant:
-    """The bot with these values for its parameters, which are its class attributes.
+    """Return the bot with these values for its parameters, which are its class attributes.
+
+    The bot itself is not changed. Pass the result to `play`, `compare`, `tune` or `load_bot`.
 
     >>> str(with_parameters("heuristic:danger=9,near_meld=3", danger=1.5))
     'heuristic:danger=1.5,near_meld=3'

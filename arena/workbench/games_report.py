@@ -66,15 +66,19 @@ class GamesReport(Report):
 
     @property
     def replays(self) -> Sequence[Replay]:
-        """Every game, as a replay file has it."""
+        """Return every game as a dictionary in the replay format.
+
+        This raises ArenaError if the run had `keep_games=False`.
+        """
         return self._kept()
 
     @property
     def seed(self) -> str:
+        """Return the run's seed, with which the same games can be played again."""
         return str(self._document["seed"])
 
     def lost_by(self, bot: str) -> list[int]:
-        """The places of the games that the bot with this name lost."""
+        """Return the indexes in `replays` of the games that the bot with this name lost."""
         names = [player["name"] for player in self._document["players"]]
         if bot not in names:
             raise NotFound(f"No bot here is called {bot}; their names are {', '.join(names)}.")
@@ -85,7 +89,10 @@ class GamesReport(Report):
         ]
 
     def save(self, path: str | os.PathLike[str], games: Selection = None) -> None:
-        """Write a replay file, by default of every game. A name that ends in .gz compresses it."""
+        """Write the games to a replay file, which is compressed if its name ends in `.gz`.
+
+        `games` is an index in `replays` or several of them. By default every game is written.
+        """
         replays = self._chosen(games)
         with writing(Path(path)) as write:
             for replay in replays:
@@ -94,9 +101,11 @@ class GamesReport(Report):
     def view(
         self, games: Selection = None, open: bool | None = None, analyse: bool | None = None
     ) -> ViewerPage:
-        """The viewer, with the first 100 of these games. Outside a notebook it opens a browser.
+        """Show up to 100 games in the replay viewer, and return a page that has a `save` method.
 
-        With `analyse` it shows mistakes and the chance of winning; by default, for up to 10 games.
+        `games` is an index in `replays` or several of them. A notebook shows the page below the
+        cell, and anywhere else a browser is opened, unless `open` says otherwise. With `analyse`,
+        the page marks mistakes and the chance of winning. By default it does so for up to 10 games.
         """
         from arena.viewer import MOST_GAMES, offline_page
         from arena.workbench.each_game import analyses_for_page

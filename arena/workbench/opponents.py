@@ -8,7 +8,9 @@ from arena.workbench.entrants import BotLike, named_bots, with_parameters
 
 
 def load_bot(bot: BotLike, /, **parameters: object) -> Opponent:
-    """Load a Python bot into this process and run its `setup`.
+    """Load a Python bot into this process, and return it as an opponent for a `SeededGame`.
+
+    The keyword arguments set the bot's parameters, and its `setup` runs before this returns.
 
     >>> from arena.training import SeededGame
     >>> opponent, game = load_bot("heuristic", danger=1.5), SeededGame(seed=1)

@@ -20,13 +20,18 @@ if TYPE_CHECKING:
 
 
 class PlayResult(GamesReport):
+    """A PlayResult holds the standings and the games of `play`. It prints as a table."""
+
     @property
     def standings(self) -> list[dict[str, Any]]:
-        """A row for each bot, the best first, with the keys of the command's JSON."""
+        """Return a dictionary for each bot, with the best bot first.
+
+        Its keys include `bot`, `wins`, `losses`, `draws`, `forfeits`, `rating`, `low` and `high`.
+        """
         return list(self.to_dict()["standings"])
 
     def plot(self, axes: "Axes | None" = None) -> "Axes":
-        """Each bot's rating, with its 95% interval."""
+        """Draw each bot's rating with its 95% interval, and return the matplotlib axes."""
         rows = [(row["bot"], row["low"], row["rating"], row["high"]) for row in self.standings]
         return plot_intervals(rows, "Rating, with its 95% interval", axes)
 
@@ -54,15 +59,19 @@ def play(
     logs: PathLike | None = None,
     referees: int | None = None,
 ) -> PlayResult:
-    """Play `games` games between each pair of bots. The same `seed` gives the same games.
+    """Play `games` games between each pair of bots, and return the standings and the games.
 
-    `rules` is a preset's name, a rules file or a Rules. `jobs` is the number of processes: by
-    default a short run stays in this one, and a long one uses every core. `out` names a replay
-    file to write as the games finish, and without `keep_games` the result holds only the figures.
-    A bot's exception forfeits its game, unless `debug` is set: then it is raised here.
+    The same `seed` gives the same games. `rules` is a preset's name, a rules file or a `Rules`.
+    `jobs` is the number of processes. By default a short run stays in this process, and a long one
+    uses every core and shows a bar, unless `progress` is False.
 
-    Python bots play with no clock. Given a `move_time`, a `bank` or a bot in another language, the
-    run is refereed as `arena play` is, and takes that command's `tables` and `referees`.
+    `out` names a replay file to write, and `logs` names a folder for what the bots print. If
+    `keep_games` is False, the result holds only the figures. An exception in a bot forfeits its
+    game, but with `debug` it is raised here instead.
+
+    Python bots play with no clock. If you give `move_time` or `bank` in seconds, or a bot in
+    another language, the run is refereed as `arena play` is, and `tables` and `referees` work like
+    that command's options. A wrong argument, or a bot that cannot start, raises ArenaError.
 
     >>> play("heuristic", "random", games=4, seed="a").standings[0]["wins"]
     4

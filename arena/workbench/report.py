@@ -21,12 +21,12 @@ class Report(ABC):
         self._document = document
 
     def to_dict(self) -> dict[str, Any]:
-        """What the command prints with --json."""
+        """Return all the figures, as the matching command prints them with --json."""
         return deepcopy(self._document)
 
     @abstractmethod
     def parts(self) -> Iterable[Part]:
-        """The lines and tables that people read."""
+        """Yield the lines and tables that make up the printed result."""
 
     def __str__(self) -> str:
         text = StringIO()
@@ -43,7 +43,10 @@ class Report(ABC):
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C stopped a run. `result` has the games that were finished."""
+    """This is raised when Ctrl-C, or a notebook's stop button, ends a run early."""
+
+    result: Report
+    """The result covers the games that were finished before the run was stopped."""
 
     def __init__(self, result: Report) -> None:
         super().__init__("The run was stopped. This exception's `result` has the finished games.")

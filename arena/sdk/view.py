@@ -64,27 +64,27 @@ class View:
 
     @property
     def deal(self) -> Dealt:
-        """Return the event that began this hand."""
+        """This is the event that began this hand."""
         return cast("Dealt", self.events[0])
 
     @property
     def moves(self) -> tuple[Moved, ...]:
-        """Return both players' moves in this hand so far, in order."""
+        """These are both players' moves in this hand so far, in order."""
         return cast("tuple[Moved, ...]", self.events[1:])
 
     @property
     def dealer(self) -> bool:
-        """Return whether I dealt this hand."""
+        """This says whether I dealt this hand."""
         return self.deal.dealer
 
     @property
     def knock_limit(self) -> int:
-        """Return the most deadwood with which a player may knock in this hand."""
+        """This is the most deadwood with which a player may knock in this hand."""
         return self.deal.knock_limit
 
     @property
     def scores(self) -> tuple[int, int]:
-        """Return my score and my opponent's, as they were when this hand was dealt.
+        """These are my score and my opponent's, as they were when this hand was dealt.
 
         Each is summed over the score sheets. `deal.sheets` has the sheets one by one.
         """
@@ -93,12 +93,12 @@ class View:
 
     @property
     def drawn(self) -> Card | None:
-        """Return the card that I have just drawn or taken, or None unless I have to discard."""
+        """This is the card that I have just drawn or taken, or None unless I have to discard."""
         return cast("Moved", self.events[-1]).card if self.legal_discards.mask else None
 
     @cached_property
     def discards(self) -> tuple[Card, ...]:
-        """Return the cards in the discard pile, with the top card last."""
+        """These are the cards in the discard pile, with the top card last."""
         pile = [self.deal.upcard]
         for kind, _, card in self.moves:
             if kind == "take":
@@ -109,7 +109,7 @@ class View:
 
     @cached_property
     def opponent_known(self) -> CardSet:
-        """Return the cards that my opponent took from the pile and still holds."""
+        """These are the cards that my opponent took from the pile and still holds."""
         known = 0
         for kind, mine, card in self.moves:
             if card and not mine:
@@ -118,6 +118,6 @@ class View:
 
     @cached_property
     def unseen(self) -> CardSet:
-        """Return the cards that are either in the stock or hidden in my opponent's hand."""
+        """These are the cards that are either in the stock or hidden in my opponent's hand."""
         seen = self.hand.mask | mask_of(self.discards) | self.opponent_known.mask
         return CardSet.from_mask(ALL_CARDS ^ seen)

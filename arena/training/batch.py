@@ -135,12 +135,12 @@ class Batch:
 
     @property
     def seats(self) -> NDArray[np.int64]:
-        """Return the seat to move in each row. A turn is two moves, so seats do not alternate."""
+        """This is the seat to move in each row. A turn is two moves, so seats do not alternate."""
         return self._games["turn"].astype(np.int64)
 
     @property
     def state(self) -> NDArray[np.void]:
-        """Return the games as a read-only structured array, with their hidden cards.
+        """These are the games as a read-only structured array, with their hidden cards.
 
         It changes as they are played, so copy what you keep. docs/kernel.md lists its fields.
         """

@@ -1,4 +1,4 @@
-"""Gin Rummy as a PettingZoo AEC environment."""
+"""This module offers Gin Rummy as a PettingZoo environment, in which the agents take turns."""
 
 from operator import index
 from random import Random

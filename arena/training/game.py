@@ -42,12 +42,12 @@ class SeededGame:
 
     @property
     def seat(self) -> int:
-        """Return the seat to move. A turn is two moves, so seats do not simply alternate."""
+        """This is the seat to move. A turn is two moves, so seats do not simply alternate."""
         return self.engine.hand.turn
 
     @property
     def result(self) -> Result | None:
-        """Return how the game ended, or None if it is not over."""
+        """This says how the game ended. It is None until the game is over."""
         return self.engine.result
 
     def view(self) -> View:

@@ -1,4 +1,4 @@
-"""Recorded games as examples to learn from."""
+"""This module reads recorded games as examples to learn from."""
 
 from collections.abc import Iterator
 from os import PathLike

@@ -37,17 +37,17 @@ class AnalysisResult(Report):
 
     @property
     def bots(self) -> list[dict[str, Any]]:
-        """Return each bot's totals as a dictionary, with the lowest cost per game first."""
+        """This has each bot's totals as a dictionary, with the lowest cost per game first."""
         return list(deepcopy(self._document["bots"]))
 
     @property
     def mistakes(self) -> list[dict[str, Any]]:
-        """Return a dictionary for each mistake that was kept, with the worst first."""
+        """This has a dictionary for each mistake that was kept, with the worst first."""
         return list(map(dict, self._document["mistakes"]))
 
     @property
     def decisions(self) -> list[dict[str, Any]]:
-        """Return a dictionary for every decision, in the order of play.
+        """This has a dictionary for every decision, in the order of play.
 
         This raises ArenaError unless `analyse` was called with `every_move=True`.
         """

@@ -34,7 +34,7 @@ class CompareResult(GamesReport):
 
     @property
     def verdict(self) -> str:
-        """Return "better", "not better", "worse", "no difference" or "undecided".
+        """This is "better", "not better", "worse", "no difference" or "undecided".
 
         The verdict is about the new bot. "not better" means that any gain is below the higher of
         the bounds, and "no difference" means that the bots came out even on every deal.
@@ -43,14 +43,14 @@ class CompareResult(GamesReport):
 
     @property
     def elo(self) -> float:
-        """Return the new bot's estimated gain over the old one in Elo, which is negative for a
+        """This is the new bot's estimated gain over the old one in Elo, which is negative for a
         loss.
         """
         return float(self._document["elo"])
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Return the lower and upper ends of the 95% interval of `elo`."""
+        """These are the lower and upper ends of the 95% interval of `elo`."""
         return self._document["low"], self._document["high"]
 
     def plot(self, axes: "Axes | None" = None) -> "Axes":

@@ -66,7 +66,7 @@ class GamesReport(Report):
 
     @property
     def replays(self) -> Sequence[Replay]:
-        """Return every game as a dictionary in the replay format.
+        """This has every game as a dictionary in the replay format.
 
         This raises ArenaError if the run had `keep_games=False`.
         """
@@ -74,7 +74,7 @@ class GamesReport(Report):
 
     @property
     def seed(self) -> str:
-        """Return the run's seed, with which the same games can be played again."""
+        """This is the run's seed, with which the same games can be played again."""
         return str(self._document["seed"])
 
     def lost_by(self, bot: str) -> list[int]:

@@ -24,7 +24,7 @@ class PlayResult(GamesReport):
 
     @property
     def standings(self) -> list[dict[str, Any]]:
-        """Return a dictionary for each bot, with the best bot first.
+        """This has a dictionary for each bot, with the best bot first.
 
         Its keys include `bot`, `wins`, `losses`, `draws`, `forfeits`, `rating`, `low` and `high`.
         """

@@ -33,41 +33,50 @@ _NEAR_AN_END = 0.1  # as a share of the range
 
 
 class TuneResult(Report):
+    """A TuneResult holds the values that `tune` found, and what they gain on fresh deals."""
+
     def __init__(self, document: dict[str, Any], bot: Variant) -> None:
         super().__init__(document)
         self._bot = bot
 
     @property
     def bot(self) -> Variant:
-        """The bot with the `best` values, which `play`, `compare` and `load_bot` take."""
+        """This is the bot with the `best` values, for `play`, `compare` or `load_bot`."""
         return self._bot
 
     @property
     def best(self) -> dict[str, Any]:
-        """The values that the search ended at. `verdict` says whether they are any better."""
+        """The search ended at these values. `verdict` says whether they are any better."""
         return dict(self._document["best"])
 
     @property
     def verdict(self) -> str:
-        """That of `compare`, for the best values against the starting ones, on fresh deals."""
+        """This says how the best values did against the starting ones on fresh deals.
+
+        It is one of the texts that `CompareResult.verdict` can be.
+        """
         return str(self._document["verdict"])
 
     @property
     def elo(self) -> float | None:
-        """The gain on fresh deals. It is None if the run was stopped before it was measured."""
+        """This is the gain in Elo on fresh deals, or None if the run was stopped too early."""
         return self._gain("elo") if self._document["finished"] else None
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        """The 95% interval of `elo`."""
+        """These are the ends of the 95% interval of `elo`. It is None whenever `elo` is."""
         return (self._gain("low"), self._gain("high")) if self._document["finished"] else None
 
     @property
     def seed(self) -> str:
+        """This is the run's seed, with which the same search can be repeated."""
         return str(self._document["seed"])
 
     def plot(self, axes: "Axes | None" = None, *, parameter: str | None = None) -> "Axes":
-        """Each candidate's win rate round by round, or its value of one `parameter`."""
+        """Draw each candidate's win rate round by round, and return the matplotlib axes.
+
+        If you name a `parameter`, it draws each candidate's value of that parameter instead.
+        """
         if parameter is not None and parameter not in self.best:
             raise NotFound(f"{parameter} was not tuned; these were: {', '.join(self.best)}.")
         axes = axes or new_axes()

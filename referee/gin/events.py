@@ -31,7 +31,7 @@ class Ending(StrEnum):
 
     @property
     def is_forfeit(self) -> bool:
-        """Return whether the loser lost by a fault during play, which a walkover is not."""
+        """This says whether the loser lost by a fault during play, which a walkover is not."""
         return self not in (Ending.TARGET, Ending.STALLED, Ending.WALKOVER)
 
 

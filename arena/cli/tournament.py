@@ -175,13 +175,15 @@ def create(
     estimate = created.estimate
     due = write_time(created.competition.deadline.ToDatetime(UTC))
     opening = "would have" if dry_run else f"begins at {due}; so far" if deadline else "has begun:"
-    sentences = [f"{name} has no pairing yet; its deadline is {due}."]
+    begins = "would begin" if dry_run else "begins"
+    sentences = [f"{name} {begins} at {due}. So far there are too few entries to make a match."]
     if estimate.matches:
         sentences = [f"{name} {opening} {estimate_in_words(estimate)}"]
         sentences += [f"Its deadline would be {due}."] if dry_run and deadline else []
     if seeds := created.competition.seeds:
         sentences.append(f"The seeds, best first, are {output.first_few(seeds, 16)}.")
     sentences += grades.terms(created.competition)
+    sentences += ["This was a dry run, so nothing was created."] if dry_run else []
     return output.report(as_document(created), as_json, "\n".join(sentences))
 
 

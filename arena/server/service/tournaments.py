@@ -91,8 +91,12 @@ def extend(
     def write(batch: Redis) -> Competition:
         tournament = find_competition(store, name, Kind.TOURNAMENT)
         if tournament.state != State.OPEN:
+            ways = "create a new tournament with a later deadline"
+            if tournament.state != State.CANCELLED and not format_of(tournament).in_rounds:
+                ways = f"give one team an extension, or {ways}"
             raise ArenaError(
-                f"{tournament.name} is {tournament.state}, so its deadline can no longer be moved."
+                f"{tournament.name} is {tournament.state}, so its deadline can no longer be moved. "
+                f"You can {ways}."
             )
         old, new = tournament.deadline.ToJsonString(), _in_future(deadline).ToJsonString()
         if deadline.ToNanoseconds() <= tournament.deadline.ToNanoseconds():

@@ -1,4 +1,4 @@
-# A whole arena: `docker compose up -d` in this folder. Settings are in .env; see docs/deploy.md.
+# A whole arena: `docker compose up -d` in this folder. Settings are in .env; see docs/hosting.md.
 
 x-service: &service
   restart: unless-stopped

@@ -1,4 +1,4 @@
-"""A knockout's bracket, worked out from its seeds and matches. docs/formats.md states the rules."""
+"""A knockout's bracket, worked out from its seeds and matches. See docs/competitions.md."""
 
 from collections.abc import Collection, Sequence
 

@@ -1,4 +1,4 @@
-"""The Swiss system: who meets whom next, and the ranking. docs/formats.md states the rules."""
+"""The Swiss system: who meets whom next, and the ranking. docs/competitions.md has the rules."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence

@@ -4,7 +4,8 @@ PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # As pip does for any other install. Under PYTHONDONTWRITEBYTECODE each process would compile again.
 COMPILE := $(BIN)/python -m compileall -q arena referee sample_bots
 KERNEL_SOURCES := $(wildcard arena/kernel/c/*) tools/build_kernel.py
-BENCHMARKS ?= speed ladder latency footprint ratings pass_mark scale pages sandbox batching fairness compare training strength similarity
+BENCHMARKS ?= speed ladder kernel workbench latency footprint ratings pass_mark scale pages sandbox batching fairness \
+    compare tuning training strength champion_designs analysis analysis_noise similarity
 
 # On busy cores, BLAS threads make a small matrix thirty times slower.
 export OPENBLAS_NUM_THREADS := 1

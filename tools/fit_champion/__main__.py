@@ -75,7 +75,7 @@ def _step(network: list[Optimised], gradients: list[Array], rate: float, averagi
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.fit_champion", description=__doc__)
-    parser.add_argument("--rounds", type=int, default=300, help="each is some 600 games")
+    parser.add_argument("--rounds", type=int, default=600, help="each is some 600 games")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--out", type=Path, required=True, help="the file for the weights")
     chosen = parser.parse_args()

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 MOST_GAMES = 100  # in one offline page
 STATIC = Path(__file__).with_name("static")
 # Each uses those before it.
-SCRIPTS = ("cards.js", "table.js", "sheet.js", "graph.js", "analysis.js", "viewer.js")
+_TABLE_SCRIPTS = ("elements.js", "cards.js", "table.js", "sheet.js")
+SCRIPTS = (*_TABLE_SCRIPTS, "graph.js", "analysis.js", "viewer.js")
 
 _templates = Environment(
     loader=PackageLoader("arena.viewer"),
@@ -97,7 +98,7 @@ def play_page(bot: str, rules: Rules) -> str:
     return _whole_page(
         "play.html",
         _assets("theme.css", "viewer.css", "play.css"),
-        _assets("cards.js", "table.js", "sheet.js", "play_table.js", "play.js"),
+        _assets(*_TABLE_SCRIPTS, "play_table.js", "play.js"),
         bot=bot,
         rules=rules,
     )

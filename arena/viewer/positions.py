@@ -9,7 +9,7 @@ from referee.gin.events import Dealt, Moved
 from referee.gin.hand import Hand
 from referee.gin.melding import best_melds, is_meld, value
 from referee.gin.rules import Rules
-from referee.gin.showdown import Outcome, Showdown
+from referee.gin.showdown import Showdown
 
 _RANK = attrgetter("rank")
 
@@ -107,19 +107,6 @@ def trace(hand: Hand) -> TracedHand:
         positions.append(position("showdown"))
     deal = cast("Dealt", hand.events[0][0])
     return TracedHand(hand.rules, deal, hand.showdown, holdings, positions)
-
-
-def arithmetic(end: Showdown | None, rules: Rules, multiplier: int) -> str:
-    """How the points came about, as in `9 − 4 + 25 for the undercut`; empty if nobody scored."""
-    if end is None or end.winner is None:
-        return ""
-    low, high = (end.spreads[seat].deadwood for seat in (end.winner, 1 - end.winner))
-    total = f"{high} − {low}"
-    if end.outcome is Outcome.GIN:
-        total = f"{high} + {rules.gin_bonus} for gin"
-    elif end.outcome is Outcome.UNDERCUT:
-        total += f" + {rules.undercut_bonus} for the undercut"
-    return total if multiplier == 1 else f"({total}) × {multiplier}"
 
 
 def holding(cards: int, shown: int) -> Holding:

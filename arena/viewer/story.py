@@ -8,10 +8,12 @@ from arena.replays.format import Replay
 from arena.replays.playback import BadReplay, decisions, redeal
 from arena.replays.text import names, prints_of
 from arena.replays.verify import verify
-from arena.viewer.positions import Holding, Position, TracedHand, arithmetic, trace
+from arena.viewer.positions import Holding, Position, TracedHand, trace
 from referee.gin.events import Ending
 from referee.gin.hand import Hand
+from referee.gin.rules import Rules
 from referee.gin.scores import Sheet, totals, write_hand
+from referee.gin.showdown import Outcome, Showdown
 
 _FORFEITS = {ending.value for ending in Ending if ending.is_forfeit}
 
@@ -112,12 +114,25 @@ def tell_hands(hands: Iterable[TracedHand]) -> Iterator[HandStory]:
             "knocker": end.knocker if end else None,
             "winner": end.winner if end else None,
             "points": points,
-            "arithmetic": arithmetic(end, rules, deal.multiplier),
+            "arithmetic": _arithmetic(end, rules, deal.multiplier),
             "sheets": [_line(old, new, points) for old, new in zip(before, sheets, strict=True)],
             "scores": totals(sheets),
             "holdings": holdings,
             "positions": positions,
         }
+
+
+def _arithmetic(end: Showdown | None, rules: Rules, multiplier: int) -> str:
+    """How the points came about, as in `9 − 4 + 25 for the undercut`; empty if nobody scored."""
+    if end is None or end.winner is None:
+        return ""
+    low, high = (end.spreads[seat].deadwood for seat in (end.winner, 1 - end.winner))
+    total = f"{high} − {low}"
+    if end.outcome is Outcome.GIN:
+        total = f"{high} + {rules.gin_bonus} for gin"
+    elif end.outcome is Outcome.UNDERCUT:
+        total += f" + {rules.undercut_bonus} for the undercut"
+    return total if multiplier == 1 else f"({total}) × {multiplier}"
 
 
 def _line(old: Sheet, new: Sheet, won: int) -> SheetLine:

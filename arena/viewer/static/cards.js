@@ -1,7 +1,7 @@
-// Elements and playing cards. It comes first, and begins `ginViewer`, which the later scripts share.
-// Text only ever goes in as text nodes.
+// Playing cards: at full size, as chips in a line of text, and in labelled groups.
 (() => {
   "use strict";
+  const { element, shape } = ginViewer;
 
   const SUITS = {
     C: ["clubs", "M12 1a5.2 5.2 0 0 0-4.3 8.1 5.2 5.2 0 1 0 3.2 7.4c-.2 3-1.1 5-2.9 6.5h8c-1.8-1.5-2.7-3.5-2.9-6.5a5.2 5.2 0 1 0 3.2-7.4A5.2 5.2 0 0 0 12 1z"],
@@ -13,20 +13,7 @@
 
   const split = (names) => (names ? names.split(" ") : []);
 
-  function element(tag, attributes, ...children) {
-    const node = document.createElement(tag);
-    for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-    node.append(...children.filter((child) => child !== null && child !== false));
-    return node;
-  }
-
-  function pip(suit) {
-    const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
-    svg.setAttribute("viewBox", "0 0 24 24");
-    path.setAttribute("d", SUITS[suit][1]);
-    svg.append(path);
-    return svg;
-  }
+  const pip = (suit) => shape("svg", { viewBox: "0 0 24 24" }, shape("path", { d: SUITS[suit][1] }));
 
   function face([rank, suit], className, note = "") {
     const label = `${RANKS[rank] ?? rank} of ${SUITS[suit][0]}${note}`;
@@ -53,5 +40,5 @@
       element("div", { class: "replay-label", "aria-hidden": true }, label, count !== null && element("b", {}, count)));
   }
 
-  window.ginViewer = { split, element, card, chip, withChips, blank, lot };
+  Object.assign(ginViewer, { split, card, chip, withChips, blank, lot });
 })();

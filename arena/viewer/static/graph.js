@@ -1,7 +1,7 @@
 // The graph of the chance of winning. It draws the points and marks that it is given.
 (() => {
   "use strict";
-  const { element } = ginViewer;
+  const { element, shape } = ginViewer;
 
   // Shapes tell the marks apart, so that colour need not. A mistake points the way that it cost.
   const SHAPES = {
@@ -9,13 +9,6 @@
     down: "M-5.5-4.5h11L0 5.5z",
     up: "M-5.5 4.5h11L0-5.5z",
   };
-
-  function shape(tag, attributes, ...children) {
-    const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-    node.append(...children);
-    return node;
-  }
 
   // `chances` are by step, and `width` is the number of steps that would fill the graph.
   function graph(chances, marks, deals, width) {

@@ -10,6 +10,7 @@
   const QUICK_MOVE_MS = 150;
   const POLL_MS = { waiting: 100, idle: 1000 }; // while idle, only another tab can change anything
   const NO_OFFER = { actions: [], deadwood_after: {}, prompts: [] };
+  const BOTS_TURN = [["It is the bot’s turn.", []]];
   const STALE = "That was not played, because the game had moved on, perhaps in another tab. This is how it stands now.";
   const CLOSED = "The table is closed, because the command has stopped. The terminal says where your games are saved.";
 
@@ -47,6 +48,8 @@
       this.players = ["You", this.dataset.bot];
       this.addEventListener("click", (event) => this.onClick(event));
       addEventListener("keydown", (event) => this.onKey(event));
+      this.part("quick").checked = sessionStorage.quick === "true";
+      this.part("quick").addEventListener("change", ({ target }) => { sessionStorage.quick = target.checked; });
       this.poll();
     }
 
@@ -192,17 +195,18 @@
       const step = steps.at(-1);
       const hadFocus = this.part("stage").contains(document.activeElement);
       const fill = (name, children) => this.part(name).replaceChildren(...children);
-      for (const [seat, side] of ["near", "far"].entries()) fill(side, [plate({ players }, step, seat), fan(lotsOf(step, seat, 0))]);
+      for (const [seat, side] of ["near", "far"].entries()) fill(side, [plate(players, step, seat), fan(lotsOf(step, seat, 0))]);
       fill("piles", piles(step));
       fill("discards", split(step.pile).slice(0, -1).map(chip));
       fill("caption", caption(players, step, steps.at(-2)));
-      fill("prompt", offer.prompts.flatMap(prompt));
+      fill("prompt", (!this.caughtUp && this.step(this.shown + 1).seat === 1 ? BOTS_TURN : offer.prompts).flatMap(prompt));
       fill("buttons", buttons(offer, chosen));
       fill("moves", steps.map((each) => element("li", {}, ...told(players, each))).reverse());
       fill("lines", unspoiledHands(state, step).map(plainSheetLine));
       fill("totals", sheetTotals(step));
       offerCards(this, offer, chosen);
       this.part("scroll").scrollTop = this.part("scroll").scrollHeight;
+      this.part("turn").hidden = this.closed && !state.finished;
       this.part("resign").hidden = this.closed || !state.actions.includes("resign");
       // Never on a button, where a second press of Enter would make another move.
       if (hadFocus) this.part("turn").focus({ preventScroll: true });

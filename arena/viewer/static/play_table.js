@@ -1,7 +1,7 @@
 // What a person who is playing sees and hears, beyond the viewer's own table. The person is seat 0.
 (() => {
   "use strict";
-  const { element, chip, withChips, sheetLine } = ginViewer;
+  const { element, chip, withChips, termsOf, sheetLine } = ginViewer;
 
   const VERBS = {
     deal: ["deal", "deals"], pass: ["pass", "passes"], take: ["take", "takes"], stock: ["draw", "draws"],
@@ -21,10 +21,8 @@
 
   // The step before stays in view, so that both halves of the bot's turn can be read afterwards.
   function caption(players, step, before) {
-    const { knock_limit: limit, multiplier } = step.hand;
-    const terms = [`Hand ${step.number}`, limit ? `Knock limit ${limit}` : "Gin only", multiplier > 1 && `Points × ${multiplier}`];
     return [
-      element("p", { class: "eyebrow" }, terms.filter(Boolean).join(" · ")),
+      element("p", { class: "eyebrow" }, `Hand ${step.number} · ${termsOf(step.hand)}`),
       element("p", { class: "replay-detail" }, ...(before ? told(players, before) : [])),
       element("p", { class: "replay-said" }, ...told(players, step)),
     ];

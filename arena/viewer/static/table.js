@@ -35,11 +35,11 @@
     return node;
   }
 
-  function plate(story, step, seat) {
+  function plate(players, step, seat) {
     const { hand } = step;
     const badge = (text, kind = "") => element("span", { class: `badge ${kind}` }, text);
     return element("div", { class: "replay-plate" },
-      element("bdi", { class: "replay-who" }, story.players[seat]),
+      element("bdi", { class: "replay-who" }, players[seat]),
       hand.dealer === seat && badge("Dealer"),
       step.spread && hand.knocker === seat && badge("Knocked"),
       step.spread && hand.winner === seat && badge(`+${hand.points}`, "won"),
@@ -69,6 +69,11 @@
     }
   }
 
+  function termsOf(hand) {
+    const limit = hand.knock_limit ? `Knock limit ${hand.knock_limit}` : "Gin only";
+    return hand.multiplier > 1 ? `${limit}, points × ${hand.multiplier}` : limit;
+  }
+
   // What happened, as a headline and a detail, each a list of texts and cards.
   function words(story, step, view) {
     const { hand, kind } = step;
@@ -85,8 +90,7 @@
       const points = `${hand.points} point${hand.points === 1 ? "" : "s"}`;
       return [[name(hand.winner), feat], [...layoffs, `${hand.arithmetic} = ${points}`]];
     }
-    const limit = hand.knock_limit ? `Knock limit ${hand.knock_limit}` : "Gin only";
-    const terms = [hand.multiplier > 1 ? `${limit}, points × ${hand.multiplier}` : limit];
+    const terms = [termsOf(hand)];
     if (kind === "deal") return [[name(hand.dealer), " deals"], terms];
     if (kind === "pass") return [[name(step.seat), " passes"], terms];
     const what = step.private && view === 1 - step.seat ? "a card" : chip(step.card);
@@ -108,5 +112,5 @@
     ]);
   }
 
-  Object.assign(ginViewer, { lotsOf, fan, plate, piles, glide, words, whereabouts, printout });
+  Object.assign(ginViewer, { lotsOf, fan, plate, piles, glide, termsOf, words, whereabouts, printout });
 })();

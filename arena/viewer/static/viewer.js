@@ -187,7 +187,7 @@
         const place = this.part(side);
         place.dataset.seat = seat;
         place.setAttribute("aria-label", `Cards of ${story.players[seat]}`);
-        place.replaceChildren(plate(story, step, seat), fan(lotsOf(step, seat, view)));
+        place.replaceChildren(plate(story.players, step, seat), fan(lotsOf(step, seat, view)));
       }
       const where = whereabouts(story, step, this.spoilers);
       const [said, detail] = words(story, step, view);

@@ -6,6 +6,7 @@ from arena.replays.verify import verify_file
 from tests.browser import LAPTOP, PHONE, browser, check_page  # noqa: F401
 from tests.workbench.human.tables import seated, write_bot
 
+SMALL_PHONE = {"width": 375, "height": 667}
 PATIENCE = {"timeout": 30_000}
 
 
@@ -49,8 +50,9 @@ def test_a_game_by_mouse_touch_and_keyboard(browser, tmp_path):  # noqa: F811
 
         # By touch on a phone, after a reload.
         page.set_viewport_size(PHONE)
-        page.reload()
         page.get_by_label("Quick moves").tap()
+        page.reload()
+        expect(page.get_by_label("Quick moves")).to_be_checked()
         button("Draw the top card of the stock").tap()
         button("6 of spades").tap()
         page.get_by_role("button", name="Discard 6 of spades").tap()
@@ -64,6 +66,9 @@ def test_a_game_by_mouse_touch_and_keyboard(browser, tmp_path):  # noqa: F811
             page.keyboard.press("ArrowLeft")
             expect(button(card)).to_be_focused()
         check_page(page, "play-turn")
+        page.set_viewport_size(SMALL_PHONE)
+        for choice in ("Knock…", "Discard 4 of clubs"):
+            expect(page.get_by_role("button", name=choice)).to_be_in_viewport(ratio=1)
         for key in ("k", "Enter", "k"):
             page.keyboard.press(key)
         expect(page.get_by_role("dialog")).to_contain_text("with 4 deadwood")

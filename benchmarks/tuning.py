@@ -9,8 +9,8 @@ import time
 from arena.local.workers import usable_cores
 from arena.workbench import BotLike, compare, tune, with_parameters
 
-POOR = with_parameters("heuristic", near_meld=12.0, danger=20.0)  # both are really 2.0
-RANGES = {"near_meld": (0, 12), "danger": (0, 20)}
+POOR = with_parameters("heuristic", near_meld=0.0, danger=20.0)  # both are really 2.0
+RANGES = {"near_meld": (0, 10), "danger": (0, 20)}
 MOST_ELO, MOST_SECONDS = 15, 600
 GAMES_FOR_THE_START, GAMES_FOR_THE_RESULT = 400, 3_000
 

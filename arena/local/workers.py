@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from bdb import BdbQuit
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -97,7 +98,10 @@ def _end_with(parent: int) -> None:
     import psutil
 
     try:
-        psutil.Process(parent).wait()
+        process = psutil.Process(parent)
+        # Its own parent may first read the output that this process shares, and only then reap it.
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.25)
     finally:
         os._exit(1)
 

@@ -58,16 +58,16 @@ class Checkpoint:
         return trials
 
     def announce(self) -> None:
-        if self._steps and not self._is_announced:
+        if not self._is_announced:
             self._is_announced = True
             remark(
                 f"Progress is saved in {self.path}. To carry on after a stop, repeat the run and "
                 "give that file as --checkpoint (checkpoint in Python)."
             )
 
-    def close(self, finished: bool) -> Path | None:
+    def close(self, worth_resuming: bool) -> Path | None:
         """Returns the file, unless nobody has any more use for it."""
-        if self._is_temporary and (finished or not self._steps):
+        if self._is_temporary and not worth_resuming:
             self.path.unlink(missing_ok=True)
             return None
         self.announce()

@@ -84,7 +84,7 @@ def tune(
         except KeyboardInterrupt:
             pass
         finally:
-            kept = saved.close(run.is_finished)
+            kept = saved.close(run.is_worth_resuming)
     tuned = with_parameters(bot, **run.best)
     document: dict[str, Any] = {
         "bot": str(with_parameters(bot)),

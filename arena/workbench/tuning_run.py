@@ -72,6 +72,10 @@ class TuningRun:
         self._forfeits: Counter[str] = Counter()
         self._games, self._began, self._pace = 0, time.monotonic(), Pace(games)
 
+    @property
+    def is_worth_resuming(self) -> bool:
+        return bool(self._rounds) and not self.is_finished
+
     def search(self, update: Callable[..., None]) -> None:
         """The candidates of a round share their deals, and no deal is used in two rounds."""
         budget, deals, spent = self._budget, range(0), 0

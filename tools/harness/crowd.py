@@ -36,6 +36,8 @@ def crowd(url: str, tokens: Sequence[str]) -> Iterator[None]:
 class _Borrower:
     """Stands in for a bot's own process, and borrows one from the crowd for each match."""
 
+    has_ended = False
+
     def __init__(self, spec: BotSpec, idle: LifoQueue[BotSupervisor]) -> None:
         self._spec, self._idle, self.pid = spec, idle, os.getpid()
 

@@ -16,9 +16,9 @@ from arena.replays.format import Replay
 from arena.replays.selecting import lost_by, played_by, seats_named
 from arena.workbench.analysis_result import AnalysisResult
 from arena.workbench.analysis_totals import AnalysisTotals
+from arena.workbench.arguments import check_counts
 from arena.workbench.each_game import each_game
 from arena.workbench.games_report import GamesReport
-from arena.workbench.local_run import check_counts
 from arena.workbench.report import Interrupted
 
 Games = str | PathLike[str] | Replay | Iterable[Replay] | GamesReport

@@ -15,8 +15,8 @@ from arena.local.judge import analysed
 from arena.replays.format import Replay
 from arena.replays.numbering import MoveNumber
 from arena.terminal import Grid, Part
-from arena.workbench.games_report import ViewerPage
 from arena.workbench.report import Report
+from arena.workbench.viewer_page import ViewerPage
 
 
 class AnalysisResult(Report):

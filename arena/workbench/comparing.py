@@ -9,10 +9,11 @@ from arena.local.schedule import LocalMatch, Terms, distinct
 from arena.replays.format import Player
 from arena.terminal import remark
 from arena.workbench.adjusted_pairs import adjusted_pairs
+from arena.workbench.arguments import PathLike, check_counts
 from arena.workbench.compare_result import ESTIMATE, CompareResult
 from arena.workbench.comparison import Comparison, ComparisonAgainst
 from arena.workbench.entrants import BotLike, bot_list, with_parameters
-from arena.workbench.local_run import Options, PathLike, check_counts, local_run
+from arena.workbench.local_run import Options, local_run
 from arena.workbench.report import Interrupted
 from referee.gin.rules import Rules
 

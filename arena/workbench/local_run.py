@@ -1,12 +1,9 @@
 """What `play` and `compare` share: their options, and the choice of how the games are played."""
 
-import os
-import secrets
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from numbers import Integral
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
@@ -16,7 +13,6 @@ from arena.local.bot_log import TerminalLog
 from arena.local.entrant import Entrant
 from arena.local.in_process import InProcessGames
 from arena.local.kept_prints import KeepingLog, KeptPrints
-from arena.local.rules_file import read_rules
 from arena.local.run import play_games
 from arena.local.schedule import LocalMatch, Terms
 from arena.local.workers import Workers
@@ -24,13 +20,13 @@ from arena.packaging.provenance import run_provenance
 from arena.replays.files import as_line, writing
 from arena.replays.format import MatchFacts, expand
 from arena.terminal import progress, remark
+from arena.workbench.arguments import PathLike, check_counts, rules_from, seed_from
 from arena.workbench.entrants import BotLike, bot_to_debug, entrants, named_bots
 from arena.workbench.kept_games import KeptGames
 from referee.clock import NO_CLOCK, Clock
 from referee.gin.rules import Rules
 from referee.v1.game_pb2 import GameRecord
 
-PathLike: TypeAlias = str | os.PathLike[str]
 Games: TypeAlias = Generator[tuple[MatchFacts, GameRecord], None, None]
 
 
@@ -50,20 +46,6 @@ class Options:
     debug: bool
     logs: PathLike | None = None
     referees: int | None = None
-
-
-def check_counts(**counts: int | None) -> None:
-    for name, count in counts.items():
-        if count is not None and not (isinstance(count, Integral) and count > 0):
-            raise ArenaError(f"{name} is a whole number of 1 or more, not {count!r}.")
-
-
-def seed_from(seed: str | int | None) -> str:
-    return secrets.token_hex(4) if seed in (None, "") else str(seed)
-
-
-def rules_from(rules: Rules | PathLike) -> Rules:
-    return rules if isinstance(rules, Rules) else read_rules(os.fspath(rules))
 
 
 @contextmanager

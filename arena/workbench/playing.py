@@ -8,9 +8,10 @@ from arena.errors import ArenaError
 from arena.local.schedule import schedule
 from arena.local.scoreboard import Scoreboard
 from arena.terminal import Part, remark
+from arena.workbench.arguments import PathLike, check_counts
 from arena.workbench.entrants import BotLike, with_parameters
 from arena.workbench.games_report import GamesReport
-from arena.workbench.local_run import Options, PathLike, check_counts, local_run
+from arena.workbench.local_run import Options, local_run
 from arena.workbench.report import Interrupted, plot_intervals
 from referee.gin.rules import Rules
 from referee.limits import MOST_TABLES

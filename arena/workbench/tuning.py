@@ -14,9 +14,9 @@ from arena.packaging.provenance import run_provenance
 from arena.packaging.spec import BotSpec
 from arena.replays.format import arena_version
 from arena.terminal import progress as progress_bar
+from arena.workbench.arguments import PathLike, check_counts, rules_from, seed_from
 from arena.workbench.checkpoint import Checkpoint
 from arena.workbench.entrants import BotLike, bot_list, with_parameters
-from arena.workbench.local_run import PathLike, check_counts, rules_from, seed_from
 from arena.workbench.report import Interrupted
 from arena.workbench.scoring import Scorer
 from arena.workbench.search_space import Wanted, read_space, starting_values

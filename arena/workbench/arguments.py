@@ -1,0 +1,26 @@
+"""Reads the arguments that the workbench's functions have in common."""
+
+import os
+import secrets
+from numbers import Integral
+from typing import TypeAlias
+
+from arena.errors import ArenaError
+from arena.local.rules_file import read_rules
+from referee.gin.rules import Rules
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def check_counts(**counts: int | None) -> None:
+    for name, count in counts.items():
+        if count is not None and not (isinstance(count, Integral) and count > 0):
+            raise ArenaError(f"{name} is a whole number of 1 or more, not {count!r}.")
+
+
+def seed_from(seed: str | int | None) -> str:
+    return secrets.token_hex(4) if seed in (None, "") else str(seed)
+
+
+def rules_from(rules: Rules | PathLike) -> Rules:
+    return rules if isinstance(rules, Rules) else read_rules(os.fspath(rules))

@@ -87,14 +87,14 @@ def _show(found: Grades) -> None:
         ],
         "Verdict": [row.verdict.replace("_", " ") for row in rows],
         f"Against {tournament.pass_against}": list(map(_pass_games, rows)),
-        "Note": list(map(_note, rows)),
     }
     shown = {heading: cells for heading, cells in columns.items() if any(cells)}
     output.table(list(shown), zip(*shown.values(), strict=True))
     say()
-    missing = [
-        f"{r.member} ({r.roster_id})" if r.roster_id else r.member for r in rows if not r.bot
-    ]
+    # In a column, a sentence would squeeze every row of the table.
+    for row in filter(_note, rows):
+        say(f"{_student(row)}: {_note(row)}")
+    missing = [_student(row) for row in rows if not row.bot]
     if missing:
         say(f"There is no entry for {len(missing)} of {len(rows)} students: {', '.join(missing)}.")
     else:
@@ -110,6 +110,10 @@ def _show(found: Grades) -> None:
             f"At most {ERROR_RATE:.0%} of bots get the wrong verdict."
         )
     return None if found.final else say(_not_final(tournament))
+
+
+def _student(row: Grade) -> str:
+    return f"{row.member} ({row.roster_id})" if row.roster_id else row.member
 
 
 def _pass_games(row: Grade) -> str:

@@ -1,0 +1,227 @@
+"""docs/course.md, followed on a real arena. The test plays the students."""
+
+import csv
+import re
+import shlex
+import zipfile
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+
+import docker
+import pytest
+
+from arena.address import Address
+from tests.end_to_end.docs.guides import DOCS, Guide, blocks
+from tests.end_to_end.uploads.entrants import remove_sandboxes
+from tests.server.sandbox.images import base_image_or_skip
+from tools.harness import command
+from tools.harness.running import Arena
+from tools.harness.waiting import eventually
+
+INSTALLING = "sudo", "python3 -m venv", "source", "pip install"
+# Short games against a weak reference, so that a verdict takes seconds.
+QUICKER = {"against simple": "against random", "--games 20": "--games 4 --rule target=20"}
+ON_LOOPBACK = {"0.0.0.0": "127.0.0.1 --tls", "arena.example.edu": "127.0.0.1"}
+DATES = {"2027-03-12T23:59": "1d", "2027-03-13T23:59": "2d", "2027-03-15T23:59": "4d"}
+
+HEURISTIC = (DOCS.parent / "sample_bots" / "heuristic.py").read_text()
+PATIENT = HEURISTIC + "\n    near_meld, danger, knock_until = 3, 0, 32\n"
+CAREFUL = HEURISTIC + "\n    near_meld, danger, knock_until = 2, 5, 30\n"
+HASTY = """
+from arena.sdk import Bot
+
+class Hasty(Bot):
+    def take_upcard(self, view):
+        return False
+
+    def discard(self, view):
+        return max(view.legal_discards, key=lambda card: view.hand.mask % (card.id + 2))
+
+    def knock(self, view, discard):
+        return False
+"""
+
+
+class Course:
+    """The lecturer, who follows the guide, and the students, who use their invites."""
+
+    def __init__(self, arena):
+        self.arena, self.invites = arena, {}
+        self.students_folder = arena.folder / "students"  # away from the lecturer's login
+        self.students_folder.mkdir()
+        self.guide = Guide("course.md", arena.folder, INSTALLING, QUICKER | ON_LOOPBACK | DATES)
+
+    def serve(self):
+        _, _, _, data, *flags = self.guide.take("arena serve")
+        self.arena.data, self.arena.flags = self.arena.folder / data, flags
+        self.arena.start()
+
+    def student(self, name, *arguments):
+        return command.run_here(self.students_folder, *arguments, url=self.invites[name])
+
+    def submit(self, name, bot, source, *flags):
+        (self.students_folder / f"{bot}.py").write_text(source)
+        done = self.student(name, "submit", bot, f"{bot}.py", *flags)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def grades(self, tournament, key):
+        rows = self.arena.json("tournament", "grades", tournament)["grades"]
+        return {row["member"].split()[0]: row[key] for row in rows}
+
+    def says_what_the_page_shows(self, start, beginning, code=0):
+        """Run to a command, which must print each line of the output on the page that begins so."""
+        self.guide.run_to(start, code)
+        printed = " ".join(self.guide.output(start).split())
+        for line in shown(beginning).splitlines():
+            assert line == "…" or " ".join(line.split()) in printed
+
+
+def shown(beginning):
+    outputs = (block.text for block in blocks("course.md") if block.language == "text")
+    return next(text for text in outputs if text.startswith(beginning))
+
+
+def invite_in(done):
+    return re.search(r"arena://\S+", done.stdout)[0]
+
+
+@pytest.fixture
+def course(tmp_path):
+    seeded = "anyone-can-predict-the-cards:course"
+    arena = Arena(tmp_path, python_image=base_image_or_skip(), unsafe_test_deals=seeded)
+    course = Course(arena)
+    course.serve()
+    arena_id = arena.store().id
+    yield course
+    arena.__exit__()
+    with closing(docker.from_env()) as engine:
+        remove_sandboxes(engine, arena_id)
+    assert "Traceback" not in arena.log.read_text()
+
+
+def test_the_course_guide(course):
+    start_the_arena(course)
+    enrol_the_class(course)
+    practise(course)
+    set_the_tournament(course)
+    mend_mishaps(course)
+    miss_the_deadline(course)
+    find_the_copy(course)
+    grade(course)
+    begin_next_term(course)
+
+
+def start_the_arena(course):
+    guide = course.guide
+    assert guide.run_to("arena status").stdout.startswith("All is well.")
+    guide.placeholders["INVITE"] = invite_in(guide.run_to("arena admin member add"))
+    assert "as Grace Hill" in guide.run_to("arena login INVITE").stdout
+    course.invites["Tom"] = invite_in(guide.run_to("arena admin member add"))
+    course.says_what_the_page_shows("arena submit", "Version 1 of staff-test")
+    course.invites["a stranger"] = course.arena.url
+    assert "members" in command.refusal(course.student("a stranger", "team", "list"))
+
+
+def enrol_the_class(course):
+    course.says_what_the_page_shows("arena admin member import", "These people would be added")
+    course.says_what_the_page_shows("arena admin member import", "Line 2 was skipped")
+    with (course.arena.folder / "invites.csv").open(encoding="utf-8-sig") as file:
+        for row in csv.DictReader(file):
+            assert "@example.edu" in row["email"] and "/welcome#" in row["sign_in_link"]
+            course.invites[row["name"].split()[0]] = row["invite"]
+    course.says_what_the_page_shows("arena team create", "Team: aces")
+
+
+def practise(course):
+    course.guide.run_to("arena ladder create")
+    course.arena.json("ladder", "pause", "practice")  # Its games would only slow the test.
+    uploads = {
+        "Ada": ("patient", PATIENT),
+        "Cy": ("shark", "# All my own work.\n" + PATIENT.replace("Heuristic", "Shark")),
+        "Dee": ("dabble", HASTY + "# A first try.\n"),
+        "Gus": ("hasty", HASTY),
+    }
+    for name, (bot, source) in uploads.items():
+        course.submit(name, bot, source, "--ladder", "practice")
+    standings = course.guide.run_to("arena ladder show").stdout
+    assert all(bot in standings for bot, _ in uploads.values())
+    assert standings.count(" house ") == 4
+
+
+def set_the_tournament(course):
+    create = shlex.split(course.guide.run_until("arena tournament create"))[1:]
+    assert "nothing was created" in course.arena.run(*create, "--dry-run").stdout
+    assert "It is graded" in course.guide.run_to("arena tournament create").stdout
+    course.says_what_the_page_shows("arena tournament grades", "Student ")
+
+
+def mend_mishaps(course):
+    new_invite = invite_in(course.guide.run_to("arena admin member invite"))
+    assert "revoked" in command.refusal(course.student("Bo", "team", "show"))
+    course.invites["Bo"] = new_invite
+    assert "patient" in course.student("Bo", "team", "show").stdout
+
+    course.says_what_the_page_shows("arena admin member remove", "Dee Park has been removed")
+    assert course.student("Dee", "team", "show").returncode == 1
+    assert "dabble is withdrawn" in course.arena.run("ladder", "show", "practice").stdout
+
+    course.guide.run_to("arena tournament extend")
+    readers = {name: course.student(name, "rulings").stdout for name in ("Eli", "Tom", "Gus")}
+    assert [name for name, text in readers.items() if "Medical" in text] == ["Eli", "Tom"]
+
+
+def miss_the_deadline(course):
+    arena, guide = course.arena, course.guide
+    # No command moves a deadline earlier, and the steps so far must not race against it.
+    store, deadline = arena.store(), datetime.now(UTC) + timedelta(seconds=2)
+    final = store.competitions.get("final")
+    final.deadline.FromDatetime(deadline)
+    store.competitions.put("final", final)
+    arena.stop()
+    eventually(lambda: datetime.now(UTC) > deadline)
+    arena.start()
+    eventually(lambda: arena.results("final").competition.state == "running")
+    assert guide.run_to("arena status").stdout.startswith("All is well.")
+    for_everyone = shlex.split(guide.run_until("arena tournament extend"))[1:]
+    course.says_what_the_page_shows("arena tournament extend", "final is running", code=1)
+
+    guide.run_to("arena tournament create")
+    entries = {"Ada": "patient", "Bo": "patient", "Cy": "shark", "Gus": "hasty"}
+    assert course.grades("final-2", "bot") == entries | {"Eli": None, "Flo": None}
+    before_it_begins = [{"final": "final-2", "2d": "3d"}.get(word, word) for word in for_everyone]
+    assert "final-2 now begins at" in arena.run(*before_it_begins).stdout
+
+
+def find_the_copy(course):
+    leads = course.guide.run_to("arena tournament similar").stdout
+    assert "all 120 positions:\n  patient v1, by aces\n  shark v1, by Cy Wu" in leads
+    course.guide.run_to("arena admin disqualify")
+    with zipfile.ZipFile(course.arena.folder / "shark-v1.zip") as source:
+        assert b"All my own work" in source.read("shark.py")
+    record = course.student("Gus", "tournament", "show", "final").stdout
+    assert "shark was disqualified" in record and "Copied" not in record
+
+
+def grade(course):
+    assert "Version 1 of careful counts." in course.submit("Eli", "careful", CAREFUL)
+    assert not course.arena.json("tournament", "grades", "final")["final"]
+    table = course.guide.run_to("arena tournament grades").stdout
+    assert "Cy Wu (1003): shark was disqualified." in table and "not final" not in table
+    ranks = course.grades("final", "rank")
+    assert (ranks["Gus"], ranks["Cy"], ranks["Ada"]) == (3, None, ranks["Bo"])
+    course.guide.run_to("arena tournament grades")
+    assert (course.arena.folder / "grades.csv").read_text() == shown("Student,ID")
+
+
+def begin_next_term(course):
+    arena = course.arena
+    course.guide.run_to("arena admin backup")
+    with zipfile.ZipFile(arena.folder / "spring-sources.zip") as sources:
+        assert all(bot in sources.read("sources.csv") for bot in (b"patient", b"careful"))
+    arena.stop()
+    course.serve()
+    course.guide.finish()
+    assert [row["name"] for row in arena.json("admin", "member", "list")["members"]] == ["admin"]
+    last_term = Address.parse(course.invites["Ada"]).token
+    assert "revoked" in command.refusal(arena.run("team", "show", token=last_term))

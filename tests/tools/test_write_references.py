@@ -1,8 +1,9 @@
 """`make lint` checks that the pages are up to date. These check that what they say is true."""
 
+import re
 import sys
 from importlib import import_module
-from inspect import getmembers, isclass
+from inspect import isclass
 
 import pytest
 
@@ -27,10 +28,9 @@ def test_every_public_name_and_method_that_python_finds_is_described(api_page, n
         entry, value = section(text, f"### `{public}`"), getattr(module, public)
         assert "```python" in entry, public
         if isclass(value):
-            members = [each for each, _ in getmembers(value) if each in vars(value)]
-            missing = [each for each in members if each[0] != "_" and f"{each}`" not in entry]
-            slots = getattr(value, "__slots__", ())
-            assert [each for each in missing if each not in slots] == [], public
+            members = vars(value).keys() - set(getattr(value, "__slots__", ()))
+            listed = re.findall(rf"^(?:\| `|#### `{public}\.)(\w+)", entry, re.MULTILINE)
+            assert {each for each in members if each[0] != "_"} <= set(listed), public
 
 
 def test_signatures_keep_their_defaults_and_inherited_methods_are_shown(api_page):

@@ -122,8 +122,8 @@ def _class(found: Definition, node: ast.ClassDef) -> Iterator[str]:
             ]
         else:
             prose = member.description.partition(">>>")[0]  # a table has no room for an example
-            attributes.append([f"`{name}`", _type_and_value(member.node), as_markdown(prose)])
-    yield table(["Attribute", "Type and value", "Meaning"], attributes)
+            attributes.append([f"`{_attribute(name, member.node)}`", as_markdown(prose)])
+    yield table(["Attribute", "Meaning"], attributes)
     yield from methods
 
 
@@ -187,12 +187,11 @@ def _constant(name: str, node: ast.stmt) -> str:
     return f"{name}{annotation} = {ast.unparse(node.value) if is_plain else '...'}"
 
 
-def _type_and_value(node: ast.stmt) -> str:
+def _attribute(name: str, node: ast.stmt) -> str:
     annotation = getattr(node, "annotation", None) or getattr(node, "returns", None)
     value = getattr(node, "value", None)
-    parts = [annotation, value if isinstance(value, ast.Constant) else None]
-    text = " = ".join(ast.unparse(part) for part in parts if part)
-    return text and f"`{text}`"
+    typed = f"{name}: {ast.unparse(annotation)}" if annotation else name
+    return f"{typed} = {ast.unparse(value)}" if isinstance(value, ast.Constant) else typed
 
 
 def _summary(module: str) -> str:

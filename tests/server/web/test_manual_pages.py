@@ -32,6 +32,15 @@ def test_every_link_into_the_manual_reaches_its_page_and_heading(site):
     assert {f"/docs/{page.name}" for page in DOCS.glob("*.md")} <= {*pages, "/docs/README.md"}
 
 
+@pytest.mark.parametrize(
+    ("path", "wanted"),
+    [("/start", "tutorial"), ("/tournaments/cup", "ratings"), ("/staff/health", "hosting")],
+)
+def test_a_page_links_to_the_part_of_the_manual_that_explains_it(arena, site, path, wanted):
+    text = site.get(path, headers={"Authorization": f"Bearer {arena.token}"}).text
+    assert f'href="/docs/{wanted}.md"' in text.partition("<footer")[2]
+
+
 def test_the_index_opens_without_its_last_slash(site):
     assert site.get("/docs", follow_redirects=True).url.path == "/docs/"
 

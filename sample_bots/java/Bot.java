@@ -1,5 +1,6 @@
 // A Gin Rummy bot: it keeps its deadwood low and knocks as soon as it can.
-// The arena talks to it in lines of JSON (docs/other-languages.md). Debug with System.err.
+// The arena talks to it in lines of JSON, so print any messages of your own with System.err.
+// The manual's page other-languages.md explains the lines. `arena --help` says where the manual is.
 import java.io.*;
 import java.util.*;
 import java.util.regex.*;

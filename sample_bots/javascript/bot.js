@@ -1,5 +1,6 @@
 // A Gin Rummy bot: it keeps its deadwood low and knocks as soon as it can.
-// The arena talks to it in lines of JSON (docs/other-languages.md). Debug with console.error.
+// The arena talks to it in lines of JSON, so print any messages of your own with console.error.
+// The manual's page other-languages.md explains the lines. `arena --help` says where the manual is.
 const readline = require("node:readline");
 
 // A card is its rank and its suit, such as "TD".

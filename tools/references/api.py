@@ -22,6 +22,7 @@ ROOT = Path(__file__).parents[2]
 PUBLIC: dict[str, Sequence[str]] = {
     "arena.sdk": (),
     "arena.sdk.engine": (),
+    "arena.sdk.loading": ("load",),
     "arena.workbench": (),
     "arena.training": (),
     "arena.training.replays": ("read_examples", "Example", "Payoff"),

@@ -109,7 +109,6 @@ def _class(found: Definition, node: ast.ClassDef) -> Iterator[str]:
         lines.append(_signature(node.name, initialiser.node, returns=False))
     yield fence("python", "\n".join(lines))
     yield as_markdown(found.description)
-    yield as_markdown(initialiser.description) if initialiser else ""
 
     attributes, methods = [], []
     for name, member in members.items():

@@ -16,6 +16,7 @@ from arena.server.web.visits import recognise
 router = APIRouter()
 
 _INDEX = "README.md"
+_PICTURES = {".png", ".svg"}
 _SHOWN_AS_CODE = {".py", ".toml", ".js", ".java"}
 
 
@@ -36,4 +37,4 @@ def manual_page(request: Request, name: str, download: bool = False) -> Response
     if path.suffix in _SHOWN_AS_CODE:
         code = code_block(path.read_text(encoding="utf-8"), path.suffix[1:])
         return render(request, "manual/example", name=name, code=code)
-    return FileResponse(path)
+    return FileResponse(path, filename=None if path.suffix in _PICTURES else path.name)

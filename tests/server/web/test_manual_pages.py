@@ -48,6 +48,7 @@ def test_the_index_opens_without_its_last_slash(site):
 def test_pictures_and_examples_arrive_unchanged(site):
     picture = site.get("/docs/viewer.png")
     assert picture.headers["content-type"] == "image/png"
+    assert "content-disposition" not in picture.headers
     assert picture.content == (DOCS / "viewer.png").read_bytes()
     example = site.get("/docs/examples/policy_bot.py?download=1")
     assert example.content == (DOCS / "examples/policy_bot.py").read_bytes()

@@ -1,0 +1,125 @@
+"""What format 2 stored still opens, and what it offered still works. The files never change.
+
+Its deadlines are in the year 2200, its ladder is paused, and its certificate is compared but never
+used, so nothing here depends on today's date.
+"""
+
+import json
+from collections import Counter
+from hashlib import sha256
+
+import httpx
+import pytest
+
+from arena.analysis.adjustments import check_adjustment
+from arena.replays.files import read_replays
+from arena.replays.verify import verify_file
+from arena.workbench.checkpoint import Checkpoint
+from tests.frozen import public
+from tests.frozen.checks import SOURCES, Frozen, check_answers, holds
+from tools.harness.command import run_here, run_json
+from tools.harness.waiting import eventually
+
+FROZEN = Frozen("format-2")
+EXPECTED, BOTS = FROZEN.expected, FROZEN.folder / "bots"
+TOKENS, LOCAL_REPLAYS = EXPECTED["tokens"], FROZEN.folder / "local.jsonl.gz"
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_the_arena_opens_whole_and_plays_on(tmp_path, source):
+    with FROZEN.opened(source, tmp_path) as arena:
+        check_all_is_there(arena)
+        check_rulings_can_be_undone(arena)
+        check_waiting_work_is_done(arena)
+
+
+def page(arena, path):
+    headers = {"Authorization": f"Bearer {TOKENS['ada']}"}
+    response = httpx.get(arena.web.rstrip("/") + path, headers=headers, trust_env=False, timeout=60)
+    return response.raise_for_status().json()
+
+
+def check_all_is_there(arena):
+    for person, answers in EXPECTED["answers"].items():
+        check_answers(arena, answers, TOKENS[person])
+    for path, then in EXPECTED["pages"].items():
+        assert holds(page(arena, path), then), path
+    assert arena.run("team", "show", token=TOKENS["removed"]).returncode == 1
+    games = FROZEN.check_games(arena).values()
+    assert Counter(game["competition"]["name"] for game in games) == EXPECTED["games"]
+    assert sha256(arena.store().people.certificate()).hexdigest() == EXPECTED["certificate"]
+
+
+def check_rulings_can_be_undone(arena):
+    """The tournament is archived, so counting its games again reads the archive's files."""
+    counted = arena.results("cup").games
+    arena.json("admin", "undo", EXPECTED["voiding"])
+    assert arena.json("admin", "rebuild", "cup") == {"games": counted + 2, "changed": False}
+
+
+def check_waiting_work_is_done(arena):
+    """A tournament waits for a remote bot, an upload for its trial, and a game for its analysis."""
+    arena.connect(BOTS / "batched.py", TOKENS["remote bot"])
+    results = arena.finished("unfinished")
+    assert results.games == 6
+    assert not any(row.forfeits or row.walkovers for row in results.standings)
+    eventually(lambda: arena.json("bots", "late")["versions"][0]["state"] == "ready")
+    path = f"/api/v1/games/{EXPECTED['game_to_analyse']}/analysis"
+    eventually(lambda: page(arena, path)["state"] == "ready", every=0.5)
+
+
+def test_the_hosted_replays_verify_with_their_luck():
+    games = list(verify_file(FROZEN.replays))
+    assert {game["ending"] for game in games} >= {"target", "illegal_move", "walkover"}
+    adjusted = [game for game in games if "adjustment" in game]
+    assert adjusted and all(map(check_adjustment, adjusted))
+
+
+def test_the_local_replays_keep_their_parameters_and_prints(tmp_path):
+    assert len(list(verify_file(LOCAL_REPLAYS))) == 2
+    shown = run_here(tmp_path, "replay", "show", LOCAL_REPLAYS).stdout
+    assert "searcher plays with samples=3" in shown and "> best is" in shown
+
+
+def test_the_bots_play_and_repeat_their_recorded_games(tmp_path):
+    bots = f"{BOTS}/searcher:samples=3", BOTS / "batched.py", BOTS / "plain"
+    found = run_json(tmp_path, "play", *bots, "--games", 2, "--rule", "max_hands=2")
+    assert found["games"] == 6 and not any(row["forfeits"] for row in found["standings"])
+    assert holds(found["players"][:2], next(read_replays(LOCAL_REPLAYS))["players"])
+    rerun = run_json(tmp_path, "replay", "rerun", LOCAL_REPLAYS, BOTS / "batched.py")
+    assert holds(rerun, EXPECTED["rerun"])
+
+
+def test_the_checkpoint_gives_back_every_score():
+    """`tune` itself declines to mix two releases' games, so this asks the file's reader."""
+    path = FROZEN.folder / "tune.json"
+    saved, checkpoint = json.loads(path.read_text()), Checkpoint(path)
+    assert saved["steps"] and checkpoint.settings == saved["settings"]
+    for step in saved["steps"]:
+        trials = checkpoint.step(step["candidates"], lambda: pytest.fail("It played again."))
+        assert holds(list(map(vars, trials)), step["trials"])
+
+
+def test_no_command_flag_or_setting_has_gone():
+    assert not set(FROZEN.lines("commands.txt")) - set(public.commands())
+
+
+def test_no_python_name_or_argument_has_gone():
+    assert not [line for line in FROZEN.lines("names.txt") if not public.still_works(line)]
+
+
+@pytest.mark.parametrize(
+    ("line", "works"),
+    [
+        ("arena.training.sample_hand(view, random)", True),
+        ("arena.sdk.View.hand", True),
+        ("arena.sdk.View.gone", False),
+        ("arena.gone.View", False),
+        ("arena.training.sample_hand(random, view)", False),
+        ("arena.training.sample_hand(view)", False),
+        ("arena.training.sample_hand(view, random=)", False),
+        ("arena.training.sample_hand(view, random, *, gone=)", False),
+    ],
+)
+def test_each_kind_of_break_is_noticed(line, works):
+    assert public.still_works(line) is works

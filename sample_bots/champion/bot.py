@@ -384,7 +384,9 @@ def value_layers(weights: Sequence[Array], inputs: Array) -> list[Array]:
 
 def result_chances(output: Array) -> Array:
     """The chances of RESULTS if I play on, and if I knock now."""
-    odds: Array = np.exp(output.clip(-40, 40)).reshape(*output.shape[:-1], 2, len(RESULTS))
+    output = output.reshape(*output.shape[:-1], 2, len(RESULTS))
+    # Only differences matter, so long training lets all the outputs drift far from zero together.
+    odds: Array = np.exp(np.maximum(output - output.max(axis=-1, keepdims=True), -40))
     odds /= (odds @ np.ones(len(RESULTS), np.float32))[..., None]
     return odds
 

@@ -9,7 +9,7 @@ from arena.competitions.house_bots import HOUSE_BOTS
 from arena.sdk import View
 from arena.sdk.engine import MOVE_NAMES, PASS, TAKE, decide
 from arena.training import SeededGame
-from sample_bots.champion.bot import HOLDS, Reading, knowledge_of
+from sample_bots.champion.bot import HOLDS, RESULTS, Reading, knowledge_of, result_chances
 from tests.sample_bots.table import ROOT, after_drawing, maker, position, throw_back_draws
 
 RAGGED = "AC 2C 3C 7D 7H 9C TC 4S QH KD"
@@ -34,6 +34,20 @@ def test_every_legal_move_gets_a_chance_of_winning_from_each_network():
         table = np.array(list(moves.values()))
         assert table.shape[1] > 1 and table.min() >= 0 and table.max() <= 1 + 1e-6
         game.step(random.choice([decide(bot, game.view())[0], *moves][:2]))
+
+
+@pytest.mark.parametrize("drift", [-500, 500])
+def test_outputs_that_drift_together_give_the_same_chances(drift):
+    output = np.random.default_rng(0).normal(0, 3, (5, 2 * len(RESULTS)))
+    assert result_chances(output + drift) == pytest.approx(result_chances(output))
+
+
+def test_the_shipped_networks_agree_on_the_chance_of_winning():
+    game, bot, spreads = SeededGame(4), maker("champion").new_bot(0), []
+    while not game.result:
+        spreads.append(np.ptp(max(bot.move_values(game.view()).values(), key=sum)))
+        game.step(*decide(bot, game.view()))
+    assert np.mean(spreads) < 0.01
 
 
 def test_breaking_a_meld_and_passing_over_gin_cost_chances():

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 
+from arena.analysis.luck import MODEL_VERSION
 from arena.competitions.sequential import Bounds, Verdict
 from arena.errors import ArenaError
 from arena.local.schedule import LocalMatch, Terms, distinct
@@ -95,7 +96,8 @@ def compare(
             done = so_far["games"] if games else 100 * abs(so_far["evidence"])
             update(description=ESTIMATE.format_map(so_far), completed=done)
     document = {"new": labels[0], "old": labels[1], **comparison.document(), **run.provenance()}
-    result = CompareResult(document | {"seconds": round(time.monotonic() - began, 3)}, run.kept)
+    document |= {"luck_model": MODEL_VERSION, "seconds": round(time.monotonic() - began, 3)}
+    result = CompareResult(document, run.kept)
     if run.interrupted:
         raise Interrupted(result)
     return result

@@ -105,7 +105,8 @@ class LocalRun:
             self._write(as_line(expand(match, record)))
 
     def provenance(self) -> dict[str, Any]:
-        return run_provenance(self.seed, (bot.player for bot in self.bots.values()))
+        players = (bot.player for bot in self.bots.values())
+        return run_provenance(self.seed, players) | {"rules": self.rules.as_dict()}
 
     def _in_process(self, matches: Sequence[LocalMatch], kept: KeptPrints) -> Games:
         options, bots = self._options, self.bots

@@ -120,10 +120,11 @@ class TuneResult(Report):
             yield "Keep the starting values."
             return
         for name, each in document["params"].items():
-            if "low" in each:
-                place = (self.best[name] - each["low"]) / (each["high"] - each["low"])
-                if min(place, 1 - place) < _NEAR_AN_END:
-                    yield f"The best {name} is near an end of its range; a wider one may do better."
+            if "low" in each and (beyond := _beyond_the_range(self.best[name], each)):
+                yield (
+                    f"The best {name} is near an end of its range. "
+                    f"If it can be {beyond}, try a wider range."
+                )
         name = "this result's .bot" if isinstance(self._bot.bot, type) else document["tuned"]
         if self.verdict == "undecided":
             yield f"To settle it, compare the starting values with {name}"
@@ -166,6 +167,18 @@ class TuneResult(Report):
             axes.set_yticks(range(len(choices)), list(map(as_text, choices)), parse_math=False)
         elif each["kind"] == "integer":
             axes.locator_params(axis="y", integer=True)
+
+
+def _beyond_the_range(best: float, parameter: dict[str, Any]) -> str | None:
+    """Where better values may lie. Most numbers stop at 0, and a chance also stops at 1."""
+    low, high = parameter["low"], parameter["high"]
+    place = (best - low) / (high - low)
+    is_chance = parameter["kind"] == "real" and low >= 0 and high == 1
+    if place < _NEAR_AN_END and low != 0:
+        return f"below {low}"
+    if 1 - place < _NEAR_AN_END and high != 0 and not is_chance:
+        return f"above {high}"
+    return None
 
 
 def _searched(parameter: dict[str, Any]) -> str:

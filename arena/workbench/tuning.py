@@ -95,6 +95,7 @@ def tune(
         **run.document(),
         "budget": int(games),
         "rules": saved.settings["the rules"],
+        "luck_model": MODEL_VERSION,
         "checkpoint": kept and str(kept),
         **run_provenance(seed, (each.player for each in scorer.bots.values())),
         "seconds": round(time.monotonic() - began, 3),

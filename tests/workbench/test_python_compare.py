@@ -6,10 +6,11 @@ from statistics import fmean, stdev
 
 import pytest
 
+from arena.analysis.luck import MODEL_VERSION
 from arena.competitions.sequential import Bounds, elo_of
 from arena.replays.format import MatchFacts
 from arena.sdk import Rules
-from arena.workbench import compare
+from arena.workbench import compare, play
 from arena.workbench.adjusted_pairs import ScoredPair
 from arena.workbench.comparison import ComparisonAgainst
 from arena.workbench.scoring import Scorer
@@ -35,6 +36,13 @@ def test_the_command_and_python_agree_with_any_number_of_jobs(tmp_path):
     assert (document["games"], document["games_each"]) == (24, 6)
     assert [row["opponent"] for row in document["against"]] == ["simple", "random"]
     assert "overall" in str(result)
+
+
+def test_a_result_records_the_rules_and_the_model_of_luck():
+    compared = compare("simple", "random", games=2, rules=SHORT, jobs=1)
+    for result in (compared, play("simple", "random", games=1, rules=SHORT, jobs=1)):
+        assert result.to_dict()["rules"] == result.replays[0]["rules"] == SHORT.as_dict()
+    assert compared.to_dict()["luck_model"] == MODEL_VERSION
 
 
 def test_both_bots_meet_each_deal_from_both_seats():

@@ -10,8 +10,10 @@ from time import sleep
 import psutil
 import pytest
 
+from arena.analysis.luck import MODEL_VERSION
 from arena.sdk import Bot, Rules, deadwood
 from arena.workbench import ArenaError, Interrupted, compare, pace, tune, with_parameters
+from arena.workbench.tune_result import TuneResult
 from tests.workbench.own_bot import write_bot
 from tools.harness.command import ARENA, environment, refusal, run_here, run_here_json
 from tools.harness.waiting import eventually
@@ -57,6 +59,7 @@ def test_it_improves_parameters_of_each_kind_and_measures_the_gain_on_fresh_deal
     assert (type(best["slips"]), type(best["wasted_cards"])) == (float, int)
     assert result.verdict == "better"
     assert 750 < found["games"] <= 800
+    assert found["luck_model"] == MODEL_VERSION
 
     # The gain is that of a comparison on other deals than the search's, and owes nothing to those.
     def gain(stage):
@@ -245,3 +248,18 @@ def test_bad_arguments_are_explained_and_nothing_is_lost(folder, words, said):
 def test_a_checkpoint_inside_the_bots_folder_is_refused(folder):
     done = run_here(folder, "tune", ".", "--param", "odds=0..1", *SAVED)
     assert "Keep the checkpoint outside" in refusal(done)
+
+
+def test_a_wider_range_is_suggested_only_where_there_may_be_one():
+    result = tune(Sloppy, {"slips": (0, 0.6)}, against="simple", games=100, **QUICK)
+
+    def advice(low, high, best):
+        params = {"slips": {"kind": "real", "low": low, "high": high}}
+        changes = {"verdict": "better", "params": params, "best": {"slips": best}}
+        text = str(TuneResult(result.to_dict() | changes, result.bot))
+        return text.partition("If it can be ")[2].partition(",")[0]
+
+    assert advice(0.0, 0.6, best=0.59) == "above 0.6"
+    assert advice(0.2, 0.6, best=0.21) == "below 0.2"
+    assert advice(0.0, 0.6, best=0.3) == ""
+    assert advice(0.0, 0.6, best=0.01) == advice(0.0, 1.0, best=0.99) == ""

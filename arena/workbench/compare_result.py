@@ -27,6 +27,7 @@ _AGAINST = (
     "Each bot played {games_each} games against each opponent; {seconds:.1f} s, seed {seed}",
 )
 _FORFEITS = "Forfeits, counted as losses: {new} {forfeits[new]}, {old} {forfeits[old]}"
+_LOPSIDED = 0.01  # this near 0 or 1, a tiny change in a win rate is hundreds of Elo
 
 
 class CompareResult(GamesReport):
@@ -65,6 +66,9 @@ class CompareResult(GamesReport):
 
     def parts(self) -> Iterator[Part]:
         document = self._document
+        if not document["games"]:
+            yield "The run was stopped before it had any result."
+            return
         is_against = "against" in document
         yield _VERDICTS[self.verdict].format_map(document)
         yield ESTIMATE.format_map(document)
@@ -77,6 +81,15 @@ class CompareResult(GamesReport):
         if any(document["forfeits"].values()):
             others = ", their opponents {forfeits[opponents]}" if is_against else ""
             yield (_FORFEITS + others).format_map(document)
+        yield from self._cautions()
+
+    def _cautions(self) -> Iterator[str]:
+        document, (low, high) = self._document, self.interval
+        scores = [document[key] for key in ("score", "new_score", "old_score") if key in document]
+        if any(min(score, 1 - score) < _LOPSIDED for score in scores):
+            yield "A win rate is close to 0% or 100%, so do not rely on the figures in Elo."
+        elif self.verdict == "undecided" and (low > 0 or high < 0):
+            yield "The interval leaves out zero, but it can mislead in a short or stopped run."
 
     def _rows(self) -> list[dict[str, Any]]:
         document = self._document

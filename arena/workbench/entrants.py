@@ -82,7 +82,8 @@ def named_bots(bots: Sequence[BotLike]) -> Iterator[dict[str, Entrant]]:
         own_names = [each.name if isinstance(each, BotSpec) else each.__name__ for each in sources]
         names, labels = distinct(own_names), list(map(str, variants))
         for name, own, label in zip(names, own_names, labels, strict=True):
-            if len({each for each, n in zip(labels, own_names, strict=True) if n == own}) > 1:
+            namesakes = {each for each, n in zip(labels, own_names, strict=True) if n == own}
+            if len(namesakes) > 1 and name != label:
                 remark(f"{name} is {label}")
         yield {
             name: _entrant(name, source, variant)

@@ -77,6 +77,8 @@ def play(
     >>> play("heuristic", "random", games=4, seed="a").standings[0]["wins"]
     4
     """
+    if any(isinstance(bot, list | tuple) for bot in bots):
+        raise TypeError("Give each bot as an argument of its own. For a list, write play(*bots).")
     if len(bots) < 2:
         first = with_parameters(bots[0]) if bots else "mine.py"
         raise ArenaError(f"Name at least two bots, as in: play({str(first)!r}, 'simple')")

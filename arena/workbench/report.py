@@ -49,7 +49,10 @@ class Interrupted(KeyboardInterrupt):
     """The result covers the games that were finished before the run was stopped."""
 
     def __init__(self, result: Report) -> None:
-        super().__init__("The run was stopped. This exception's `result` has the finished games.")
+        super().__init__(
+            "The run was stopped. This exception's `result` has what was finished. "
+            "In a notebook, get it with: import sys; sys.last_value.result"
+        )
         self.result = result
 
 

@@ -10,9 +10,10 @@ from arena.analysis.luck import MODEL_VERSION
 from arena.competitions.sequential import Bounds, elo_of
 from arena.replays.format import MatchFacts
 from arena.sdk import Rules
-from arena.workbench import compare, play
+from arena.workbench import CompareResult, compare, play
 from arena.workbench.adjusted_pairs import ScoredPair
 from arena.workbench.comparison import ComparisonAgainst
+from arena.workbench.kept_games import KeptGames
 from arena.workbench.scoring import Scorer
 from referee.clock import NO_CLOCK
 from tools.harness.command import run_json
@@ -43,6 +44,26 @@ def test_a_result_records_the_rules_and_the_model_of_luck():
     for result in (compared, play("simple", "random", games=1, rules=SHORT, jobs=1)):
         assert result.to_dict()["rules"] == result.replays[0]["rules"] == SHORT.as_dict()
     assert compared.to_dict()["luck_model"] == MODEL_VERSION
+
+
+def test_a_result_says_when_its_figures_would_mislead():
+    found = compare("heuristic", "simple", against="simple", games=2, rules=SHORT, jobs=1).to_dict()
+    found |= {"verdict": "undecided", "new_score": 0.6, "old_score": 0.5, "low": -5, "high": 90}
+
+    def last_line(**changes):
+        return str(CompareResult(found | changes, KeptGames())).splitlines()[-1]
+
+    assert last_line().startswith("Each bot played 2 games")
+    assert last_line(low=5).startswith("The interval leaves out zero")
+    assert last_line(low=5, verdict="better") == last_line()
+    assert last_line(old_score=0.0).endswith("do not rely on the figures in Elo.")
+    assert last_line(games=0) == "The run was stopped before it had any result."
+
+
+def test_only_a_name_that_needs_explaining_is_explained(capsys):
+    compare("heuristic", "heuristic:danger=1", games=2, rules=SHORT, jobs=1)
+    said = capsys.readouterr().err
+    assert "heuristic-2 is heuristic:danger=1" in said and "heuristic is heuristic" not in said
 
 
 def test_both_bots_meet_each_deal_from_both_seats():

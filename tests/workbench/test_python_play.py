@@ -282,3 +282,8 @@ def test_load_bot_gives_expert_as_an_opponent():
 def test_bad_arguments_are_explained(bots, options, complaint):
     with pytest.raises((ArenaError, TypeError), match=complaint):
         play(*bots, **options)
+
+
+def test_a_list_of_bots_is_refused_with_the_way_to_pass_it():
+    with pytest.raises(TypeError, match=r"play\(\*bots\)"):
+        play(["simple", "random"])

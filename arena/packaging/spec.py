@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
 
@@ -57,8 +58,22 @@ def _existing(text: str) -> Path:
         if os.path.isfile(f"{text}.py"):  # noqa: PTH113
             raise NotFound(f"There is no {text}; did you mean {text}.py?")
         samples = ", ".join(sample_names())
-        raise NotFound(f"{text} is neither a file, a folder nor a sample bot ({samples}).")
+        problem = f"{text} is neither a file, a folder nor a sample bot ({samples})."
+        raise NotFound(f"{problem} {_where_to_look(text)}")
     return Path(path).resolve()
+
+
+def _where_to_look(text: str) -> str:
+    try:
+        here = Path.cwd()
+        names = [path.name for path in here.iterdir()]
+    except OSError:
+        return "The current folder cannot be read."
+    if text == here.name:
+        return f"You are inside the folder {text}. Run `cd ..` and try again."
+    if close := get_close_matches(text, [*names, *sample_names()], n=1, cutoff=0.75):
+        return f"Did you mean {close[0]}?"
+    return f"The current folder is {here}."
 
 
 def hidden_by_sample(text: str) -> str:

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, NotFound
 from arena.packaging.archive import pack
 from arena.packaging.spec import locate, prepared, remarks_on
 from arena.seating.pipe import BotFailed
@@ -109,6 +109,23 @@ def test_the_parameters_may_be_longer_than_a_files_name():
 def test_a_path_that_cannot_exist_is_not_found(text):
     with pytest.raises(ArenaError, match="is neither a file, a folder nor a sample bot"):
         locate(text)
+
+
+@pytest.mark.parametrize(
+    ("inside", "text", "hint"),
+    [
+        ("mine", "mine", "You are inside the folder mine."),
+        (".", "mien", "Did you mean mine?"),
+        (".", "simpel", "Did you mean simple?"),
+        (".", "other", "The current folder is"),
+    ],
+)
+def test_a_bot_that_is_not_found_comes_with_a_hint(tmp_path, monkeypatch, inside, text, hint):
+    (tmp_path / "mine").mkdir()
+    monkeypatch.chdir(tmp_path / inside)
+    with pytest.raises(NotFound) as caught:
+        locate(text)
+    assert hint in str(caught.value)
 
 
 def test_there_is_nothing_to_remark_on_when_no_bot_is_named():

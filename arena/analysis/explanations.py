@@ -4,11 +4,16 @@ from arena.sdk import DECK, CardSet, View
 from arena.sdk.engine import KNOCK, PASS, STOCK, TAKE, best_melds, least_deadwood, makes_meld
 
 
-def explain(view: View, played: int, best: int) -> str:
+def subject_for(player: str) -> str:
+    """How a sentence about a player begins. A person's games are saved under the name human."""
+    return "The player" if player == "human" else "It"
+
+
+def explain(view: View, played: int, best: int, subject: str = "It") -> str:
     """Whole sentences, which name cards as replays do, and hold no text from a user."""
     if played >= PASS:
-        return _explain_draw(view, played, best)
-    return _explain_discard(view, played, best)
+        return f"{subject} {_explain_draw(view, played, best)}"
+    return f"{subject} {_explain_discard(view, played, best)}"
 
 
 def _explain_draw(view: View, played: int, best: int) -> str:
@@ -17,10 +22,10 @@ def _explain_draw(view: View, played: int, best: int) -> str:
     if played == TAKE:
         better = "Drawing from the stock" if best == STOCK else "Passing"
         useless = "" if makes_meld(view.hand.mask, upcard.id) else ", which made no meld"
-        return f"It took {upcard}{useless}. {better} was better."
+        return f"took {upcard}{useless}. {better} was better."
     did = "drew from the stock" if played == STOCK else "passed"
     reason = f", and would have made the meld {meld}" if meld else ""
-    return f"It {did}. Taking {upcard} was better{reason}."
+    return f"{did}. Taking {upcard} was better{reason}."
 
 
 def _explain_discard(view: View, played: int, best: int) -> str:
@@ -29,19 +34,19 @@ def _explain_discard(view: View, played: int, best: int) -> str:
     known = view.opponent_known.mask
 
     if thrown == other and played >= KNOCK:
-        return f"It knocked with {left} deadwood. Discarding {thrown} and playing on was better."
+        return f"knocked with {left} deadwood. Discarding {thrown} and playing on was better."
     if thrown == other:
         better = f"Knocking with {left} deadwood" if left else "Going gin"
-        return f"It discarded {thrown} and played on. {better} was better."
+        return f"discarded {thrown} and played on. {better} was better."
 
     if played >= KNOCK:
-        did = f"It knocked with {left} deadwood, discarding {thrown}."
+        did = f"knocked with {left} deadwood, discarding {thrown}."
     elif left > best_left and (broken := _meld_with(held, thrown.bit)):
-        did = f"It discarded {thrown} out of the meld {broken}, which left {left} deadwood."
+        did = f"discarded {thrown} out of the meld {broken}, which left {left} deadwood."
     elif fed := _meld_with(known | thrown.bit, thrown.bit):
-        did = f"It discarded {thrown}, although the opponent had taken {fed - thrown}."
+        did = f"discarded {thrown}, although the opponent had taken {fed - thrown}."
     else:
-        did = f"It discarded {thrown}, which left {left} deadwood."
+        did = f"discarded {thrown}, which left {left} deadwood."
 
     if best >= KNOCK and best_left == 0:
         return f"{did} Going gin by discarding {other} was better."
@@ -49,6 +54,11 @@ def _explain_discard(view: View, played: int, best: int) -> str:
         return f"{did} Knocking with {best_left} deadwood by discarding {other} was better."
     if played >= KNOCK:
         return f"{did} Discarding {other} and playing on was better."
+    if best_left == left:
+        return (
+            f"{did} Discarding {other} leaves the same deadwood, "
+            f"but the judge expects to win more often by keeping {thrown}."
+        )
     if best_left > left:
         return f"{did} Discarding {other} was better, although it leaves {best_left}."
     return f"{did} Discarding {other} was better, and leaves {best_left} deadwood."

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Protocol, cast
 
 from typing_extensions import TypedDict  # pydantic reads only this one on Python 3.11
 
-from arena.analysis.explanations import explain
+from arena.analysis.explanations import explain, subject_for
 from arena.analysis.luck import MODEL_VERSION, chances
 from arena.replays.format import Replay
 from arena.replays.playback import decisions, redeal, rules_of
@@ -122,6 +122,7 @@ def judge_moves(
         played = decision.move
         best, chance, cost, noise = compare_move(cast("JudgingBot", bot).move_values(view), played)
         cost, noise = round(cost, _DIGITS), round(noise, _DIGITS)
+        subject = subject_for(replay["players"][decision.seat]["name"])
         yield {
             "hand": decision.number.hand,
             "move": decision.number.move,
@@ -136,7 +137,7 @@ def judge_moves(
             "cards": layout(view.hand.mask, best_melds(view.hand.mask)),
             "upcard": str(view.upcard),
             "stock_size": view.stock_size,
-            "explanation": explain(view, played, best) if cost > noise else "",
+            "explanation": explain(view, played, best, subject) if cost > noise else "",
         }
 
 

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from arena.analysis.explanations import subject_for
 from arena.analysis.mistakes import KINDS
 from arena.errors import ArenaError, NotFound
 from arena.local.judge import analysed
@@ -112,7 +113,8 @@ class AnalysisResult(Report):
         for number, mistake in enumerate(shown, 1):
             indent = " " * len(label := f"{number}. ")
             yield label + _headline(mistake)
-            yield indent + "It held {cards}, with {stock_size} in the stock.".format_map(mistake)
+            held = "held {cards}, with {stock_size} in the stock.".format_map(mistake)
+            yield f"{indent}{subject_for(mistake['bot'])} {held}"
             yield indent + mistake["explanation"]
             yield f"{indent}See it with: {self._how_to_see(number, mistake)}"
             yield ""

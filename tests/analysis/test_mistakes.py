@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from arena.analysis.explanations import explain
+from arena.analysis.explanations import explain, subject_for
 from arena.analysis.mistakes import KINDS, Judge, analyse_game, compare_move, judge_moves
 from arena.replays.playback import BadReplay
 from arena.sdk import Card, Rules, View
@@ -102,6 +102,7 @@ def view_after(*moves):
         ((TAKE,), "KD", "9D", "It discarded KD out of the meld KC KD KS, which left 38 deadwood."),
         ((TAKE,), "KD", "9D", "Discarding 9D was better, and leaves 9 deadwood."),
         ((TAKE,), "9D", "4C", "Discarding 4C was better, although it leaves 14."),
+        ((TAKE,), "KD", "KS", "Discarding KS leaves the same deadwood, but the judge expects"),
         ((TAKE,), "9D", "knock 9D", "It discarded 9D and played on. Knocking with 9 deadwood"),
         ((TAKE,), "4C", "knock 9D", "Knocking with 9 deadwood by discarding 9D was better."),
         ((TAKE,), "knock 9D", "9D", "It knocked with 9 deadwood. Discarding 9D and playing on"),
@@ -110,3 +111,7 @@ def view_after(*moves):
 def test_a_mistake_is_told_in_facts(before, made, best, words):
     view = view_after(*before)
     assert words in explain(view, parse_move(made), parse_move(best))
+
+
+def test_a_person_is_not_called_it():
+    assert explain(view_after(), PASS, TAKE, subject_for("human")).startswith("The player passed.")

@@ -229,11 +229,19 @@ def _left_out(
 
 
 def _ungraded(rows: Sequence[GradeRow], points: Mapping[str, float]) -> list[str]:
-    count = sum(grade(row, points) is None for row in rows)
-    if not count:
-        return []
-    return [
-        f"The grade is empty for {count} of {len(rows)} students, because no points are set for "
-        "their result. Set them with --points, as in pass=10,fail=0,borderline=5,no_entry=0, or "
-        "share=100 for the percentage of games won."
-    ]
+    empty = [row for row in rows if grade(row, points) is None]
+    undecided = sum(bool(row.bot) and not row.verdict for row in empty)
+    notes = []
+    if undecided:
+        notes.append(
+            f"The grade is empty for {undecided} of {len(rows)} students, because their bots have "
+            "no verdict. If the tournament has not finished, export the grades again when it has. "
+            "If it has no pass mark, use --points share=100 for the percentage of games won."
+        )
+    if count := len(empty) - undecided:
+        notes.append(
+            f"The grade is empty for {count} of {len(rows)} students, because no points are set "
+            "for their result. Set them with --points, as in "
+            "pass=10,fail=0,borderline=5,no_entry=0, or share=100 for the percentage of games won."
+        )
+    return notes

@@ -44,6 +44,12 @@ def test_canvas_gets_back_its_own_columns_and_one_assignment():
     assert "empty for 2 of 4 students" in note
 
 
+def test_an_undecided_bot_is_not_blamed_on_missing_points():
+    rows = [GradeRow("Ada", "1", bot="a", verdict="pass"), GradeRow("Bo", "2", bot="b")]
+    [note] = write_gradebook(rows, "canvas", "final").notes
+    assert "empty for 1 of 2 students, because their bots have no verdict" in note
+
+
 def test_canvas_is_never_left_to_match_by_name():
     rows = graded("name,id\nAda,0042\nBo,\n")
     book = write_gradebook(rows, "canvas", "final")

@@ -18,6 +18,7 @@ _FORM = re.compile(
     r"(?:/(?P<trust>tls|[0-9a-f]{64})?)?",
     re.IGNORECASE | re.ASCII,
 )
+_COMMAND = re.compile(r"\A\s*arena\s+login\s")
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,8 @@ class Address:
 
     @staticmethod
     def parse(text: str) -> Address:
-        # Mail programs break long lines, and put links in brackets.
-        found = _FORM.fullmatch("".join(text.split()).strip("<>\"'"))
+        # An invite is sent as a whole command. Mail programs break its line, and add brackets.
+        found = _FORM.fullmatch("".join(_COMMAND.sub("", text).split()).strip("<>\"'"))
         if not found or int(found["port"] or 1) > 65535:
             raise ArenaError(
                 "That is not an arena's address. Give a host and a port, such as "

@@ -10,6 +10,7 @@ from arena.cli.competition_text import rules_in_words, show_competition
 from arena.cli.output import Document
 from arena.client.connection import Connection
 from arena.client.following import follow_tournament
+from arena.competitions.round_text import shown_state
 from arena.enums import Kind
 from arena.files import replacing
 from arena.local.rules_file import read_rules
@@ -35,9 +36,12 @@ def list_all(kind: Kind, as_json: bool) -> None:
     with Connection() as arena:
         every = arena.call(arena.public.ListCompetitions, Empty()).competitions
     found = [as_document(competition) for competition in every if competition.kind == kind]
+    states = {competition.name: shown_state(competition) for competition in every}
 
     def show_list(_: Document) -> None:
-        rows = ([c["name"], c["state"], rules_in_words(c), c["created_at"][:10]] for c in found)
+        rows = (
+            [c["name"], states[c["name"]], rules_in_words(c), c["created_at"][:10]] for c in found
+        )
         output.table(["Name", "State", "Rules", "Created"], rows)
 
     output.report({f"{kind}s": found}, as_json, show_list if found else f"There is no {kind} yet.")

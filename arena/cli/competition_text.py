@@ -20,7 +20,8 @@ def show_competition(document: Document) -> None:
     competition = document["competition"]
     results = ParseDict(document, Results(), ignore_unknown_fields=True)
     called = round_text.called(results.competition)
-    say(f"{competition['name']}: a {called}, {competition['state']}; {rules_in_words(competition)}")
+    state = round_text.shown_state(results.competition)
+    say(f"{competition['name']}: a {called}, {state}; {rules_in_words(competition)}")
     if competition["pass_against"]:
         say(pass_mark_in_words(results.competition))
     if competition["state"] == "open":

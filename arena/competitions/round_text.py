@@ -33,6 +33,12 @@ def called(competition: Competition) -> str:
     return _CALLED.get(competition.format, competition.kind)
 
 
+def shown_state(competition: Competition) -> str:
+    """A paused ladder is stored as one that is running, at a pace of 0."""
+    is_running_ladder = competition.kind == Kind.LADDER and competition.state == State.RUNNING
+    return "paused" if is_running_ladder and not competition.pace else competition.state
+
+
 def remark(pairing: Pairing) -> str:
     """How it was decided, where the score does not say."""
     has_bots = any(side.bot for side in pairing.sides)

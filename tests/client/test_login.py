@@ -1,5 +1,6 @@
 import pytest
 
+from arena.address import Address
 from arena.client import login
 from arena.errors import ArenaError
 
@@ -16,6 +17,14 @@ def test_a_damaged_login_is_named(saved, content):
     saved.write_bytes(content)
     with pytest.raises(ArenaError, match=r"login is damaged\. Run `arena login` again"):
         login.current_login()
+
+
+@pytest.mark.parametrize("pasted", ["{}", " <{}>\r\n", "arena login {}", "  arena login\n  <{}>\n"])
+def test_an_invite_is_read_as_people_paste_it(pasted):
+    invite = "arena://gin_ff5e@arena.example.edu:50051/tls"
+    assert Address.parse(pasted.format(invite)) == Address(
+        "arena.example.edu", 50051, "tls", "gin_ff5e"
+    )
 
 
 def test_a_wrong_address_in_the_environment_is_named(monkeypatch):

@@ -34,7 +34,7 @@ class Directory:
 
         With `removed`, it looks among those who have been removed.
         """
-        wanted = member_name(text).casefold()
+        wanted = _as_typed(member_name(text))
         # Keys come first, or anyone could get in a member's way by taking their key as a name.
         matching = [member for member in self.members if member.key == wanted] or [
             member for member in self.members if wanted in _known_as(member, caller)
@@ -47,7 +47,7 @@ class Directory:
             if caller.is_staff:
                 marks = ((m.roster_id, m.email, m.key) for m in found[:10])
                 clear = (
-                    next(x for x in each if x.casefold() not in ("", wanted)) for each in marks
+                    next(x for x in each if _as_typed(x) not in ("", wanted)) for each in marks
                 )
                 advice = f"one of these: {', '.join(clear)}"
             raise ArenaError(f"{quoted(text)} could mean {len(found)} members. Give {advice}.")
@@ -100,7 +100,12 @@ def _known_as(member: Member, caller: Caller) -> list[str]:
     """A student who could look classmates up by id or by email would learn whose those are."""
     may_know = caller.is_staff or (caller.member is not None and caller.member.key == member.key)
     private = [member.roster_id, member.email] if may_know else []
-    return [text.casefold() for text in (member.name, *private)]
+    return [_as_typed(text) for text in (member.name, *private)]
+
+
+def _as_typed(text: str) -> str:
+    """A roster often has a curly apostrophe where a keyboard types a straight one."""
+    return text.casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
 
 
 def _as_bytes(row: Member | Bot) -> bytes:

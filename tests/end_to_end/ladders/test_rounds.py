@@ -1,3 +1,4 @@
+import re
 import time
 from itertools import combinations
 
@@ -106,11 +107,14 @@ def test_a_pause_holds_newcomers_too_and_resuming_restores_the_pace(arena):
     eventually(lambda: arena.results("resting").games == 4)
     for _ in range(2):
         assert "arena ladder resume resting" in arena.run("ladder", "pause", "resting").stdout
+    assert "resting: a ladder, paused;" in arena.run("ladder", "show", "resting").stdout
+    assert re.search(r"resting\W+paused", arena.run("ladder", "list").stdout)
     join(arena, "resting", FIELD[2])
     eventually(lambda: row(arena, "resting", FIELD[2]))
     assert at_rest(arena, "resting").games == 4
     for _ in range(2):
         assert arena.json("ladder", "resume", "resting")["pace"] == 7
+    assert "resting: a ladder, running;" in arena.run("ladder", "show", "resting").stdout
     eventually(lambda: games_of(arena, "resting", FIELD[2]))
 
 

@@ -186,6 +186,14 @@ def test_a_student_cannot_learn_whose_an_id_or_an_address_is(course):
         course("1", teams.invite, ["Sam"])
 
 
+@pytest.mark.parametrize("typed", ["o'neill", "O’Neill"])
+@pytest.mark.parametrize("listed", ["O'Neill", "O’Neill"])
+def test_a_name_is_found_with_either_apostrophe(course, listed, typed):
+    course.load(f"name,id\n{listed},5\n")
+    course("1", teams.create, "Aces", [typed])
+    assert course.member("5").invited_to == ["Aces"]
+
+
 def test_taking_a_key_as_a_name_does_not_block_its_member(course):
     course("admin", members.add_members, ADDRESS, [Member(name=course.member("1").key)])
     assert course("1", teams.create, "Aces", []).members == ["Ada"]

@@ -50,7 +50,9 @@ def still_works(line):
         signature = inspect.signature(getattr(parent, name))
         by_place, _, by_name = (re.findall(r"\w+=?", part) for part in arguments.partition("*"))
         signature.bind(*by_place, **{each.rstrip("="): None for each in by_name})
-        signature.bind(**dict.fromkeys(each for each in by_place + by_name if each[-1] != "="))
+        required = [each for each in by_place + by_name if each[-1] != "="]
+        nameless = re.findall(r"\w+", arguments.rpartition("/")[0])
+        signature.bind(*nameless, **dict.fromkeys(required[len(nameless) :]))
     except (ImportError, AttributeError, TypeError):
         return False
     return list(signature.parameters)[: len(by_place)] == [each.rstrip("=") for each in by_place]
@@ -84,10 +86,14 @@ def _arguments(value):
         return ""
     words = []
     for each in inspect.signature(value).parameters.values():
+        if each.kind is each.POSITIONAL_ONLY and "/" in words:
+            words.remove("/")
         if each.kind is each.KEYWORD_ONLY and "*" not in words:
             words.append("*")
         if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
             words.append(each.name + "=" * (each.default is not each.empty))
+        if each.kind is each.POSITIONAL_ONLY:
+            words.append("/")
     return f"({', '.join(words)})"
 
 

@@ -1,7 +1,7 @@
 """What format 2 stored still opens, and what it offered still works. The files never change.
 
-Its deadlines are in the year 2200, its ladder is paused, and its certificate is compared but never
-used, so nothing here depends on today's date.
+Nothing here depends on today's date. Its deadlines are in the year 2200, its ladder is paused, its
+certificate is compared but never used, and how long a competition has been running is not compared.
 """
 
 import json
@@ -112,6 +112,8 @@ def test_no_python_name_or_argument_has_gone():
     ("line", "works"),
     [
         ("arena.training.sample_hand(view, random)", True),
+        ("arena.workbench.load_bot(bot, /)", True),
+        ("arena.workbench.load_bot(bot)", False),
         ("arena.sdk.View.hand", True),
         ("arena.sdk.View.gone", False),
         ("arena.gone.View", False),

@@ -149,12 +149,13 @@ def folder_bot(folder, word):
 
 def test_two_folders_keep_their_own_modules_and_leave_the_caller_as_it_was(tmp_path):
     def process():
-        return os.getcwd(), sys.path[:], sys.meta_path[:], sys.modules["__main__"], __import__  # noqa: PTH109
+        modules = [sys.modules.get(name) for name in ("__main__", "helper", "late", "queue", "bot")]
+        return os.getcwd(), sys.path[:], sys.meta_path[:], modules, __import__  # noqa: PTH109
 
     before = process()
     result = quick(folder_bot(tmp_path / "a", "one"), folder_bot(tmp_path / "b", "two"), jobs=1)
     assert [game["ending"] for game in result.replays] == ["target"] * 4
-    assert process() == before and not {"helper", "late", "bot"} & set(sys.modules)
+    assert process() == before
 
 
 def test_an_edit_is_read_at_the_next_call(tmp_path, monkeypatch):

@@ -125,7 +125,7 @@ static void discard_traits(const View *view, Cards held, Cards loose, Cards spar
             // Ways to break a tie.
             rank * 0.5f, place++, card == (tops & -tops), tops >> id == 1,
             // What may become of the card.
-            !(own & (unseen << 1 | unseen >> 1)) & !(owns * unseens), owns * unseens, outs,
+            !(own & (unseen << 1 | unseen >> 1)) & (owns * unseens == 0), owns * unseens, outs,
             outs * high, hopes * early, owns > 0, count(own & 6), count(own & 9), linked >> id & 1,
             // What the opponent may want.
             runs(known, known) + knowns / 2, near_theirs >> id & 1, run_room, set_room,

@@ -66,7 +66,7 @@ def test_a_refused_tournament_leaves_nothing(arena, arguments, complaint):
 def test_deadlines_as_people_type_them():
     assert read_time(" 2027-05-01 23:59+02:00") == datetime(2027, 5, 1, 21, 59, tzinfo=UTC)
     assert 7100 < read_time("2H").timestamp() - time.time() <= 7200
-    for typed, complaint in ("2027-05-01", "add a time"), ("01/05/2027 23:59", "is not a time"):
+    for typed, complaint in ("2027-05-01", "Add a time"), ("01/05/2027 23:59", "is not a time"):
         with pytest.raises(ArenaError, match=complaint):
             read_time(typed)
 

@@ -1,5 +1,6 @@
 """Uploads to one `arena serve`, built and played in real containers."""
 
+import re
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -113,7 +114,7 @@ def test_a_failed_upload_says_why_and_leaves_the_old_version_playing(arena, tmp_
 
     log = arena.json("logs", "steady", token=ada)["log"]
     assert "secret plan" in log
-    assert "of after, v. simple\nfirst of its line" in log
+    assert re.search(r"of after, v\. simple\n\[game \d+-\d, hand 1, move \d+\] first of its", log)
     for stranger in (bob, ""):
         denied = arena.run("logs", "steady", token=stranger)
         assert "secret plan" not in refusal(denied) + denied.stdout

@@ -72,6 +72,7 @@ def test_from_signing_in_to_a_replay(arena, page, tmp_path):
     )
     page.locator(f".marks a[href='/games/{game['id']}']").click()
     expect(page.get_by_text("Deal verified")).to_be_visible()
+    expect(page.get_by_role("status")).to_contain_text("Hand 1 of")  # so its script is listening
     for _ in range(number):
         page.keyboard.press("Shift+ArrowRight")
     page.get_by_role("button", name="Next move").click(click_count=len(hand["moves"]))
@@ -183,7 +184,7 @@ def test_a_form_on_another_site_cannot_act_for_a_member(arena, page):
     page.goto("about:blank")
     page.set_content(form)
     page.get_by_role("button").click()
-    expect(page.get_by_text("That form is not from this site.")).to_be_visible()
+    expect(page.get_by_text("That form is not from this site")).to_be_visible()
     assert "forged" not in str(arena.json("bots"))
     assert "403" in page.complaints.pop()
 

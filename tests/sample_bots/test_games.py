@@ -47,6 +47,7 @@ def test_expert_is_not_thrown_by_a_lopsided_score():
         ("heuristic", "simple", 200, 128),
         ("expert", "simple", 60, 42),
         ("expert", "gin_only", 60, 41),
+        ("champion", "simple", 40, 28),
     ],
 )
 @pytest.mark.slow

@@ -21,7 +21,7 @@ from tools.fit_champion.tables import Tables, population
 _STEPS_A_ROUND = 96
 _RATE = 2e-3
 # After this share of the rounds the reading is left as it is, and more value networks start from
-# nothing. Their mean plays better than any one, and their spread shows how sure a value is.
+# nothing. Their spread shows how sure a value is.
 _LAST_STAGE, _VALUE_NETWORKS = 0.7, 4
 
 

@@ -23,11 +23,11 @@ class Frozen:
         return (self.folder / file).read_text().splitlines()
 
     @contextmanager
-    def opened(self, source, tmp_path):
+    def opened(self, source, tmp_path, flags=("--trust-uploads",)):
         """A running arena, made from one of `SOURCES`."""
         if source == "data folder":
             shutil.copytree(self.folder / "data", tmp_path / "data")
-        with Arena(tmp_path, "--trust-uploads") as arena:
+        with Arena(tmp_path, *flags) as arena:
             if source == "backup":
                 arena.json("admin", "restore", self.folder / "arena.backup")
             yield arena

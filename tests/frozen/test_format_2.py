@@ -26,9 +26,15 @@ TOKENS, LOCAL_REPLAYS = EXPECTED["tokens"], FROZEN.folder / "local.jsonl.gz"
 
 
 @pytest.mark.parametrize("source", SOURCES)
-def test_the_arena_opens_whole_and_plays_on(tmp_path, source):
-    with FROZEN.opened(source, tmp_path) as arena:
+def test_the_arena_opens_whole_and_plays_on(tmp_path, monkeypatch, source):
+    # At first it cannot run uploads, since the one that awaits its trial would change an entry.
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none")
+    with FROZEN.opened(source, tmp_path, flags=()) as arena:
         check_all_is_there(arena)
+        assert arena.json("bots", "late")["versions"][0]["state"] == "pending"
+        arena.stop()
+        arena.flags = ("--trust-uploads",)
+        arena.start()
         check_rulings_can_be_undone(arena)
         check_waiting_work_is_done(arena)
 

@@ -20,14 +20,14 @@ class MoveTaggingLog:
 
     def __init__(self, log: BotLog) -> None:
         self._log, self._lock, self._tagger = log, threading.Lock(), LineTagger()
-        self._has_printed = self._has_advised = False
+        self._has_advised = False
         self._open: set[int] = set()  # tables
         self._start: pb.GameStart | None = None  # of a game that has been the only one all along
         self._requests: list[pb.Request] = []
 
     def follow(self, frame: pb.RefereeFrame, pipe: Pipe) -> None:
         """The frame is about to be written to the bot."""
-        if self._has_printed and self._start and isinstance(pipe, ProcessPipe):
+        if self._start and isinstance(pipe, ProcessPipe):
             pipe.catch_up_log()  # what it has printed so far belongs to its last request
         with self._lock:
             if frame.starts or frame.ends:
@@ -40,7 +40,6 @@ class MoveTaggingLog:
 
     def printed(self, text: str) -> None:
         with self._lock:
-            self._has_printed = True
             self._log.printed(self._tagger.tagged(text, self._tag()))
             if len(self._open) > 1 and not self._has_advised:
                 self._has_advised = True

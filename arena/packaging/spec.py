@@ -45,10 +45,12 @@ def locate(bot: str | os.PathLike[str]) -> tuple[Path, dict[str, str]]:
 
 def remarks_on(text: str) -> list[str]:
     """What the user should hear about how a BOT argument was understood."""
-    _, parameters = split_parameters(text)
-    placed = ((name, place_path(value, locate(text)[0])) for name, value in parameters.items())
-    remarks = [f"The parameter {name} {path.remark}" for name, path in placed if path.remark]
-    return list(filter(None, [hidden_by_sample(text), *remarks]))
+    remarks = [hidden_by_sample(text)]
+    if parameters := split_parameters(text)[1]:
+        source, _ = locate(text)
+        placed = ((name, place_path(value, source)) for name, value in parameters.items())
+        remarks += [f"The parameter {name} {path.remark}" for name, path in placed if path.remark]
+    return list(filter(None, remarks))
 
 
 def _existing(text: str) -> Path:

@@ -88,7 +88,8 @@ def test_a_command_that_is_not_there_is_the_bots_fault(sandbox):
 
 def test_an_unknown_runtime_is_refused_by_name(sandbox):
     upload = archive('runtime = "cobol"\nrun = "./bot"')
-    with pytest.raises(BotFailed, match=r"no runtime 'cobol'.*: python, node, java"):
+    said = r"no runtime 'cobol'\. In bot\.toml, choose one of these: python, node, java"
+    with pytest.raises(BotFailed, match=said):
         sandbox.build(upload, Log())
 
 

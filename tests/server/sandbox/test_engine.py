@@ -69,9 +69,8 @@ def test_with_no_engine_uploads_are_refused_unless_trusted(tmp_path, monkeypatch
 
 def test_a_missing_limit_is_refused_unless_accepted(monkeypatch):
     with weak_engine(monkeypatch, CpuCfsQuota=False, PidsLimit=False) as heard:
-        with pytest.raises(
-            Unavailable, match=r"cannot limit a bot's CPU, processes\. .* pass --acc"
-        ):
+        said = r"cannot limit a bot's CPU, processes\. To run uploads all the same, pass --acc"
+        with pytest.raises(Unavailable, match=said):
             sandbox_of(RUNTIMES)
         sandbox = sandbox_of(RUNTIMES, accept_missing_limits=True)
         with pytest.raises(Unavailable, match="could not start a container"):

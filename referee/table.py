@@ -151,7 +151,7 @@ class Table:
             winner=winner,
             scores=scores,
             reason=self._reason,
-            ended_at=int(time.time()),
+            ended_at=int(time.time()),  # noqa: TID251
         )
         times = iter(self._times)
         for hand in self.game.hands:

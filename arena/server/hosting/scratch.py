@@ -53,7 +53,7 @@ def remove_unfinished_files(data: Path) -> None:
 
 
 def _is_old(path: Path) -> bool:
-    return time.time() - path.lstat().st_mtime > _NEW_SECONDS
+    return time.time() - path.lstat().st_mtime > _NEW_SECONDS  # noqa: TID251
 
 
 @contextmanager

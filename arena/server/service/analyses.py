@@ -1,7 +1,6 @@
 """Asking for the analysis of a game, and reading it. It is shown to whoever may see the game."""
 
 import json
-import time
 from dataclasses import dataclass
 from math import ceil
 from typing import Literal
@@ -68,7 +67,9 @@ def ask(store: Store, caller: Caller, game_id: str) -> None:
     def write(batch: Redis) -> None:
         if _needs_no_request(stored := analyses.of_game(game)):
             return
-        request = AnalysisRequest(game=game, team=team_key(member), asked_at=time.time_ns())
+        request = AnalysisRequest(
+            game=game, team=team_key(member), asked_at=store.time.nanoseconds()
+        )
         _check_room(store, caller, request.team)
         if not caller.is_staff and not stored.document:
             _check_quota(store, member)
@@ -107,7 +108,7 @@ def _check_quota(store: Store, member: Member) -> None:
         [m.key for m in people if team_key(m) == team_key(member)]
     )
     if len(asked) >= quota:
-        minutes = ceil((asked[-quota] + QUOTA_SECONDS - time.time()) / 60)
+        minutes = ceil((asked[-quota] + QUOTA_SECONDS - store.time.seconds()) / 60)
         raise OverLimit(
             f"A team may ask for {quota} {'analysis' if quota == 1 else 'analyses'} in 24 hours. "
             f"Yours can ask again in {minutes // 60} h {minutes % 60} min. Until then, you can "

@@ -50,7 +50,7 @@ def announce(store: Store, caller: Caller, text: str, replacing: int = 0) -> Ann
     def write(batch: Redis) -> Announcement:
         if replacing:
             announcement = _changeable(store, caller, replacing)
-            announcement.edited_at.GetCurrentTime()
+            store.time.stamp(announcement.edited_at)
         elif len(store.announcements.all()) >= MOST_ANNOUNCEMENTS:
             raise OverLimit(
                 f"An arena keeps at most {MOST_ANNOUNCEMENTS} announcements. Remove an old one "
@@ -59,7 +59,7 @@ def announce(store: Store, caller: Caller, text: str, replacing: int = 0) -> Ann
         else:
             announcement = Announcement(by=author.name, by_key=author.key)
             announcement.id = store.announcements.fresh_id()
-            announcement.posted_at.GetCurrentTime()
+            store.time.stamp(announcement.posted_at)
         announcement.text = text
         store.announcements.put(announcement.id, announcement, batch)
         return announcement

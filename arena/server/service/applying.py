@@ -1,6 +1,5 @@
 """Carrying out the planners' actions, each only if what it assumed still holds."""
 
-import time
 from collections.abc import Sequence
 from operator import attrgetter
 
@@ -93,10 +92,10 @@ def _begin(store: Store, begin: actions.Begin) -> None:
         _queue(store, begin.matches, batch, begin.bye)
         tournament.state, tournament.note = State.RUNNING, begin.note
         tournament.scheduled_games = sum(match.games for match in begin.matches)
-        tournament.started_at.GetCurrentTime()
+        store.time.stamp(tournament.started_at)
         if begin.note:
             tournament.state = State.CANCELLED
-            tournament.ended_at.GetCurrentTime()
+            store.time.stamp(tournament.ended_at)
         store.competitions.put(name, tournament, batch)
 
     given = begin.tournament.entries  # a ruling on one of these changes its entry
@@ -146,7 +145,7 @@ def _finish(store: Store, name: str, in_round: int) -> None:
         unchanged = (competition.state, competition.round) == (State.RUNNING, in_round)
         if unchanged and all(m.competition != name for m in left):
             competition.state = State.FINISHED
-            competition.ended_at.GetCurrentTime()
+            store.time.stamp(competition.ended_at)
 
     store.competitions.change(name, finish)
     store.wakeups.send(wakeups.ended(name))
@@ -215,7 +214,7 @@ def _walk_over(store: Store, walkover: actions.WalkOver) -> None:
     running = find_competition(store, match.competition).state == State.RUNNING
     if not running or list(map(entry_info, entries)) != list(walkover.entries):
         return
-    numbers = store.matches.unplayed(match)
+    numbers, now = store.matches.unplayed(match), int(store.time.seconds())
     for start in range(0, len(numbers), _WALKOVERS_AT_ONCE):
         records = [
             GameRecord(
@@ -224,7 +223,7 @@ def _walk_over(store: Store, walkover: actions.WalkOver) -> None:
                 winner=None if winner is None else seat_of(winner, number),
                 scores=[0, 0],
                 reason=walkover.reason,
-                ended_at=int(time.time()),
+                ended_at=now,
             )
             for number in numbers[start : start + _WALKOVERS_AT_ONCE]
         ]

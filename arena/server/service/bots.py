@@ -134,7 +134,7 @@ def new_bot(store: Store, owner: Member | None, name: str, kind: BotKind) -> Bot
             f"A team may have {BOTS_PER_TEAM} bots at most. Submit a new version of one of your "
             "bots instead."
         )
-    bot.created_at.GetCurrentTime()
+    store.time.stamp(bot.created_at)
     return bot
 
 
@@ -146,7 +146,7 @@ def add_version(store: Store, bot: Bot, version: Version, batch: Redis) -> Versi
         )
     bot.versions += 1
     version.bot, version.number = bot.name, bot.versions
-    version.submitted_at.GetCurrentTime()
+    store.time.stamp(version.submitted_at)
     store.bots.versions(bot.name).put(version.number, version, batch)
     return version
 
@@ -158,7 +158,7 @@ def choose_again(store: Store, version: Version) -> None:
     version.ClearField("earlier_resumed_at")
     for at in worth_keeping(earlier, deadlines):
         version.earlier_resumed_at.add().FromNanoseconds(at)
-    version.resumed_at.GetCurrentTime()
+    store.time.stamp(version.resumed_at)
 
 
 def _switch_version(store: Store, name: str, fingerprint: str) -> Bot:

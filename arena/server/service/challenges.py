@@ -1,6 +1,5 @@
 """Making, reading and cancelling challenges, which are unrated matches between two bots."""
 
-import time
 from math import ceil
 
 from arena.competitions.ownership import team_key
@@ -58,7 +57,7 @@ def create(store: Store, caller: Caller, asked: NewChallenge) -> Challenge:
         if not caller.is_admin:
             _check_quota(store, bot)
         challenge.id = challenge.id or store.matches.fresh_ids(1)[0]
-        challenge.created_at.GetCurrentTime()
+        store.time.stamp(challenge.created_at)
         store.challenges.add(challenge, batch)
         store.matches.add([match_of(challenge)], batch)
 
@@ -132,7 +131,7 @@ def _check_quota(store: Store, bot: Bot) -> None:
         )
     made = store.challenges.made_lately(bots)
     if len(made) >= CHALLENGES_A_DAY:
-        minutes = ceil((made[-CHALLENGES_A_DAY] + QUOTA_SECONDS - time.time()) / 60)
+        minutes = ceil((made[-CHALLENGES_A_DAY] + QUOTA_SECONDS - store.time.seconds()) / 60)
         raise OverLimit(
             f"A team may make {CHALLENGES_A_DAY} challenges in 24 hours. "
             f"Yours can make its next in {minutes // 60} h {minutes % 60} min."

@@ -1,6 +1,5 @@
 """What tournaments and ladders have in common: making, entering, leaving and closing them."""
 
-import time
 from collections.abc import Sequence
 
 from arena.analysis.luck import MODEL_VERSION
@@ -81,7 +80,7 @@ def drafted(store: Store, asked: Competition, kind: Kind, default_games: int) ->
         luck=asked.luck or Luck.OFF,
         luck_model="" if asked.luck in ("", Luck.OFF) else MODEL_VERSION,
     )
-    competition.created_at.GetCurrentTime()
+    store.time.stamp(competition.created_at)
     return competition
 
 
@@ -202,7 +201,7 @@ def close(
         unfinished = store.matches.unfinished(competition.name)
         before = Before(competition=competition, matches=unfinished)
         competition.state = format_of(competition).stopped_state
-        competition.ended_at.GetCurrentTime()
+        store.time.stamp(competition.ended_at)
         store.competitions.put(name, competition, batch)
         ruling = Ruling(action="cancel", competition=competition.name, reason=reason, public=public)
         ruling.detail = f"{competition.name} was {competition.state}"
@@ -237,7 +236,7 @@ def _check_open_for_entries(
 ) -> None:
     check_live(competition)
     if format_of(competition).fixed_entrants:
-        if deadline_for(store, competition, bot) < time.time_ns():
+        if deadline_for(store, competition, bot) < store.time.nanoseconds():
             raise ArenaError(
                 f"The deadline of {competition.name} has passed. Only the staff can give an "
                 "extension."

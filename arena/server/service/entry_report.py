@@ -1,6 +1,5 @@
 """Telling a team what counts in each tournament, why, and what it can do about that."""
 
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -69,7 +68,7 @@ def _finished_lately(store: Store, bots: Sequence[Bot]) -> Iterator[Counting]:
     for found in store.competitions.all():
         deadline = found.deadline.ToNanoseconds()
         finished = found.kind == Kind.TOURNAMENT and found.state == State.FINISHED
-        if finished and time.time_ns() - deadline < _RECENT_NANOSECONDS:
+        if finished and store.time.nanoseconds() - deadline < _RECENT_NANOSECONDS:
             entries = store.competitions.entries(found.name).get_many(bot.name for bot in bots)
             played = [e for e in entries if e.state not in _OUT and not e.opponent_only]
             yield Counting(found, played, deadline, is_open=False)

@@ -1,7 +1,5 @@
 """Giving one team a later deadline in a tournament. scheduling/extensions.py enters it."""
 
-import time
-
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from arena.competitions.ownership import is_staff
@@ -54,7 +52,11 @@ def extend_for(
                 "the others. Until it begins, an admin can move its deadline for everyone."
             )
         usual = tournament.deadline if tournament.HasField("deadline") else tournament.created_at
-        if not usual.ToNanoseconds() < deadline.ToNanoseconds() < time.time_ns() + _FURTHEST:
+        if (
+            not usual.ToNanoseconds()
+            < deadline.ToNanoseconds()
+            < store.time.nanoseconds() + _FURTHEST
+        ):
             raise ArenaError(
                 f"An extension must end after the deadline of {tournament.name}, which is "
                 f"{usual.ToJsonString()}, and within thirty years."

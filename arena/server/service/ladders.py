@@ -23,7 +23,7 @@ def create(store: Store, caller: Caller, creation: Creation) -> Created:
     ladder.state = State.RUNNING
     ladder.pace = creation.competition.pace or DEFAULT_PACE
     ladder.most_games = 0 if creation.competition.games else GROWN_GAMES
-    ladder.started_at.GetCurrentTime()
+    store.time.stamp(ladder.started_at)
     names = {bot.name for bot in competitions.named_entrants(store, ladder, creation.bots)}
     if not creation.without_house_bots:
         house = [bot for bot in store.bots.all() if bot.kind == BotKind.HOUSE]

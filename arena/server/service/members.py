@@ -41,7 +41,8 @@ def first_admin_token(store: Store) -> str:
     def write(people: Directory, batch: Redis) -> str:
         admin = next((member for member in people.members if member.key == key), None)
         if admin is None:
-            people.members.append(admin := new_member(Member(name=FIRST_ADMIN)))
+            admin = new_member(Member(name=FIRST_ADMIN), store.time.nanoseconds())
+            people.members.append(admin)
         admin.key, admin.removed = key, False
         _give_role(store, people, admin, Role.ADMIN)
         team_entries.bring_back(store, people.bots_of(admin), batch)
@@ -131,7 +132,7 @@ def set_policy(store: Store, caller: Caller, change: PolicyChange) -> Policy:
     return policy
 
 
-def new_member(given: Member) -> Member:
+def new_member(given: Member, now: int) -> Member:
     """A checked copy of what an admin may say about someone, with a key of its own."""
     role = Role.ADMIN if given.admin else _checked_role(given.role or Role.MEMBER)
     if sum(map(len, [*given.platform_columns, *given.platform_columns.values()])) > 2_000:
@@ -149,7 +150,7 @@ def new_member(given: Member) -> Member:
         group=checked_detail(given.group, "group"),
         platform_columns=given.platform_columns,
     )
-    member.created_at.GetCurrentTime()
+    member.created_at.FromNanoseconds(now)
     return member
 
 
@@ -179,7 +180,8 @@ def check_distinct(people: Directory, changed: Sequence[Member]) -> None:
 def _add(
     store: Store, address: Address, given: Sequence[Member], with_links: bool
 ) -> list[Credential]:
-    members = [new_member(member) for member in given]
+    now = store.time.nanoseconds()
+    members = [new_member(member, now) for member in given]
 
     def write(people: Directory, batch: Redis) -> list[Credential]:
         people.members += members

@@ -19,7 +19,7 @@ def record_ratings(store: Store, ladder: str, only: str = "") -> None:
             if only in ("", row.bot) and row.games and last != [(row.version, row.games)]:
                 point = history.points.add(version=row.version, games=row.games, rating=row.rating)
                 point.low, point.high = row.low, row.high
-                point.at.GetCurrentTime()
+                store.time.stamp(point.at)
                 if len(history.points) > _MOST_POINTS:
                     _thin(history)
                 table.put(row.bot, history, batch)

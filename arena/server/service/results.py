@@ -1,7 +1,5 @@
 """Standings, worked out from the tallies."""
 
-import time
-
 from arena.analysis.luck import MODEL_VERSION
 from arena.competitions.ownership import team_name
 from arena.competitions.standings import standings
@@ -42,7 +40,7 @@ def results(store: Store, name: str, kind: str = "", caller: Caller | None = Non
     found.competition.CopyFrom(competition)
     found.rulings.extend(rulings_for(store, caller or Caller(), competition.name))
     if competition.HasField("started_at"):
-        ended = competition.ended_at.ToNanoseconds() or time.time_ns()
+        ended = competition.ended_at.ToNanoseconds() or store.time.nanoseconds()
         found.seconds = round((ended - competition.started_at.ToNanoseconds()) / 1e9, 3)
     if competition.state in LIVE_STATES and format_of(competition).fixed_entrants:
         found.waiting.extend(hold_ups(store, competition))
@@ -68,7 +66,7 @@ def ranking(
     if saved and saved.layout == _LAYOUT:
         versions = sum(row.version for row in saved.results.standings)
         large = versions > _QUICK_FIELD and competition.state == State.RUNNING
-        recent = large and 0 <= time.time() - saved.saved_at < stale_seconds
+        recent = large and 0 <= store.time.seconds() - saved.saved_at < stale_seconds
         if recent or saved.revision == store.tallies.totals(competition.name).revision:
             return saved.results
     saved = _work_out(store, competition)
@@ -121,7 +119,9 @@ def _work_out(store: Store, competition: Competition) -> SavedResults:
     leaders = [player_id(row.bot, row.version) for row in shown]
     found.pairs.extend(_pairs(leaders, fixed or leaders, tallies))
     found.unranked.extend(e for e in entries if player_id(e.bot, e.version) not in ranked)
-    return SavedResults(results=found, revision=revision, saved_at=time.time(), layout=_LAYOUT)
+    return SavedResults(
+        results=found, revision=revision, saved_at=store.time.seconds(), layout=_LAYOUT
+    )
 
 
 def _winner(found: Results) -> str:

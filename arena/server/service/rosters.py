@@ -43,7 +43,7 @@ def import_roster(store: Store, caller: Caller, address: Address, file: RosterFi
     roster = read_roster(file.data, file.name_columns, file.id_column)
 
     def write(people: Directory, batch: Redis) -> RosterReport:
-        listed = _add_and_update(people, roster.entries)
+        listed = _add_and_update(people, roster.entries, store.time.nanoseconds())
         notes = _make_teams(store, people, listed, batch)
         report = _report(people, roster, listed)
         report.notes.extend(notes)
@@ -56,14 +56,14 @@ def import_roster(store: Store, caller: Caller, address: Address, file: RosterFi
     return changing_people(store, write, file.dry_run)
 
 
-def _add_and_update(people: Directory, entries: Sequence[RosterEntry]) -> list[_Person]:
+def _add_and_update(people: Directory, entries: Sequence[RosterEntry], now: int) -> list[_Person]:
     known = [
         RosterEntry(m.name, m.roster_id, m.email, platform_columns=dict(m.platform_columns))
         for m in people.members
     ]
     listed = []
     for entry, position in zip(entries, match_members(entries, known), strict=True):
-        given = _as_member(entry)
+        given = _as_member(entry, now)
         if position is None:
             people.members.append(given)
             listed.append(_Person(entry.line, given, is_new=True))
@@ -75,11 +75,11 @@ def _add_and_update(people: Directory, entries: Sequence[RosterEntry]) -> list[_
     return listed
 
 
-def _as_member(entry: RosterEntry) -> Member:
+def _as_member(entry: RosterEntry, now: int) -> Member:
     details = {detail: getattr(entry, detail) for detail in _DETAILS}
     try:
         return new_member(
-            Member(name=entry.name, platform_columns=entry.platform_columns, **details)
+            Member(name=entry.name, platform_columns=entry.platform_columns, **details), now
         )
     except ArenaError as error:
         raise ArenaError(f"Line {entry.line} of the roster cannot be used. {error}") from None

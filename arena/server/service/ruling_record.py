@@ -35,7 +35,7 @@ def record_ruling(
     readers = [member.key for member in store.people.members.all() if team_key(member) in teams]
     recorded = Ruling(id=store.rulings.fresh_id(), by=by.name, by_key=by.key)
     recorded.MergeFrom(ruling)
-    recorded.at.GetCurrentTime()
+    store.time.stamp(recorded.at)
     if not ruling.public:
         recorded.ClearField("reason")
     details = RulingDetails(reason=ruling.reason, readers=readers, before=before)

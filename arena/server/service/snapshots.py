@@ -1,6 +1,5 @@
 """Reading the store into the plain values that the planners take."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -34,7 +33,7 @@ from arena.v1.things_pb2 import Bot, Competition, Entry
 
 
 def read_now(store: Store) -> Now:
-    return Now(time.time_ns(), store.live.clock())
+    return Now(store.time.nanoseconds(), store.live.clock())
 
 
 def read_snapshot(store: Store, competitions: Sequence[Competition], now: Now) -> Snapshot:

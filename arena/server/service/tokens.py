@@ -1,6 +1,5 @@
 """Issuing, replacing and revoking tokens, invites and sign-in links."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -36,7 +35,9 @@ def invite(
         email=member.email,
     )
     if with_link:
-        code = store.people.issue_link_code(holder, int(time.time()) + LINK_DAYS * 86_400, batch)
+        code = store.people.issue_link_code(
+            holder, int(store.time.seconds()) + LINK_DAYS * 86_400, batch
+        )
         # Browsers never send what follows the #, so it reaches no log and no Referer header.
         credential.sign_in_link = f"{address.site}{LINK_PATH}#{code}"
     return credential
@@ -46,7 +47,7 @@ def use_link(store: Store, address: Address, code: str) -> Credential:
     """Anyone who has a sign-in link may trade it, once, for an invite. Older invites stay good."""
 
     def write(batch: Redis) -> Credential:
-        holder = store.people.use_link_code(code, time.time(), batch)
+        holder = store.people.use_link_code(code, store.time.seconds(), batch)
         member = store.people.members.get(holder.member) if holder else None
         if member is None or member.removed:
             raise ArenaError(

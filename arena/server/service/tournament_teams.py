@@ -1,6 +1,5 @@
 """A tournament's teams in the store: their deadlines, their choices, and when they may change."""
 
-import time
 from collections.abc import Collection
 
 from arena.competitions.tournament_teams import extensions, freeze, team_of_bot, team_of_member
@@ -64,7 +63,7 @@ def check_not_frozen(store: Store, member_keys: Collection[str]) -> None:
     for found in store.competitions.all():
         deadline = found.deadline.ToNanoseconds()
         # A tournament notes the teams as it begins, and they must be those of its deadline.
-        if found.state == State.OPEN and deadline <= time.time_ns():
+        if found.state == State.OPEN and deadline <= store.time.nanoseconds():
             raise ArenaError(
                 f"The deadline of {found.name} has passed, and teams cannot change until it has "
                 "begun. Try again in a few minutes."

@@ -1,7 +1,5 @@
 """Making a tournament, moving its deadline, and beginning it."""
 
-import time
-
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from arena.competitions.ownership import student_team_key
@@ -49,7 +47,7 @@ def create(store: Store, caller: Caller, creation: Creation) -> Created:
     tournament.everyone = not creation.bots and not source
     opponents += _set_grading(store, tournament, asked)
     if asked.HasField("deadline"):
-        tournament.deadline.CopyFrom(_in_future(asked.deadline))
+        tournament.deadline.CopyFrom(_in_future(store, asked.deadline))
     bots = competitions.named_entrants(store, tournament, creation.bots)
     if source:
         bots = seeding.qualifiers(store, tournament, source, creation.top, bots) + bots
@@ -98,7 +96,7 @@ def extend(
                 f"{tournament.name} is {tournament.state}, so its deadline can no longer be moved. "
                 f"You can {ways}."
             )
-        old, new = tournament.deadline.ToJsonString(), _in_future(deadline).ToJsonString()
+        old, new = tournament.deadline.ToJsonString(), _in_future(store, deadline).ToJsonString()
         if deadline.ToNanoseconds() <= tournament.deadline.ToNanoseconds():
             raise ArenaError(f"A deadline can only move later, and this one is {old}.")
         before = Before(competition=tournament)
@@ -148,7 +146,7 @@ def _begin_if_due(store: Store, tournament: Competition) -> Competition:
     return find_competition(store, tournament.name)
 
 
-def _in_future(deadline: Timestamp) -> Timestamp:
-    if not time.time() < deadline.ToNanoseconds() / 1e9 < time.time() + 1e9:
+def _in_future(store: Store, deadline: Timestamp) -> Timestamp:
+    if not 0 < deadline.ToNanoseconds() - store.time.nanoseconds() < 10**18:
         raise ArenaError("The deadline must be in the future, and within thirty years.")
     return deadline

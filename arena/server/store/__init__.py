@@ -17,6 +17,7 @@ from arena.server.store.migrations import migrate
 from arena.server.store.people import People
 from arena.server.store.receipts import Receipts
 from arena.server.store.rulings import Rulings
+from arena.server.store.shared_time import SharedTime
 from arena.server.store.table import MessageHash
 from arena.server.store.tallies import Tallies
 from arena.server.store.wakeups import Wakeups
@@ -31,6 +32,7 @@ class Store:
         with connection.explained():
             self.id = connection.claim_format(redis)
             migrate(redis)
+        self.time = SharedTime(redis)
         self.people = People(redis)
         self.announcements = Announcements(redis)
         self.bots = Bots(redis)

@@ -7,7 +7,6 @@ A request stays until it has a result or is given up, so if the turn lapses it i
 import gzip
 import json
 import secrets
-import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from arena.server.store import keys
 from arena.server.store.challenges import QUOTA_SECONDS
 from arena.server.store.connection import Redis
 from arena.server.store.people import digest
+from arena.server.store.shared_time import SharedTime
 from arena.server.store.table import MessageHash, atomically
 from arena.v1.storage_pb2 import AnalysisNote, AnalysisRequest
 
@@ -43,6 +43,7 @@ class StoredAnalysis(NamedTuple):
 class Analyses:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
+        self._time = SharedTime(redis)
         self.requests = MessageHash(redis, keys.ANALYSIS_REQUESTS, AnalysisRequest)
         self.notes = MessageHash(redis, keys.ANALYSIS_NOTES, AnalysisNote)
 
@@ -68,7 +69,7 @@ class Analyses:
         self.requests.put(request.game, request, batch)
         batch.hset(keys.ANALYSIS_REPLAYS, request.game, gzip.compress(replay))
         if request.charged_to:
-            self._set_charge(request, time.time(), batch)
+            self._set_charge(request, self._time.seconds(), batch)
 
     def charged_lately(self, members: Sequence[str]) -> list[float]:
         """When these members asked for the analyses that count against today, oldest first."""
@@ -138,7 +139,7 @@ class Analyses:
         """A failure is not charged for, and leaves any older analysis of the game as it was."""
         game, notes = request.game, self.notes.items()
         note = notes.setdefault(game, AnalysisNote())
-        note.ended_at, note.problem = time.time_ns(), problem
+        note.ended_at, note.problem = self._time.nanoseconds(), problem
         if document:
             packed = gzip.compress(document)
             note.judge, note.size = json.loads(document)["judge"], len(packed)
@@ -165,7 +166,8 @@ class Analyses:
 
     def _charges(self, member: str) -> dict[str, float]:
         stored = json.loads(self._redis.get(keys.analyses_by(digest(member))) or "{}")
-        return {game: at for game, at in stored.items() if at > time.time() - QUOTA_SECONDS}
+        since = self._time.seconds() - QUOTA_SECONDS
+        return {game: at for game, at in stored.items() if at > since}
 
     def _set_charge(self, request: AnalysisRequest, at: float, batch: Redis) -> None:
         # Kept by member, so that changing teams gives no one more quota.

@@ -1,6 +1,5 @@
 """Challenges. Each is a row here, and one match in the queue that they all share."""
 
-import time
 from collections.abc import Sequence
 from functools import partial
 
@@ -8,6 +7,7 @@ from arena.enums import ChallengeState, Kind, State
 from arena.server.scheduling.challenges import CHALLENGES
 from arena.server.store import keys, outcomes
 from arena.server.store.connection import Redis
+from arena.server.store.shared_time import SharedTime
 from arena.server.store.table import MessageHash, atomically
 from arena.v1.entries_pb2 import Challenge
 from arena.v1.things_pb2 import Competition, Match
@@ -38,12 +38,13 @@ def terms_of(challenge: Challenge) -> Competition:
 class Challenges(MessageHash[Challenge]):
     def __init__(self, redis: Redis) -> None:
         super().__init__(redis, keys.CHALLENGES, Challenge)
+        self._time = SharedTime(redis)
 
     def add(self, challenge: Challenge, batch: Redis) -> None:
         """Its match is added apart."""
         self.put(challenge.id, challenge, batch)
         # Kept apart from the rows, so that deleting old challenges gives no one more quota.
-        times = [*self.made_lately([challenge.bot.name]), time.time()]
+        times = [*self.made_lately([challenge.bot.name]), self._time.seconds()]
         key = keys.challenges_by(challenge.bot.name)
         batch.set(key, " ".join(map(str, times)), ex=QUOTA_SECONDS)
 
@@ -51,7 +52,8 @@ class Challenges(MessageHash[Challenge]):
         """When these bots made their challenges of the past day, oldest first."""
         stored = filter(None, self._redis.mget(map(keys.challenges_by, bots)))
         times = (float(at) for made in stored for at in made.split())
-        return sorted(at for at in times if at > time.time() - QUOTA_SECONDS)
+        since = self._time.seconds() - QUOTA_SECONDS
+        return sorted(at for at in times if at > since)
 
     def fill_in_progress(self, challenges: Sequence[Challenge]) -> None:
         """Sets their states and scores, as they are at one instant."""

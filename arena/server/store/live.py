@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from arena.server.scheduling.snapshot import PlayerInfo, Presence
 from arena.server.store import keys
 from arena.server.store.connection import Redis, script
+from arena.server.store.shared_time import SharedTime
 from arena.server.store.table import MessageHash
 from arena.v1.storage_pb2 import LivePart, OfferedSeat
 from arena.v1.things_pb2 import Match, Player
@@ -21,6 +22,7 @@ class Live:
 
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
+        self._time = SharedTime(redis)
         self.seats = MessageHash(redis, keys.SEATS, OfferedSeat)
         self._lead = script(redis, "lead")
         self._stay = script(redis, "stay")
@@ -143,7 +145,7 @@ class Live:
         return {name.decode(): float(value) for name, value in self._redis.hgetall(key).items()}
 
     def _now(self) -> int:
-        return int(self._redis.time()[0])
+        return int(self._time.seconds())
 
 
 def _stamp(presence: Presence, now: int) -> str:

@@ -1,6 +1,5 @@
 """The home page: a member's own state of play, or for a spectator the arena's."""
 
-import time
 from http import HTTPStatus
 
 from fastapi import APIRouter
@@ -46,7 +45,7 @@ def members_home(
     visits = last_visit.after_seeing(
         visit.request.cookies.get(cookie, ""),
         member.key,
-        last_visit.seen_now(own, int(time.time())),
+        last_visit.seen_now(own, int(visit.store.time.seconds())),
         may_begin_visit=not is_refresh(visit.request),
     )
     then, listed = visits.previous, bots.list_bots(store)

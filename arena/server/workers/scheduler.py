@@ -53,7 +53,7 @@ class SchedulerLoop:
         if (clock := store.live.lead(self._id, step)) is None:
             return
         store.matches.release_lapsed(clock)
-        now, competitions = Now(time.time_ns(), clock, step), store.competitions.all()
+        now, competitions = Now(store.time.nanoseconds(), clock, step), store.competitions.all()
         plan = planner.plan(self._read(competitions, now), now)
         for own in plan.competitions.values():
             with suppress(Unavailable), explained():  # a recount must not hold up the others

@@ -32,7 +32,7 @@ class StoredLog:
 
     def save(self) -> None:
         if text := self.text():
-            when = time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime())
+            when = time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(self._store.time.seconds()))
             place = self._store.competitions.get(self._competition)
             held_for = place.name if place and place.hidden else ""
             entry = f"--- {when}, {self._heading}\n{text}\n"

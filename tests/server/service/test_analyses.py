@@ -5,7 +5,6 @@
 import io
 import json
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -18,6 +17,7 @@ from arena.server.service.retention import archive_old_games
 from arena.server.store import Store, backup, keys
 from arena.server.store import analyses as stored
 from arena.server.store.challenges import QUOTA_SECONDS
+from arena.server.store.shared_time import SharedTime
 from arena.server.workers import analysis as worker
 from arena.server.workers.context import WorkerContext
 from arena.v1.arena_pb2 import PolicyChange
@@ -95,8 +95,8 @@ def test_a_team_shares_a_quota_which_lasts_a_day_and_spares_the_staff(course, st
     teams.create(store, course.admin, "pair", ["Ada", "Eve"])
     with pytest.raises(OverLimit):
         course.ask("Eve", "1-2")
-    tomorrow = time.time() + QUOTA_SECONDS
-    monkeypatch.setattr(time, "time", lambda: tomorrow)
+    tomorrow = course.store.time.seconds() + QUOTA_SECONDS
+    monkeypatch.setattr(SharedTime, "seconds", lambda _: tomorrow)
     course.ask("Eve", "1-2")
     course.allow(0)
     with pytest.raises(Forbidden, match="only the staff"):

@@ -57,7 +57,7 @@ def give_extension(form: StaffForm, name: str) -> Response:
     store, caller = form.visit.store, form.visit.caller
     with form:
         deadline = Timestamp()
-        deadline.GetCurrentTime()
+        store.time.stamp(deadline)
         if not form.ticked("now"):
             deadline = form.deadline()
         when = _in_words(form, deadline)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Annotated
 
 from fastapi import Depends
@@ -81,7 +82,8 @@ class Form:
         if not self.text("deadline"):
             raise ArenaError("Give the date and the time of the deadline.")
         moment = Timestamp()
-        moment.FromDatetime(read_time(self.text("deadline"), self.zone()))
+        now = datetime.fromtimestamp(self.visit.store.time.seconds(), UTC)
+        moment.FromDatetime(read_time(self.text("deadline"), self.zone(), now))
         return moment
 
     def zone(self) -> str:

@@ -58,5 +58,6 @@ def set_policy(form: AdminForm) -> Response:
 def back_up(form: AdminForm) -> Response:
     """It is a POST so that no other site can make a browser fetch the arena's keys."""
     chunks = backups.back_up(form.visit.store, form.visit.caller)
-    headers = attachment(time.strftime("arena-%Y-%m-%d.backup", time.gmtime()))
+    today = time.gmtime(form.visit.store.time.seconds())
+    headers = attachment(time.strftime("arena-%Y-%m-%d.backup", today))
     return StreamingResponse(chunks, media_type="application/octet-stream", headers=headers)

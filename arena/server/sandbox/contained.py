@@ -50,7 +50,7 @@ class ContainerSandbox(Sandbox):
             refuse_large_build(0, result.tell() - MOST_BUILT_FILES * _TAR_BYTES_PER_FILE)
 
         image = self._images.ready(runtime)
-        tar = write_tar({"sdk": _sdk(), "source": files_in(folder)})
+        tar = write_tar({"sdk": _sdk(), "source": files_in(folder)}, scratch="bot")
         pipe = ContainerPipe(
             self._engine, image, runtime, _BUILD + command, tar, log, LARGEST_BUILD_FOLDER
         )

@@ -189,8 +189,8 @@ class Engine:
             # Files can be copied into a volume although the root is read-only; a bind mount would
             # name a path on the engine's host, which the worker may not share.
             mounts=[Mount(VOLUME, None, no_copy=True, labels=self._labels)],
-            tmpfs={
-                path: f"rw,exec,nosuid,nodev,size={size},uid={_NOBODY},gid={_NOBODY}"
+            tmpfs={  # open to all, because Podman refuses `uid=`
+                path: f"rw,exec,nosuid,nodev,size={size},mode=1777"
                 for path, size in scratch.items()
             },
         )

@@ -10,14 +10,19 @@ from arena.server.sandbox.built import refuse_large_build
 _BLOCK = tarfile.BLOCKSIZE
 
 
-def write_tar(tops: dict[str, Files]) -> bytes:
-    """Everything belongs to root, so a bot cannot change it."""
+def write_tar(tops: dict[str, Files], scratch: str = "") -> bytes:
+    """Everything belongs to root, so a bot cannot change it.
+
+    `scratch` is an empty folder that anyone may write in, for a tmpfs to be mounted on. Before
+    version 1.1.8, runc gives a tmpfs the mode of the folder beneath it, whatever was asked for.
+    """
     buffer = BytesIO()
     files = {f"{top}/{path}": data for top in tops for path, data in tops[top].items()}
     with tarfile.open(fileobj=buffer, mode="w", encoding="utf-8") as tar:
-        for folder in sorted(folders_of(files)):
+        modes = dict.fromkeys(folders_of(files), 0o755) | ({scratch: 0o1777} if scratch else {})
+        for folder, mode in sorted(modes.items()):
             member = tarfile.TarInfo(folder)
-            member.type, member.mode = tarfile.DIRTYPE, 0o755
+            member.type, member.mode = tarfile.DIRTYPE, mode
             tar.addfile(member)
         for path, data in files.items():
             member = tarfile.TarInfo(path)

@@ -82,6 +82,14 @@ def test_a_missing_limit_is_refused_unless_accepted(monkeypatch):
     assert heard[-1][0] == "DELETE"
 
 
+def test_a_tmpfs_has_only_options_that_podman_takes_too(monkeypatch):
+    with weak_engine(monkeypatch) as heard, pytest.raises(Unavailable):
+        start(sandbox_of(RUNTIMES))
+    [asked] = [json.loads(body)["HostConfig"] for method, body in heard if method == "POST"]
+    names = {option.split("=")[0] for each in asked["Tmpfs"].values() for option in each.split(",")}
+    assert names == {"rw", "exec", "nosuid", "nodev", "size", "mode"}
+
+
 def test_a_limit_that_the_engine_drops_is_refused(monkeypatch):
     with (
         weak_engine(monkeypatch, warnings=["Limitation discarded."]) as heard,

@@ -1,7 +1,6 @@
 """From a Python file to something that makes one bot for each game."""
 
 import os
-import sys
 import traceback
 from collections.abc import Mapping
 from hashlib import sha256
@@ -13,13 +12,6 @@ from arena.sdk.causes import likely_cause
 from arena.sdk.parameters import BadParameter, recorded_parameters, typed_parameters
 from arena.sdk.script import import_script
 from arena.sdk.setup_changes import Change, SetupSnapshot
-
-FIRST_LOADER = "arena_first_loader"
-"""An option for `python -X`, with which an upload that the first release built plays as it did.
-
-Libraries then come before the modules beside the bot, and games do not see what `setup` changes in
-place. Such a bot passed its trial that way, and may depend on it.
-"""
 
 
 class BrokenBot(Exception):
@@ -46,8 +38,7 @@ class BotMaker:
             raise BrokenBot(str(error)) from None
         self.parameters = recorded_parameters(bot_class, self._shared, folder)
         self._changed: dict[str, Change] = {}
-        watched = bot_class.setup is not Bot.setup and FIRST_LOADER not in sys._xoptions
-        twin = self.new_bot(0) if watched else None
+        twin = None if bot_class.setup is Bot.setup else self.new_bot(0)
         first = self.new_bot(0)
         before = dict(vars(first))
         snapshot = None if twin is None else SetupSnapshot(first, twin)
@@ -115,7 +106,7 @@ def is_arena_code(filename: str) -> bool:
 def _bot_class(path: Path) -> type[Bot]:
     if b"\0" in path.read_bytes():  # as in UTF-16, which PowerShell and Notepad can write
         raise BrokenBot("is not UTF-8 text. Open it in your editor, and save it as UTF-8.")
-    module = import_script(path, siblings_first=FIRST_LOADER not in sys._xoptions)
+    module = import_script(path)
     visible = dict.fromkeys(
         value
         for value in vars(module).values()

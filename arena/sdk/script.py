@@ -4,7 +4,6 @@ The file runs under a private name, so that its `if __name__ == "__main__":` blo
 """
 
 import importlib.util
-import json
 import os
 import sys
 from importlib.machinery import SourceFileLoader
@@ -20,20 +19,20 @@ namesakes: dict[str, Path] = {}
 """The imported bot's files that have a library's name, by that name."""
 
 
-def import_script(path: Path, siblings_first: bool) -> ModuleType:
+def import_script(path: Path) -> ModuleType:
     """`path` is absolute. This changes the whole process, which is meant to hold one bot."""
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
     namesakes.clear()
     namesakes.update(library_namesakes(path.parent))
-    if siblings_first and (names := {name for name in namesakes if sibling(path, name)}):
+    if names := {name for name in namesakes if sibling(path, name)}:
         SiblingsFirst(path.parent, names).install()
     private = PRIVATE + path.stem.replace(".", "_")
     loader = SourceFileLoader(private, str(path))
     spec = importlib.util.spec_from_file_location(private, path, loader=loader)
     assert spec
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    os.environ[FOR_WORKERS] = json.dumps([str(path), siblings_first])
+    os.environ[FOR_WORKERS] = str(path)
     sys.modules["__main__"] = _Main(module, sys.modules["__main__"])
     loader.exec_module(module)
     if path.stem not in namesakes:  # for the pickles of a training script that imported the bot
@@ -43,8 +42,7 @@ def import_script(path: Path, siblings_first: bool) -> ModuleType:
 
 def import_parents_script() -> ModuleType:
     """In a worker process, import the bot that started it."""
-    path, siblings_first = json.loads(os.environ[FOR_WORKERS])
-    return import_script(Path(path), siblings_first)
+    return import_script(Path(os.environ[FOR_WORKERS]))
 
 
 class _Main(ModuleType):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.packaging.archive import pack, write_zip
+from arena.packaging.archive import write_zip
 from arena.server.sandbox import read_runtimes
 from arena.server.sandbox.trusted import ProcessSandbox
 from tests.sdk.demanding_bot import write_demanding_bot
@@ -49,29 +49,16 @@ def test_what_cannot_work_is_told_the_cause(tmp_path, start, said):
     assert done.returncode == 1 and said in done.stderr
 
 
-def test_an_upload_that_the_first_release_built_plays_as_it_did(tmp_path):
-    (tmp_path / "statistics.py").write_text("def mean(values): raise NotImplementedError")
-    hooks = """
-    def __init__(self):
-        self.notes = []
-
-    def setup(self):
-        self.notes.append("from a warm-up")
-"""
-    line = "assert statistics.mean([1, 3]) == 2 and not self.notes"
-    write_bot(tmp_path, line, before="import statistics\n", after=hooks)
+@pytest.mark.parametrize("more", ["", ', "loader": 2'], ids=["format 1", "format 2"])
+def test_an_upload_as_each_format_stored_it_plays_with_its_own_modules(tmp_path, more):
+    (tmp_path / "statistics.py").write_text("MINE = True")
+    write_bot(tmp_path, "assert statistics.MINE", before="import statistics\n")
     files = {f"bot/{path.name}": path.read_bytes() for path in tmp_path.iterdir()}
-    stored = write_zip(
-        {"launch.json": b'{"runtime": "python", "main": "mine.py", "run": []}', **files}
-    )
+    launch = f'{{"runtime": "python", "main": "mine.py", "run": []{more}}}'
+    stored = write_zip({"launch.json": launch.encode(), **files})
     sandbox = ProcessSandbox(read_runtimes(None, {}))
-    rebuilt = sandbox.build(pack(tmp_path), Log())
-
-    def reasons(built):
-        entrants = dict.fromkeys("ab", lambda: sandbox.launch(built, Log()))
-        return [game.reason for game in play(entrants, 1)]
-
-    assert (reasons(stored), reasons(rebuilt)) == ([""], ["raised NotImplementedError"])
+    [game] = play(dict.fromkeys("ab", lambda: sandbox.launch(stored, Log())), 1)
+    assert game.reason == ""
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ from zipfile import ZipFile
 
 from arena.packaging.archive import write_zip
 from arena.packaging.bot_files import Files, refuse_clashes
-from arena.sdk.loading import FIRST_LOADER
 from arena.seating.pipe import BotFailed
 
 LARGEST_BUILT = 64 << 20
@@ -24,15 +23,13 @@ class Launch:
     runtime: str
     main: str
     run: tuple[str, ...]
-    loader: int = 2  # 1 for what the first release built, which stored no number
 
     @property
     def command(self) -> tuple[str, ...]:
         if not self.main:
             return self.run
-        as_built = ("-X", FIRST_LOADER) if self.loader == 1 else ()
         # -P keeps the bot's folder from hiding the standard library.
-        return "python", "-P", *as_built, "-m", "arena.sdk.stdio", self.main
+        return "python", "-P", "-m", "arena.sdk.stdio", self.main
 
 
 def write_built(launch: Launch, files: Files) -> bytes:
@@ -49,7 +46,7 @@ def write_built(launch: Launch, files: Files) -> bytes:
 def read_launch(built: bytes) -> Launch:
     with ZipFile(BytesIO(built)) as zipped:
         stored = json.loads(zipped.read(_LAUNCH))
-    return Launch(stored["runtime"], stored["main"], tuple(stored["run"]), stored.get("loader", 1))
+    return Launch(stored["runtime"], stored["main"], tuple(stored["run"]))
 
 
 def read_files(built: bytes) -> Files:

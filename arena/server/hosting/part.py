@@ -22,6 +22,7 @@ from arena.server.store import Store, disk
 from arena.server.store.connection import explained
 from arena.server.store.live import HEARTBEAT_SECONDS
 from arena.server.store.periodic import repeating
+from arena.server.store.upgrade import await_upgrade, upgrade
 from arena.v1.storage_pb2 import LivePart
 
 _ERRORS_IN_A_ROW = 3
@@ -64,10 +65,13 @@ def run_part(kind: PartKind, settings: Settings, supervised: bool) -> None:
     disk.watch(settings.data)
     with suppress(KeyboardInterrupt), explained(), scratch_folder() as scratch:
         tempfile.tempdir = str(scratch)  # for builds, copies of bots and all the rest
+        store = open_store(settings)
+        if kind == PartKind.API:
+            upgrade(store, settings.data)
+        else:
+            await_upgrade(store)
         # By name, so that each part loads only the libraries that it uses.
-        import_module(f"arena.server.hosting.{kind}_part").run(
-            settings, open_store(settings), part_id
-        )
+        import_module(f"arena.server.hosting.{kind}_part").run(settings, store, part_id)
 
 
 def part_prefix(kind: PartKind, pid: int | None = None) -> str:

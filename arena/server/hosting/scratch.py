@@ -45,7 +45,13 @@ def scratch_folder(parent: str | None = None) -> Iterator[Path]:
 
 def remove_unfinished_files(data: Path) -> None:
     """Those that `replacing` was writing in the data folder when its process was killed."""
-    for pattern in (f".{RECEIPT_FILE}.*", ".admin.*.[0-9]*", "archive/**/.*.games.*"):
+    patterns = (
+        f".{RECEIPT_FILE}.*",
+        ".admin.*.[0-9]*",
+        "archive/**/.*.games.*",
+        "backups/.*.backup.*",
+    )
+    for pattern in patterns:
         for file in data.glob(pattern):
             with suppress(OSError):
                 if _is_old(file):

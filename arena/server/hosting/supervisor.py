@@ -19,6 +19,7 @@ from arena.server.hosting.ports import free_ports
 from arena.server.hosting.settings import Settings
 from arena.server.hosting.tls import organisers_identity
 from arena.server.store import connection, disk
+from arena.server.store.upgrade import upgrade
 
 _POLL_SECONDS = 0.05
 _START_SECONDS = 300  # a large store takes Redis a while to load
@@ -104,6 +105,8 @@ def running_arena(settings: Settings) -> Iterator[RunningArena]:
                 children, lambda: connection.answers(url), f". Its log is {folder / 'redis.log'}"
             )
         store = open_store(settings)
+        with connection.explained():
+            upgrade(store, settings.data)  # here, since a backup may outlast a part's time to start
         parts = {kind: _start_part(kind, settings) for kind in PartKind}
         stack.callback(_stop, list(parts.values()))
         children += parts.values()

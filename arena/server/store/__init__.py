@@ -13,7 +13,6 @@ from arena.server.store.games import Games
 from arena.server.store.live import Live
 from arena.server.store.match_lists import MatchLists
 from arena.server.store.matches import Matches
-from arena.server.store.migrations import migrate
 from arena.server.store.people import People
 from arena.server.store.receipts import Receipts
 from arena.server.store.rulings import Rulings
@@ -31,7 +30,6 @@ class Store:
         self.redis = redis = connection.connect(url)
         with connection.explained():
             self.id = connection.claim_format(redis)
-            migrate(redis)
         self.time = SharedTime(redis)
         self.people = People(redis)
         self.announcements = Announcements(redis)

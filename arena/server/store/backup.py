@@ -6,7 +6,8 @@ as it goes, so that it need not fit them all in Redis: those of a tournament tha
 and those of a segment at the row that follows them and names it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import IO
 
@@ -15,7 +16,7 @@ from arena.errors import ArenaError
 from arena.server.scheduling.challenges import CHALLENGES
 from arena.server.store import Store, items, keys
 from arena.server.store.commands import Pipeline
-from arena.server.store.connection import Redis
+from arena.server.store.connection import Redis, stored_format
 from arena.server.store.games import Query
 from arena.server.store.migrations import migrate
 from arena.server.store.periodic import repeating
@@ -30,13 +31,17 @@ _TABLES += [keys.TOURNAMENT_TEAMS, keys.DRAWS]
 _TABLES += [keys.ANALYSES, keys.ANALYSIS_NOTES, keys.ANALYSIS_REQUESTS, keys.ANALYSIS_REPLAYS]
 _FILES = [keys.SOURCES, keys.BUILDS]
 _TABLE_FAMILIES = (keys.versions(""), keys.entries(""), keys.history(""))
-_OWN_ROWS = ((keys.META, b"format"), (keys.META, b"id"))
 _KNOWN_TABLES = {"", keys.SEGMENTS, *_TABLES, *_FILES}
 _LOCK_SECONDS = 10
 
 
-def back_up(store: Store) -> Iterator[bytes]:
-    return items.encode(_items(store))
+def _raise(error: ArenaError) -> None:
+    raise error
+
+
+def back_up(store: Store, if_unreadable: Callable[[ArenaError], None] = _raise) -> Iterator[bytes]:
+    """It is in the store's own format. `if_unreadable` hears of each bad file in the archive."""
+    return items.encode(_items(store, if_unreadable), stored_format(store.redis))
 
 
 def restore(store: Store, file: IO[bytes]) -> int:
@@ -44,13 +49,22 @@ def restore(store: Store, file: IO[bytes]) -> int:
 
     Tokens that the store has already stay valid, so whoever restores is not locked out.
     """
-    if not store.live.acquire_lease("restoring", _LOCK_SECONDS):
-        raise ArenaError("Another restore is under way. Wait for it to end.")
+    with replacing_contents(store) as is_ours:
+        if not is_ours:
+            raise ArenaError("Another restore is under way. Wait for it to end.")
+        return _check_and_load(store, file)
+
+
+@contextmanager
+def replacing_contents(store: Store) -> Iterator[bool]:
+    """The one turn to restore or convert the store. It yields False if another process has it."""
+    acquire = partial(store.live.acquire_lease, "restoring", _LOCK_SECONDS)
+    if not acquire():
+        yield False
+        return
     try:
-        with repeating(
-            1, partial(store.live.acquire_lease, "restoring", _LOCK_SECONDS, renew=True)
-        ):
-            return _check_and_load(store, file)
+        with repeating(1, partial(acquire, renew=True)):
+            yield True
     finally:
         store.live.release_lease("restoring")
 
@@ -70,7 +84,7 @@ def _check_and_load(store: Store, file: IO[bytes]) -> int:
         raise
 
 
-def _items(store: Store) -> Iterator[Item]:
+def _items(store: Store, if_unreadable: Callable[[ArenaError], None]) -> Iterator[Item]:
     redis = store.redis
     tables, queues = _snapshot(store)
     for table, rows in tables.items():
@@ -86,14 +100,23 @@ def _items(store: Store) -> Iterator[Item]:
     begun = [c.name for c in competitions if c.state != State.OPEN]
     segments, ids = store.games.whereabouts([*begun, CHALLENGES])
     for segment in segments:
-        for entry in store.archive.read(segment):
+        try:
+            archived = store.archive.read(segment)
+        except ArenaError as error:
+            if_unreadable(error)
+            continue
+        for entry in archived:
             if entry.match.id <= newest:
                 unfinished.pop(entry.match.id, None)
                 yield Item(games=entry)
         yield Item(row=Row(table=keys.SEGMENTS, key=segment.file.encode()))
     for match_id in ids:
-        if match_id <= newest:
-            yield from (Item(games=e) for e in store.games.stream_match(Query(), match_id, set()))
+        try:
+            if match_id <= newest:
+                found = store.games.stream_match(Query(), match_id, set())
+                yield from (Item(games=entry) for entry in found)
+        except ArenaError as error:
+            if_unreadable(error)
     yield from (Item(unfinished=match) for match in unfinished.values())
 
 
@@ -128,7 +151,7 @@ def _load(store: Store, file: IO[bytes]) -> int:
             if matches := list(filter(None, map(store.games.whole_match, to_archive))):
                 store.archive.take(matches)
             to_archive.clear()
-        elif row.table and (row.table, row.key) not in _OWN_ROWS:
+        elif row.table and (row.table, row.key) != (keys.META, b"id"):
             rows.append(row)
             if row.table == keys.COMPETITIONS and _is_ended_tournament(
                 c := Competition.FromString(row.value)
@@ -155,7 +178,7 @@ def _load(store: Store, file: IO[bytes]) -> int:
                 batch.hset(row.table, row.key, row.value)
 
     atomically(store.redis, publish)
-    migrate(store.redis)
+    migrate(store.redis)  # the rows include the backup's format number
     return games
 
 

@@ -16,7 +16,7 @@ from arena.errors import ArenaError, Unavailable
 from arena.server.store import disk, keys
 from arena.server.store.commands import Redis as Redis
 
-FORMAT = 2
+FORMAT = 3
 OLDEST_REDIS = "6.2"
 
 _PAUSED = "Work is paused, and nothing is lost"
@@ -91,6 +91,10 @@ def claim_format(client: Redis, new_id: str = "") -> str:
     assert found and arena_id
     check_format(int(found), "This arena's store")
     return arena_id.decode()
+
+
+def stored_format(client: Redis) -> int:
+    return int(client.hget(keys.META, "format") or FORMAT)
 
 
 def check_format(found: int, what: str) -> None:

@@ -19,9 +19,9 @@ _PIECE_BYTES = 1 << 18  # each piece of a backup is one gRPC message
 _DAMAGE = (gzip.BadGzipFile, EOFError, zlib.error, DecodeError, ValueError)
 
 
-def encode(items: Iterable[Item]) -> Iterator[bytes]:
+def encode(items: Iterable[Item], in_format: int = FORMAT) -> Iterator[bytes]:
     packer = zlib.compressobj(3, wbits=_GZIP)
-    for item in chain([Item(format=FORMAT)], items, [Item(end=True)]):
+    for item in chain([Item(format=in_format)], items, [Item(end=True)]):
         framed = BytesIO()
         serialize_length_prefixed(item, framed)
         packed = packer.compress(framed.getvalue())

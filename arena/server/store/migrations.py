@@ -1,5 +1,12 @@
-"""Brings what an earlier release stored up to today's format. Running it again changes nothing."""
+"""The steps that bring what an earlier release stored up to today's format.
 
+They run in order, on an old store (see `upgrade.py`) and on an old backup that has just been
+restored. A step reads with `redis` and writes with `batch`, so it happens whole or not at all.
+The format number changes only after the last step, so a step must be safe to run twice.
+"""
+
+from collections.abc import Callable
+from functools import partial
 from hashlib import sha256
 
 from arena.competitions.ownership import give_to
@@ -8,10 +15,18 @@ from arena.enums import Kind, Role
 from arena.server.store import keys
 from arena.server.store.bots import Bots
 from arena.server.store.competitions import Competitions
-from arena.server.store.connection import FORMAT, Redis
+from arena.server.store.connection import FORMAT, Redis, stored_format
 from arena.server.store.people import People
 from arena.server.store.table import atomically
 from arena.v1.storage_pb2 import TournamentTeams
+
+
+def migrate(redis: Redis) -> None:
+    found = stored_format(redis)
+    for new_in_format, step in STEPS:
+        if new_in_format > found:
+            atomically(redis, partial(step, redis))
+    redis.hset(keys.META, "format", FORMAT)
 
 
 def key_from_name(name: str) -> str:
@@ -19,34 +34,37 @@ def key_from_name(name: str) -> str:
     return sha256(name.casefold().encode()).hexdigest()[:16]
 
 
-def migrate(redis: Redis) -> None:
+def _file_members_by_key(redis: Redis, batch: Redis) -> None:
+    """Format 1 filed members by name, and had neither roles nor teams."""
     people, bots = People(redis), Bots(redis)
+    unkeyed = {member.name: member for member in people.members.all() if not member.key}
+    for name, member in unkeyed.items():
+        member.key = key_from_name(name)
+        member.role = Role.ADMIN if member.admin else Role.MEMBER
+        people.members.delete(name, batch)
+        people.members.put(member.key, member, batch)
+    for hashed, holder in people.tokens.items().items():
+        if holder.member in unkeyed:
+            holder.member = unkeyed[holder.member].key
+            people.tokens.put(hashed, holder, batch)
+    for bot in bots.all():
+        if not bot.owner_key and bot.owner in unkeyed:
+            give_to(unkeyed[bot.owner], bot)
+            bots.put(bot.name, bot, batch)
 
-    def key_members(batch: Redis) -> None:
-        """Format 1 filed members by name, and had neither roles nor teams."""
-        unkeyed = {member.name: member for member in people.members.all() if not member.key}
-        for name, member in unkeyed.items():
-            member.key = key_from_name(name)
-            member.role = Role.ADMIN if member.admin else Role.MEMBER
-            people.members.delete(name, batch)
-            people.members.put(member.key, member, batch)
-        for hashed, holder in people.tokens.items().items():
-            if holder.member in unkeyed:
-                holder.member = unkeyed[holder.member].key
-                people.tokens.put(hashed, holder, batch)
-        owned = bots.all()
-        for bot in owned:
-            if not bot.owner_key and bot.owner in unkeyed:
-                give_to(unkeyed[bot.owner], bot)
-                bots.put(bot.name, bot, batch)
-        # Teams that form from now on must not change the results of those that have begun.
-        for found in (competitions := Competitions(redis)).all():
-            has_begun = found.kind == Kind.TOURNAMENT and found.HasField("started_at")
-            if has_begun and not competitions.teams.get(found.name):
-                freeze(teams := TournamentTeams(), [], owned)
-                competitions.teams.put(found.name, teams, batch)
-        batch.hset(keys.META, "format", FORMAT)
 
-    is_old = int(redis.hget(keys.META, "format") or FORMAT) < FORMAT
-    if is_old or not all(member.key for member in people.members.all()):
-        atomically(redis, key_members, people.members.name, people.tokens.name, bots.name)
+def _freeze_teams_of_one(redis: Redis, batch: Redis) -> None:
+    """Teams that form from now on must not change the results of tournaments that have begun."""
+    competitions, bots = Competitions(redis), Bots(redis).all()
+    for found in competitions.all():
+        has_begun = found.kind == Kind.TOURNAMENT and found.HasField("started_at")
+        if has_begun and not competitions.teams.get(found.name):
+            freeze(teams := TournamentTeams(), [], bots)
+            competitions.teams.put(found.name, teams, batch)
+
+
+# Each step stands beside the format that first needs it, and runs only on data older than that.
+STEPS: list[tuple[int, Callable[[Redis, Redis], None]]] = [
+    (2, _file_members_by_key),
+    (2, _freeze_teams_of_one),
+]

@@ -1,0 +1,73 @@
+"""Converting the store of an earlier release, once a backup of it is safely on disk.
+
+The API does it, because only that part is sure to have the data folder. The other parts wait.
+"""
+
+import logging
+import os
+import time
+from datetime import date
+from hashlib import file_digest
+from pathlib import Path
+
+from arena.errors import ArenaError
+from arena.files import explaining_write_errors, replacing
+from arena.server.store import Store, backup, items
+from arena.server.store.connection import FORMAT, stored_format
+from arena.server.store.migrations import migrate
+
+BACKUPS = "backups"  # a folder in the data folder
+_POLL_SECONDS = 0.2
+
+log = logging.getLogger(__name__)
+
+
+def upgrade(store: Store, data: Path) -> Path | None:
+    """Returns the backup, if this call converted the store."""
+    while _is_old(store):
+        with backup.replacing_contents(store) as is_ours:
+            if is_ours and _is_old(store):
+                saved = _save_backup(store, data / BACKUPS)
+                migrate(store.redis)
+                log.warning("The stored data has been converted. Its backup is %s.", saved)
+                return saved
+        time.sleep(_POLL_SECONDS)
+    return None
+
+
+def await_upgrade(store: Store) -> None:
+    if _is_old(store):
+        log.warning("Waiting for the API to back up the stored data and convert it.")
+    while _is_old(store):
+        time.sleep(_POLL_SECONDS)
+
+
+def _is_old(store: Store) -> bool:
+    return stored_format(store.redis) < FORMAT
+
+
+def _save_backup(store: Store, folder: Path) -> Path:
+    """It is named after its contents, so another try neither replaces it nor fills the disk."""
+    unchecked = folder / "unchecked.backup"
+    try:
+        with explaining_write_errors(unchecked):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with replacing(unchecked, private=True) as new:
+                new.writelines(backup.back_up(store, if_unreadable=_warn))
+                new.flush()
+                os.fsync(new.fileno())
+            with unchecked.open("rb") as file:
+                for _ in items.decode(file, "The backup"):
+                    pass
+                file.seek(0)
+                digest = file_digest(file, "sha256").hexdigest()[:8]
+            return unchecked.replace(folder / f"before-upgrade-{date.today()}-{digest}.backup")
+    except ArenaError as error:
+        raise ArenaError(
+            f"The arena has not converted its data, because it could not make a backup. {error}"
+        ) from None
+
+
+def _warn(error: ArenaError) -> None:
+    """A file that is already lost must not keep the arena from ever starting again."""
+    log.warning("%s The backup lacks the games of that file.", error)

@@ -294,7 +294,8 @@ def show_grades(
         typer.Option(
             metavar="RESULT=N,…",
             help="The points for each verdict, as in pass=10,fail=0,borderline=5,no_entry=0. Use "
-            "share=100 to give each student their percentage of the score.",
+            "share=100 to give each student their percentage of the score. A disqualified team "
+            "gets 0, unless you add disqualified=N.",
         ),
     ] = "",
     assignment: Annotated[

@@ -1,13 +1,15 @@
 """A tournament's grades as CSV, for a spreadsheet or for the gradebook of Canvas or Moodle.
 
 The arena decides verdicts, and the organiser decides what they are worth. Unless told otherwise,
-the grade column holds 1 for a pass and 0 for a fail. It is left empty for `borderline`, for
-`no_entry` and in a tournament with no pass mark, because those need the organiser's judgement.
+the grade column holds 1 for a pass and 0 for a fail or a disqualification. Any other result needs
+the organiser's judgement. A gradebook's file has no row for it, because Canvas and Moodle both take
+an empty grade as an order to erase the one that they have.
 """
 
 import csv
 import io
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -27,7 +29,9 @@ from arena.errors import ArenaError
 
 DEFAULT_POINTS = {"pass": 1.0, "fail": 0.0}
 
-_POINTS = re.compile(r"(pass|fail|borderline|no_entry|share) ?= ?([0-9]{1,4}(?:\.[0-9]{1,2})?)")
+_POINTS = re.compile(
+    r"(pass|fail|borderline|no_entry|disqualified|share) ?= ?([0-9]{1,4}(?:\.[0-9]{1,2})?)"
+)
 _PLAIN_COLUMNS = ["member", "roster_id", "email", "team", "bot", "version", "submitted_at"]
 _PLAIN_COLUMNS += ["rank", "share", "verdict"]
 _FORMULA = re.compile(r"\s*[=+\-@]")
@@ -64,6 +68,7 @@ class GradeRow:
     verdict: str | None = None
     adjusted_share: float | None = None
     less_luck: bool = False
+    disqualified: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +90,8 @@ def read_points(text: str) -> dict[str, float]:
         if not given or given[1] in points:
             raise ArenaError(
                 f"{part[:60]!r} does not say what a result is worth. Name each of pass, fail, "
-                "borderline, no_entry and share at most once, as in pass=10,fail=0,borderline=7.5."
+                "borderline, no_entry, disqualified and share at most once, as in "
+                "pass=10,fail=0,borderline=7.5."
             )
         points[given[1]] = float(given[2])
     return points
@@ -102,15 +108,16 @@ def write_gradebook(
     if layout == GradebookFormat.PLAIN:
         return _plain(rows, points, ["adjusted_share"] * has_adjusted_share)
     points = points or DEFAULT_POINTS
-    if layout == GradebookFormat.CANVAS:
-        return _canvas(rows, assignment, points)
-    return _moodle(rows, assignment, points)
+    graded = [(row, f"{given:g}") for row in rows if (given := grade(row, points)) is not None]
+    book = (_canvas if layout == GradebookFormat.CANVAS else _moodle)(graded, assignment)
+    return Gradebook(book.csv, book.notes + _ungraded(rows, points, "Left out"))
 
 
 def grade(row: GradeRow, points: Mapping[str, float]) -> float | None:
     """The points for a student's result, or None if the organiser has named none for it."""
-    result = row.verdict or ("" if row.bot else "no_entry")
-    if result in points:
+    if row.disqualified:
+        return points.get("disqualified", 0.0)
+    if (result := _result(row)) in points:
         return points[result]
     share = row.adjusted_share if row.less_luck else row.share
     if "share" in points and share is not None:
@@ -129,10 +136,11 @@ def _plain(
         records.append(record | {"grade": grade(row, points or {})})
     if not points:
         return Gradebook(to_csv(records, _PLAIN_COLUMNS + last), [])
-    return Gradebook(to_csv(records, [*_PLAIN_COLUMNS, "grade", *last]), _ungraded(rows, points))
+    notes = _ungraded(rows, points, "Given no grade")
+    return Gradebook(to_csv(records, [*_PLAIN_COLUMNS, "grade", *last]), notes)
 
 
-def _canvas(rows: Sequence[GradeRow], assignment: str, points: Mapping[str, float]) -> Gradebook:
+def _canvas(graded: Sequence[tuple[GradeRow, str]], assignment: str) -> Gradebook:
     """Canvas needs these five columns in this order, and takes any other for an assignment.
 
     There is no 'Points Possible' row, because it would change what the assignment is worth.
@@ -144,7 +152,7 @@ def _canvas(rows: Sequence[GradeRow], assignment: str, points: Mapping[str, floa
         )
     lines = [["Student", CANVAS_ID, CANVAS_SIS_ID, CANVAS_LOGIN, CANVAS_SECTION, assignment]]
     kept, left_out = [], []
-    for row in rows:
+    for row, points in graded:
         known = row.platform_columns
         sis_id = known.get(CANVAS_SIS_ID, "" if CANVAS_ID in known else row.roster_id)
         ids = [_usable(each) for each in (known.get(CANVAS_ID), sis_id, known.get(CANVAS_LOGIN))]
@@ -152,34 +160,31 @@ def _canvas(rows: Sequence[GradeRow], assignment: str, points: Mapping[str, floa
         if any(ids):
             kept.append(row)
             section = known.get(CANVAS_SECTION, "")
-            lines.append([_name(row), *ids, section, _number(grade(row, points), missing="")])
+            lines.append([_name(row), *ids, section, points])
         else:
             left_out.append(row)
-    return Gradebook(
-        _csv(lines), _left_out("Canvas", "id", left_out, kept) + _ungraded(kept, points)
-    )
+    return Gradebook(_csv(lines), _left_out("Canvas", "id", left_out, kept))
 
 
-def _moodle(rows: Sequence[GradeRow], assignment: str, points: Mapping[str, float]) -> Gradebook:
+def _moodle(graded: Sequence[tuple[GradeRow, str]], assignment: str) -> Gradebook:
     """Moodle finds students by one column, which the organiser picks while importing.
 
     It gives the grade of a row that is blank there to the student above, so a column is written
     only if it is filled in every row.
     """
-    known = [(row, _moodle_ids(row)) for row in rows]
-    headings = [MOODLE_ID, "Email address", USERNAME]
-    fullest = max(headings, key=lambda heading: sum(bool(ids[heading]) for _, ids in known))
-    left_out = [row for row, ids in known if not ids[fullest]]
-    known = [(row, ids) for row, ids in known if ids[fullest]]
-    headings = [heading for heading in headings if all(ids[heading] for _, ids in known)]
-    lines = [[*headings, "Full name", assignment]]
-    for row, ids in known:
-        number = _number(grade(row, points), missing="-")
-        lines.append([*(ids[heading] for heading in headings), _name(row), number])
-    kept = [row for row, _ in known]
-    return Gradebook(
-        _csv(lines), _left_out("Moodle", repr(fullest), left_out, kept) + _ungraded(kept, points)
-    )
+    known = [(row, _moodle_ids(row) | {"Full name": _name(row)}, points) for row, points in graded]
+    headings = ["Email address", MOODLE_ID, USERNAME]
+    fullest = max(headings, key=lambda heading: sum(bool(ids[heading]) for _, ids, _ in known))
+    left_out = [row for row, ids, _ in known if not ids[fullest]]
+    known = [(row, ids, points) for row, ids, points in known if ids[fullest]]
+    headings = [each for each in (*headings, "Full name") if all(ids[each] for _, ids, _ in known)]
+    # Left as it starts, Moodle's form reads the first column as its own user numbers, and MySQL
+    # finds a number even in 1001@example.edu. Text there stops the import, and misplaces no grade.
+    headings.sort(key=lambda heading: any(ids[heading][0].isdigit() for _, ids, _ in known))
+    lines = [[*headings, assignment]]
+    lines += [[*(ids[heading] for heading in headings), points] for _, ids, points in known]
+    kept = [row for row, _, _ in known]
+    return Gradebook(_csv(lines), _left_out("Moodle", repr(fullest), left_out, kept))
 
 
 def _moodle_ids(row: GradeRow) -> dict[str, str]:
@@ -202,16 +207,11 @@ def _name(row: GradeRow) -> str:
     return row.platform_columns.get(LISTED_NAME, row.member)
 
 
-def _number(points: float | None, missing: str) -> str:
-    return missing if points is None else f"{points:g}"
-
-
 def _csv(lines: list[list[str]]) -> str:
     """Only formulas get an apostrophe, since a platform would take it as part of an id."""
     output = io.StringIO()
     csv.writer(output).writerows(
-        [f"'{cell}" if cell != "-" and _FORMULA.match(cell) else cell for cell in line]
-        for line in lines
+        [f"'{cell}" if _FORMULA.match(cell) else cell for cell in line] for line in lines
     )
     return output.getvalue()
 
@@ -224,24 +224,30 @@ def _left_out(
             f"No student has an id that {platform} could find them by. Import the roster that "
             f"{platform} exports with `arena admin member import`, and try again."
         )
-    names = ", ".join(row.member for row in rows)
-    return [f"Left out, because they have no {identifier} for {platform}: {names}."] if rows else []
+    if not rows:
+        return []
+    return [f"Left out, because they have no {identifier} for {platform}: {_students(rows)}."]
 
 
-def _ungraded(rows: Sequence[GradeRow], points: Mapping[str, float]) -> list[str]:
-    empty = [row for row in rows if grade(row, points) is None]
-    undecided = sum(bool(row.bot) and not row.verdict for row in empty)
-    notes = []
-    if undecided:
-        notes.append(
-            f"The grade is empty for {undecided} of {len(rows)} students, because their bots have "
-            "no verdict. If the tournament has not finished, export the grades again when it has. "
-            "If it has no pass mark, use --points share=100 for the percentage of games won."
-        )
-    if count := len(empty) - undecided:
-        notes.append(
-            f"The grade is empty for {count} of {len(rows)} students, because no points are set "
-            "for their result. Set them with --points, as in "
-            "pass=10,fail=0,borderline=5,no_entry=0, or share=100 for the percentage of games won."
-        )
-    return notes
+def _ungraded(rows: Sequence[GradeRow], points: Mapping[str, float], fate: str) -> list[str]:
+    by_result: dict[str, list[GradeRow]] = defaultdict(list)
+    for row in rows:
+        if grade(row, points) is None:
+            by_result[_result(row)].append(row)
+    return [
+        f"{fate}, because no points are set for {result}: {_students(own)}. To grade them, add "
+        f"{result}=POINTS to --points."
+        if result
+        else f"{fate}, because their bots have no verdict: {_students(own)}. If the tournament has "
+        "not finished, export the grades again when it has. If it has no pass mark, use --points "
+        "share=100 for the percentage of games won."
+        for result, own in by_result.items()
+    ]
+
+
+def _result(row: GradeRow) -> str:
+    return row.verdict or ("" if row.bot else "no_entry")
+
+
+def _students(rows: Sequence[GradeRow]) -> str:
+    return ", ".join(f"{r.member} ({r.roster_id})" if r.roster_id else r.member for r in rows)

@@ -149,6 +149,7 @@ class Grade(_message.Message):
     NOTE_FIELD_NUMBER: _builtins.int
     ADJUSTED_SHARE_FIELD_NUMBER: _builtins.int
     ADJUSTED_PASS_SHARE_FIELD_NUMBER: _builtins.int
+    DISQUALIFIED_FIELD_NUMBER: _builtins.int
     member: _builtins.str
     roster_id: _builtins.str
     team: _builtins.str
@@ -171,6 +172,8 @@ class Grade(_message.Message):
     is rank, the rank, the verdict and any points for the share follow from these.
     """
     adjusted_pass_share: _builtins.float
+    disqualified: _builtins.bool
+    """The team's entry was disqualified, which is worth 0 unless the points say otherwise."""
     @_builtins.property
     def submitted_at(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -195,10 +198,11 @@ class Grade(_message.Message):
         note: _builtins.str = ...,
         adjusted_share: _builtins.float | None = ...,
         adjusted_pass_share: _builtins.float | None = ...,
+        disqualified: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_adjusted_pass_share", b"_adjusted_pass_share", "_adjusted_share", b"_adjusted_share", "_bot", b"_bot", "_pass_games", b"_pass_games", "_pass_share", b"_pass_share", "_rank", b"_rank", "_share", b"_share", "_verdict", b"_verdict", "_version", b"_version", "adjusted_pass_share", b"adjusted_pass_share", "adjusted_share", b"adjusted_share", "bot", b"bot", "extended_until", b"extended_until", "pass_games", b"pass_games", "pass_share", b"pass_share", "rank", b"rank", "share", b"share", "submitted_at", b"submitted_at", "verdict", b"verdict", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_adjusted_pass_share", b"_adjusted_pass_share", "_adjusted_share", b"_adjusted_share", "_bot", b"_bot", "_pass_games", b"_pass_games", "_pass_share", b"_pass_share", "_rank", b"_rank", "_share", b"_share", "_verdict", b"_verdict", "_version", b"_version", "adjusted_pass_share", b"adjusted_pass_share", "adjusted_share", b"adjusted_share", "bot", b"bot", "extended_until", b"extended_until", "member", b"member", "note", b"note", "pass_games", b"pass_games", "pass_share", b"pass_share", "rank", b"rank", "roster_id", b"roster_id", "share", b"share", "submitted_at", b"submitted_at", "team", b"team", "verdict", b"verdict", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_adjusted_pass_share", b"_adjusted_pass_share", "_adjusted_share", b"_adjusted_share", "_bot", b"_bot", "_pass_games", b"_pass_games", "_pass_share", b"_pass_share", "_rank", b"_rank", "_share", b"_share", "_verdict", b"_verdict", "_version", b"_version", "adjusted_pass_share", b"adjusted_pass_share", "adjusted_share", b"adjusted_share", "bot", b"bot", "disqualified", b"disqualified", "extended_until", b"extended_until", "member", b"member", "note", b"note", "pass_games", b"pass_games", "pass_share", b"pass_share", "rank", b"rank", "roster_id", b"roster_id", "share", b"share", "submitted_at", b"submitted_at", "team", b"team", "verdict", b"verdict", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__adjusted_pass_share: _TypeAlias = _typing.Literal["adjusted_pass_share"]  # noqa: Y015
     _WhichOneofArgType__adjusted_pass_share: _TypeAlias = _typing.Literal["_adjusted_pass_share", b"_adjusted_pass_share"]  # noqa: Y015

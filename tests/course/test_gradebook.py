@@ -1,3 +1,4 @@
+import csv
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -33,21 +34,40 @@ def test_canvas_gets_back_its_own_columns_and_one_assignment():
         '"King, Ada",31,0042,aking,A,4\n"Li, Sam",32,,sli,A,\n"Li, Sam",33,1e5,sli2,B,\n'
         "=cmd(),34,202601000123,+x,@B,\n"
     )
-    assert lines(rows, "canvas") == [
+    assert lines(rows, "canvas", points=read_points("pass=1,fail=0,borderline=0.5,no_entry=0")) == [
         "Student,ID,SIS User ID,SIS Login ID,Section,final",
         '"King, Ada",31,0042,aking,A,1',
         '"Li, Sam",32,,sli,A,0',
-        '"Li, Sam",33,1e5,sli2,B,',
-        "'=cmd(),34,202601000123,,'@B,",
+        '"Li, Sam",33,1e5,sli2,B,0.5',
+        "'=cmd(),34,202601000123,,'@B,0",
     ]
-    [note] = write_gradebook(rows, "canvas", "final").notes
-    assert "empty for 2 of 4 students" in note
+
+
+@pytest.mark.parametrize("layout", ["canvas", "moodle"])
+def test_a_student_with_no_grade_has_no_row_that_could_erase_one_and_is_named(layout):
+    book = write_gradebook(graded("name,id\nAda,1\nBo,2\nCy,3\nDee,4\n"), layout, "final")
+    rows = list(csv.reader(book.csv.splitlines()))[1:]
+    assert [(row[0], row[-1]) for row in rows] == [("Ada", "1"), ("Bo", "0")]
+    borderline, missing = book.notes
+    assert borderline.startswith("Left out, because no points are set for borderline: Cy (3).")
+    assert missing.startswith("Left out, because no points are set for no_entry: Dee (4).")
+
+
+@pytest.mark.parametrize("layout", ["plain", "canvas", "moodle"])
+@pytest.mark.parametrize("verdict", ["fail", None])
+@pytest.mark.parametrize(
+    ("points", "given"),
+    [("pass=10", 0), ("share=100", 0), ("fail=3,no_entry=1", 0), ("disqualified=2", 2)],
+)
+def test_a_disqualified_team_always_has_a_grade(layout, verdict, points, given):
+    row = GradeRow("Ada", "1", bot="a", verdict=verdict, disqualified=True)
+    assert float(lines([row], layout, points=read_points(points))[1].split(",")[-1]) == given
 
 
 def test_an_undecided_bot_is_not_blamed_on_missing_points():
     rows = [GradeRow("Ada", "1", bot="a", verdict="pass"), GradeRow("Bo", "2", bot="b")]
     [note] = write_gradebook(rows, "canvas", "final").notes
-    assert "empty for 1 of 2 students, because their bots have no verdict" in note
+    assert note.startswith("Left out, because their bots have no verdict: Bo (2).")
 
 
 def test_canvas_is_never_left_to_match_by_name():
@@ -73,19 +93,25 @@ def test_a_heading_that_canvas_would_misread_is_refused(heading):
 MOODLE = "First name,Last name,ID number,Email address\nAda,King,0042,a@x.test\n"
 
 
-def test_moodle_gets_exact_ids_and_a_dash_for_no_grade():
+def test_moodle_gets_exact_ids():
     rows = graded(MOODLE + "-Bo,Ray,7,b@x.test\nCy,Wu,8,c@x.test\n")
     assert lines(rows, "moodle", points=read_points("pass=9.5,fail=0")) == [
-        "ID number,Email address,Full name,final",
-        "0042,a@x.test,Ada King,9.5",
-        "7,b@x.test,'-Bo Ray,0",
-        "8,c@x.test,Cy Wu,-",
+        "Email address,Full name,ID number,final",
+        "a@x.test,Ada King,0042,9.5",
+        "b@x.test,'-Bo Ray,7,0",
     ]
+
+
+@pytest.mark.parametrize("email", ["", "1002@x.test"])
+def test_moodle_s_first_column_cannot_be_taken_for_its_own_user_numbers(email):
+    written = lines(graded(MOODLE + f"Bo,Ray,1002,{email}\n"), "moodle")
+    assert [line.split(",")[0] for line in written] == ["Full name", "Ada King", "Bo Ray"]
+    assert "ID number" in written[0]
 
 
 @pytest.mark.parametrize("unusable", ["", "0", "=1+1"])
 def test_moodle_never_gets_a_blank_where_it_could_look_for_a_student(unusable):
-    rows = [*graded(MOODLE + f"Bo,Ray,{unusable},b@x.test\n"), GradeRow("Guest")]
+    rows = [*graded(MOODLE + f"Bo,Ray,{unusable},b@x.test\n"), GradeRow("Guest", verdict="pass")]
     book = write_gradebook(rows, "moodle", "final")
     assert book.csv.splitlines() == [
         "Email address,Full name,final",

@@ -107,7 +107,8 @@ def _rows(store: Store, tournament: Competition) -> list[tuple[Member, Grade]]:
 
 def _grade(entry: Entry, versions: list[Version], row: StandingsRow | None) -> Grade:
     grade = Grade(note=_NOTES.get(entry.state, "").format(bot=entry.bot, note=entry.note))
-    if entry.version or entry.state == EntryState.DISQUALIFIED:
+    grade.disqualified = entry.state == EntryState.DISQUALIFIED
+    if entry.version or grade.disqualified:
         grade.bot = entry.bot
     if version := next((each for each in versions if each.number == entry.version), None):
         grade.version = version.number
@@ -189,4 +190,5 @@ def _gradebook_row(member: Member, grade: Grade, luck: str) -> GradeRow:
         verdict=grade.verdict or None,
         adjusted_share=grade.adjusted_share if grade.HasField("adjusted_share") else None,
         less_luck=luck == Luck.RANK,
+        disqualified=grade.disqualified,
     )

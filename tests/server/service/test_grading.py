@@ -304,8 +304,8 @@ def test_students_can_neither_extend_nor_read_grades(finished):
 def test_a_gradebook_has_a_line_for_every_student(finished):
     asked = GradesRequest(tournament="cup", format="moodle", points="pass=10,fail=2,no_entry=0")
     assert grades.export(finished.store, finished.caller("Tess"), asked).csv.splitlines()[1:] == [
-        "00Ada,Ada,10",
-        "00Ben,Ben,10",
-        "00Cyd,Cyd,2",
-        "00Dee,Dee,0",
+        "Ada,00Ada,10",
+        "Ben,00Ben,10",
+        "Cyd,00Cyd,2",
+        "Dee,00Dee,0",
     ]

@@ -201,7 +201,7 @@ def test_a_gradebook_with_notes_is_sent_once_they_have_been_shown(course):
     notes = course.ask(path, form, by="Tess")
     assert "Before you use this file" in notes.text and value_of("pass", notes) == "10"
     file = course.ask(path, form | {"noted": 1}, by="Tess")
-    assert {row[0]: row[-1] for row in csv.reader(io.StringIO(file.text))}["00Ada"] == "10"
+    assert {row[1]: row[-1] for row in csv.reader(io.StringIO(file.text))}["00Ada"] == "10"
     assert "worth" in said(course.ask(path, form | {"pass": "ten"}, by="Tess"))
     missing = course.ask(f"{path}?missing=1", by="Tess").text
     assert "00Ben" in missing and "00Ada" not in missing

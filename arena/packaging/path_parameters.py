@@ -18,7 +18,7 @@ class PlacedPath(NamedTuple):
 def place_path(value: str, source: Path) -> PlacedPath:
     """What to give the bot at `source` for a parameter's value. Any other text is left as it is.
 
-    The bot's own file wins over one here, because that is what earlier versions gave it.
+    The bot's own file wins over one here, because a bot runs in its own folder.
     """
     folder = source.parent if source.suffix == ".py" and not source.is_dir() else source
     if value.startswith(("~/", "~\\")):

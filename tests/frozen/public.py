@@ -58,6 +58,13 @@ def still_works(line):
     return list(signature.parameters)[: len(by_place)] == [each.rstrip("=") for each in by_place]
 
 
+def unannounced(lines, changelog):
+    """Those whose last word the changelog has not shown as code since version 1.1.0."""
+    code = " ".join(re.findall(r"`([^`]+)`", changelog.partition("\n## 1.1.0")[0]))
+    named = set(re.findall(r"[\w-]+", code))
+    return sorted(x for x in lines if re.split(r"[ .]", x.partition("(")[0])[-1] not in named)
+
+
 def _flags(command, path):
     yield path
     for option in command.params:

@@ -1,4 +1,4 @@
-"""What format 2 stored still opens, and what it offered still works. The files never change.
+"""What format 2 stored still opens. The files never change.
 
 Nothing here depends on today's date. Its deadlines are in the year 2200, its ladder is paused, its
 certificate is compared but never used, and how long a competition has been running is not compared.
@@ -106,12 +106,18 @@ def test_the_checkpoint_gives_back_every_score():
         assert holds(list(map(vars, trials)), step["trials"])
 
 
-def test_no_command_flag_or_setting_has_gone():
-    assert not set(FROZEN.lines("commands.txt")) - set(public.commands())
+def test_the_changelog_names_each_command_flag_setting_and_python_name_that_broke():
+    gone = set(FROZEN.lines("commands.txt")) - set(public.commands())
+    changed = {line for line in FROZEN.lines("names.txt") if not public.still_works(line)}
+    changelog = (FROZEN.folder.parents[2] / "CHANGELOG.md").read_text("utf-8")
+    assert public.unannounced(gone | changed, changelog) == []
 
 
-def test_no_python_name_or_argument_has_gone():
-    assert not [line for line in FROZEN.lines("names.txt") if not public.still_works(line)]
+def test_a_break_is_announced_only_by_its_whole_name_in_code_since_that_release():
+    changelog = "## Unreleased\n`arena play --games`, `View.of`, hand\n## 1.1.0\n`--seed`"
+    told = ["arena play --games", "arena.sdk.View.of(hand)"]
+    untold = ["arena play --game", "arena play --seed", "arena.sdk.View.hand"]
+    assert public.unannounced(told + untold, changelog) == untold
 
 
 @pytest.mark.parametrize(

@@ -14,20 +14,17 @@ from arena.server.web.visits import Visit
 
 router = APIRouter()
 
-# Links from earlier releases have a game's id here, and lead to the list from that game's match on.
-Before = Annotated[str, Query(pattern=r"^([0-9]{1,9}(-[0-9]{1,9})?)?$")]
+Before = Annotated[int, Query(ge=0, le=10**9)]  # the id of a match
 
 
 @router.get("/games")
-def game_list(visit: Visit, wanted: WantedGames, before: Before = "") -> HTMLResponse:
+def game_list(visit: Visit, wanted: WantedGames, before: Before = 0) -> HTMLResponse:
     store, caller = visit.store, visit.caller
-    match_id, _, game = before.partition("-")
     own = [bot.name for bot in team_bots(store, caller)]
-    below = int(match_id or 0) + bool(game)
     return render(
         visit.request,
         "games",
-        listed=match_lists.page_of_matches(store, caller, wanted, below, own_bots=own),
+        listed=match_lists.page_of_matches(store, caller, wanted, before, own_bots=own),
         wanted={
             "competition": wanted.competition.name,
             "bot": wanted.bot and bots.find_bot(store, wanted.bot).name,

@@ -14,6 +14,11 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
+from arena.manual import CHANGELOG
+
+# The site serves the changelog beside the pages, and not from the folder above them.
+_TO_OR_FROM_CHANGELOG = re.compile(rf"^(\.\./(?={CHANGELOG})|docs/)")
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -75,6 +80,7 @@ def _unlink_other_files(tokens: Sequence[Token]) -> None:
     path = ""
     for index, token in enumerate(tokens):
         if token.type == "link_open":
+            token.attrs["href"] = _TO_OR_FROM_CHANGELOG.sub("", str(token.attrs["href"]))
             target = posixpath.normpath(str(token.attrs["href"]))
             path = target.removeprefix("../").partition("#")[0] if target.startswith("../") else ""
             token.hidden = bool(path)

@@ -86,8 +86,9 @@ class Stack:
         own = shutil.ignore_patterns("__pycache__", "wheels", "config")
         for name in _COPIED:
             shutil.copytree(_TOP / name, self._deploy.parent / name, ignore=own)
-        for name in ("pyproject.toml", "constraints.txt", "README.md", ".dockerignore"):
+        for name in ("pyproject.toml", "constraints.txt", "README.md", "CHANGELOG.md"):
             shutil.copy(_TOP / name, self._deploy.parent)
+        shutil.copy(_TOP / ".dockerignore", self._deploy.parent)
 
     def _download_wheels(self):
         project = tomllib.loads((_TOP / "pyproject.toml").read_text())

@@ -49,7 +49,7 @@ def repository(tmp_path_factory):
     litter = shutil.ignore_patterns("__pycache__")
     for package in ("arena", "referee", "sample_bots", "tools", "docs"):
         shutil.copytree(ROOT / package, folder / package, ignore=litter)
-    for name in ("pyproject.toml", "README.md", ".gitignore"):
+    for name in ("pyproject.toml", "README.md", "CHANGELOG.md", ".gitignore"):
         shutil.copy(ROOT / name, folder)
     who = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for arguments in (["init", "-q"], ["add", "."], [*who, "commit", "-qm", "Copy"]):
@@ -95,6 +95,7 @@ def test_installed_outside_the_checkout(tmp_path, repository, wheel, source):
     assert libraries_in(tmp_path / "served.whl").keys() == LIBRARIES.keys()
     with ZipFile(tmp_path / "served.whl") as served:
         assert served.read("arena/docs/README.md") == (ROOT / "docs/README.md").read_bytes()
+        assert served.read("arena/docs/CHANGELOG.md") == (ROOT / "CHANGELOG.md").read_bytes()
     played = installed(venv / "bin/arena", "play", "javascript", "expert", "--games", "2", "--json")
     assert json.loads(played)["games"] == 2
     demo = json.loads(installed(venv / "bin/arena", "demo", "--games=2", "--out=d.gz", "--json"))

@@ -43,6 +43,8 @@ def test_an_aligned_column_needs_no_style_attribute():
     ("link", "shown"),
     [
         ("[rules](rules.md#melds)", '<a href="rules.md#melds">rules</a>'),
+        ("[news](../CHANGELOG.md#110)", '<a href="CHANGELOG.md#110">news</a>'),
+        ("[teams](docs/people.md)", '<a href="people.md">teams</a>'),
         ("[settings](../deploy/.env)", "settings (<code>deploy/.env</code> in the repository)"),
         ("[`proto/`](../proto/)", "<code>proto/</code> (in the repository)"),
     ],

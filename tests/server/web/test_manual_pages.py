@@ -30,6 +30,7 @@ def test_every_link_into_the_manual_reaches_its_page_and_heading(site):
             waiting |= {target for target in targets if target.startswith("/docs/")}
         assert not anchor or f'id="{unquote(anchor)}"' in pages[path], link
     assert {f"/docs/{page.name}" for page in DOCS.glob("*.md")} <= {*pages, "/docs/README.md"}
+    assert "/docs/CHANGELOG.md" in pages
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ from arena.v1 import arena_pb2 as arena_dot_v1_dot_arena__pb2
 from arena.v1 import things_pb2 as arena_dot_v1_dot_things__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/reveals.proto\x12\x08\x61rena.v1\x1a\x14\x61rena/v1/arena.proto\x1a\x15\x61rena/v1/things.proto\"?\n\rRevealRequest\x12\x12\n\ntournament\x18\x01 \x01(\t\x12\r\n\x05match\x18\x02 \x01(\r\x12\x0b\n\x03\x61ll\x18\x03 \x01(\x08\"\x81\x01\n\x08Revealed\x12*\n\x0b\x63ompetition\x18\x01 \x01(\x0b\x32\x15.arena.v1.Competition\x12(\n\x07matches\x18\x02 \x03(\x0b\x32\x17.arena.v1.RevealedMatch\x12\x1f\n\x06rounds\x18\x03 \x03(\x0b\x32\x0f.arena.v1.Round\"L\n\rRevealedMatch\x12\x1e\n\x05match\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Match\x12\x0c\n\x04wins\x18\x02 \x03(\r\x12\r\n\x05\x64raws\x18\x03 \x01(\r2\xbf\x01\n\x07Reveals\x12?\n\x0bHideResults\x12\x19.arena.v1.CompetitionName\x1a\x15.arena.v1.Competition\x12\x35\n\x06Reveal\x12\x17.arena.v1.RevealRequest\x1a\x12.arena.v1.Revealed\x12<\n\x0bGetRevealed\x12\x19.arena.v1.CompetitionName\x1a\x12.arena.v1.Revealedb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/reveals.proto\x12\x08\x61rena.v1\x1a\x14\x61rena/v1/arena.proto\x1a\x15\x61rena/v1/things.proto\"?\n\rRevealRequest\x12\x12\n\ntournament\x18\x01 \x01(\t\x12\r\n\x05match\x18\x02 \x01(\r\x12\x0b\n\x03\x61ll\x18\x03 \x01(\x08\"/\n\x0bPublication\x12\x12\n\ntournament\x18\x01 \x01(\t\x12\x0c\n\x04undo\x18\x02 \x01(\x08\"\x81\x01\n\x08Revealed\x12*\n\x0b\x63ompetition\x18\x01 \x01(\x0b\x32\x15.arena.v1.Competition\x12(\n\x07matches\x18\x02 \x03(\x0b\x32\x17.arena.v1.RevealedMatch\x12\x1f\n\x06rounds\x18\x03 \x03(\x0b\x32\x0f.arena.v1.Round\"L\n\rRevealedMatch\x12\x1e\n\x05match\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Match\x12\x0c\n\x04wins\x18\x02 \x03(\r\x12\r\n\x05\x64raws\x18\x03 \x01(\r2\xf8\x01\n\x07Reveals\x12?\n\x0bHideResults\x12\x19.arena.v1.CompetitionName\x1a\x15.arena.v1.Competition\x12\x35\n\x06Reveal\x12\x17.arena.v1.RevealRequest\x1a\x12.arena.v1.Revealed\x12\x37\n\x07Publish\x12\x15.arena.v1.Publication\x1a\x15.arena.v1.Competition\x12<\n\x0bGetRevealed\x12\x19.arena.v1.CompetitionName\x1a\x12.arena.v1.Revealedb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,10 +35,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_REVEALREQUEST']._serialized_start=81
   _globals['_REVEALREQUEST']._serialized_end=144
-  _globals['_REVEALED']._serialized_start=147
-  _globals['_REVEALED']._serialized_end=276
-  _globals['_REVEALEDMATCH']._serialized_start=278
-  _globals['_REVEALEDMATCH']._serialized_end=354
-  _globals['_REVEALS']._serialized_start=357
-  _globals['_REVEALS']._serialized_end=548
+  _globals['_PUBLICATION']._serialized_start=146
+  _globals['_PUBLICATION']._serialized_end=193
+  _globals['_REVEALED']._serialized_start=196
+  _globals['_REVEALED']._serialized_end=325
+  _globals['_REVEALEDMATCH']._serialized_start=327
+  _globals['_REVEALEDMATCH']._serialized_end=403
+  _globals['_REVEALS']._serialized_start=406
+  _globals['_REVEALS']._serialized_end=654
 # @@protoc_insertion_point(module_scope)

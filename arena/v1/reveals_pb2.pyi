@@ -49,6 +49,31 @@ class RevealRequest(_message.Message):
 Global___RevealRequest: _TypeAlias = RevealRequest  # noqa: Y015
 
 @_typing.final
+class Publication(_message.Message):
+    """What to publish."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOURNAMENT_FIELD_NUMBER: _builtins.int
+    UNDO_FIELD_NUMBER: _builtins.int
+    tournament: _builtins.str
+    undo: _builtins.bool
+    """Go back to showing each team only its own results."""
+    def __init__(
+        self,
+        *,
+        tournament: _builtins.str = ...,
+        undo: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament", "undo", b"undo"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Publication: _TypeAlias = Publication  # noqa: Y015
+
+@_typing.final
 class Revealed(_message.Message):
     """What anyone may know of a tournament that is being revealed."""
 

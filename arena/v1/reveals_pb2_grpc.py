@@ -47,6 +47,11 @@ class RevealsStub:
                 request_serializer=arena_dot_v1_dot_reveals__pb2.RevealRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_reveals__pb2.Revealed.FromString,
                 _registered_method=True)
+        self.Publish = channel.unary_unary(
+                '/arena.v1.Reveals/Publish',
+                request_serializer=arena_dot_v1_dot_reveals__pb2.Publication.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_things__pb2.Competition.FromString,
+                _registered_method=True)
         self.GetRevealed = channel.unary_unary(
                 '/arena.v1.Reveals/GetRevealed',
                 request_serializer=arena_dot_v1_dot_arena__pb2.CompetitionName.SerializeToString,
@@ -73,6 +78,13 @@ class RevealsServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Publish(self, request, context):
+        """Admins: let every member see a graded tournament's standings and games, or stop that.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetRevealed(self, request, context):
         """Anyone: what has been revealed of a tournament whose results are hidden.
         """
@@ -92,6 +104,11 @@ def add_RevealsServicer_to_server(servicer, server):
                     servicer.Reveal,
                     request_deserializer=arena_dot_v1_dot_reveals__pb2.RevealRequest.FromString,
                     response_serializer=arena_dot_v1_dot_reveals__pb2.Revealed.SerializeToString,
+            ),
+            'Publish': grpc.unary_unary_rpc_method_handler(
+                    servicer.Publish,
+                    request_deserializer=arena_dot_v1_dot_reveals__pb2.Publication.FromString,
+                    response_serializer=arena_dot_v1_dot_things__pb2.Competition.SerializeToString,
             ),
             'GetRevealed': grpc.unary_unary_rpc_method_handler(
                     servicer.GetRevealed,
@@ -154,6 +171,33 @@ class Reveals:
             '/arena.v1.Reveals/Reveal',
             arena_dot_v1_dot_reveals__pb2.RevealRequest.SerializeToString,
             arena_dot_v1_dot_reveals__pb2.Revealed.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Publish(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.Reveals/Publish',
+            arena_dot_v1_dot_reveals__pb2.Publication.SerializeToString,
+            arena_dot_v1_dot_things__pb2.Competition.FromString,
             options,
             channel_credentials,
             insecure,

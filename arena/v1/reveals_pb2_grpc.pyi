@@ -41,6 +41,8 @@ class RevealsStub:
     """
     Reveal: _grpc.UnaryUnaryMultiCallable[_reveals_pb2.RevealRequest, _reveals_pb2.Revealed]
     """Admins: reveal one finished match, or everything."""
+    Publish: _grpc.UnaryUnaryMultiCallable[_reveals_pb2.Publication, _things_pb2.Competition]
+    """Admins: let every member see a graded tournament's standings and games, or stop that."""
     GetRevealed: _grpc.UnaryUnaryMultiCallable[_arena_pb2.CompetitionName, _reveals_pb2.Revealed]
     """Anyone: what has been revealed of a tournament whose results are hidden."""
 
@@ -55,6 +57,8 @@ class RevealsAsyncStub(RevealsStub):
     """
     Reveal: _aio.UnaryUnaryMultiCallable[_reveals_pb2.RevealRequest, _reveals_pb2.Revealed]  # type: ignore[assignment]
     """Admins: reveal one finished match, or everything."""
+    Publish: _aio.UnaryUnaryMultiCallable[_reveals_pb2.Publication, _things_pb2.Competition]  # type: ignore[assignment]
+    """Admins: let every member see a graded tournament's standings and games, or stop that."""
     GetRevealed: _aio.UnaryUnaryMultiCallable[_arena_pb2.CompetitionName, _reveals_pb2.Revealed]  # type: ignore[assignment]
     """Anyone: what has been revealed of a tournament whose results are hidden."""
 
@@ -78,6 +82,14 @@ class RevealsServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_reveals_pb2.Revealed, _abc.Awaitable[_reveals_pb2.Revealed]]:
         """Admins: reveal one finished match, or everything."""
+
+    @_abc_1.abstractmethod
+    def Publish(
+        self,
+        request: _reveals_pb2.Publication,
+        context: _ServicerContext,
+    ) -> _typing.Union[_things_pb2.Competition, _abc.Awaitable[_things_pb2.Competition]]:
+        """Admins: let every member see a graded tournament's standings and games, or stop that."""
 
     @_abc_1.abstractmethod
     def GetRevealed(

@@ -63,6 +63,7 @@ class Member(_message.Message):
     REMOVED_FIELD_NUMBER: _builtins.int
     PLATFORM_COLUMNS_FIELD_NUMBER: _builtins.int
     BARRED_FROM_FIELD_NUMBER: _builtins.int
+    SHOWS_NAME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Two members may share a name, if their roster ids or email addresses tell them apart."""
     roster_id: _builtins.str
@@ -80,6 +81,8 @@ class Member(_message.Message):
     """Empty for a team of one."""
     removed: _builtins.bool
     """They cannot sign in and get no grade, until they are restored."""
+    shows_name: _builtins.bool
+    """They have chosen to let visitors who are not members see their name."""
     @_builtins.property
     def created_at(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -111,10 +114,11 @@ class Member(_message.Message):
         removed: _builtins.bool = ...,
         platform_columns: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         barred_from: _abc.Iterable[_builtins.str] | None = ...,
+        shows_name: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["admin", b"admin", "barred_from", b"barred_from", "created_at", b"created_at", "email", b"email", "group", b"group", "invited_to", b"invited_to", "key", b"key", "name", b"name", "platform_columns", b"platform_columns", "removed", b"removed", "role", b"role", "roster_id", b"roster_id", "section", b"section", "team", b"team"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["admin", b"admin", "barred_from", b"barred_from", "created_at", b"created_at", "email", b"email", "group", b"group", "invited_to", b"invited_to", "key", b"key", "name", b"name", "platform_columns", b"platform_columns", "removed", b"removed", "role", b"role", "roster_id", b"roster_id", "section", b"section", "shows_name", b"shows_name", "team", b"team"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -285,6 +289,7 @@ class Competition(_message.Message):
     FORMAT_FIELD_NUMBER: _builtins.int
     HIDDEN_FIELD_NUMBER: _builtins.int
     REVEALED_FIELD_NUMBER: _builtins.int
+    PUBLISHED_FIELD_NUMBER: _builtins.int
     LUCK_FIELD_NUMBER: _builtins.int
     LUCK_MODEL_FIELD_NUMBER: _builtins.int
     DEADLINE_FIELD_NUMBER: _builtins.int
@@ -319,6 +324,8 @@ class Competition(_message.Message):
     """round-robin, knockout or swiss for a tournament, or ladder. Empty means the first or the last."""
     hidden: _builtins.bool
     """Its games and results are shown only to staff, and a challenge's also to its two teams."""
+    published: _builtins.bool
+    """Every member may see a `graded` tournament's standings and games, and not only their own."""
     luck: _builtins.str
     """off, show (a luck-adjusted score beside the plain one) or rank (and grade by it). Empty is off."""
     luck_model: _builtins.str
@@ -361,7 +368,7 @@ class Competition(_message.Message):
     def ended_at(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def revealed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """While a tournament is `hidden`, the ids of the matches that anyone may see all the same."""
+        """While a tournament is `hidden`, the ids of the matches that are shown all the same."""
 
     @_builtins.property
     def deadline(self) -> _timestamp_pb2.Timestamp:
@@ -395,6 +402,7 @@ class Competition(_message.Message):
         format: _builtins.str = ...,
         hidden: _builtins.bool = ...,
         revealed: _abc.Iterable[_builtins.int] | None = ...,
+        published: _builtins.bool = ...,
         luck: _builtins.str = ...,
         luck_model: _builtins.str = ...,
         deadline: _timestamp_pb2.Timestamp | None = ...,
@@ -415,7 +423,7 @@ class Competition(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_pass_mark", b"_pass_mark", "clock", b"clock", "created_at", b"created_at", "deadline", b"deadline", "ended_at", b"ended_at", "pass_mark", b"pass_mark", "rules", b"rules", "started_at", b"started_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pass_mark", b"_pass_mark", "against", b"against", "clock", b"clock", "created_at", b"created_at", "deadline", b"deadline", "ended_at", b"ended_at", "everyone", b"everyone", "format", b"format", "games", b"games", "graded", b"graded", "hidden", b"hidden", "kind", b"kind", "luck", b"luck", "luck_model", b"luck_model", "most_games", b"most_games", "name", b"name", "note", b"note", "one_per_member", b"one_per_member", "pace", b"pace", "pace_before_pause", b"pace_before_pause", "pass_against", b"pass_against", "pass_mark", b"pass_mark", "revealed", b"revealed", "round", b"round", "rules", b"rules", "scheduled_games", b"scheduled_games", "seeded_from", b"seeded_from", "seeds", b"seeds", "started_at", b"started_at", "state", b"state", "swiss_rounds", b"swiss_rounds", "uploads_only", b"uploads_only", "walkover_seconds", b"walkover_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pass_mark", b"_pass_mark", "against", b"against", "clock", b"clock", "created_at", b"created_at", "deadline", b"deadline", "ended_at", b"ended_at", "everyone", b"everyone", "format", b"format", "games", b"games", "graded", b"graded", "hidden", b"hidden", "kind", b"kind", "luck", b"luck", "luck_model", b"luck_model", "most_games", b"most_games", "name", b"name", "note", b"note", "one_per_member", b"one_per_member", "pace", b"pace", "pace_before_pause", b"pace_before_pause", "pass_against", b"pass_against", "pass_mark", b"pass_mark", "published", b"published", "revealed", b"revealed", "round", b"round", "rules", b"rules", "scheduled_games", b"scheduled_games", "seeded_from", b"seeded_from", "seeds", b"seeds", "started_at", b"started_at", "state", b"state", "swiss_rounds", b"swiss_rounds", "uploads_only", b"uploads_only", "walkover_seconds", b"walkover_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__pass_mark: _TypeAlias = _typing.Literal["pass_mark"]  # noqa: Y015
     _WhichOneofArgType__pass_mark: _TypeAlias = _typing.Literal["_pass_mark", b"_pass_mark"]  # noqa: Y015
@@ -770,6 +778,7 @@ class Results(_message.Message):
     WINNER_FIELD_NUMBER: _builtins.int
     ROUNDS_FIELD_NUMBER: _builtins.int
     LUCK_MODEL_MISSING_FIELD_NUMBER: _builtins.int
+    OWN_ONLY_FIELD_NUMBER: _builtins.int
     games: _builtins.int
     hands: _builtins.int
     seconds: _builtins.float
@@ -778,6 +787,8 @@ class Results(_message.Message):
     """The bot that won it. Empty until it has finished or closed, and if no bot is first alone."""
     luck_model_missing: _builtins.bool
     """The arena no longer has the competition's `luck_model`, so new games are not adjusted."""
+    own_only: _builtins.bool
+    """It is graded and not published, so the rows are only those of the caller's own team."""
     @_builtins.property
     def competition(self) -> Global___Competition: ...
     @_builtins.property
@@ -819,10 +830,11 @@ class Results(_message.Message):
         winner: _builtins.str = ...,
         rounds: _abc.Iterable[Global___Round] | None = ...,
         luck_model_missing: _builtins.bool = ...,
+        own_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition", "games", b"games", "hands", b"hands", "luck_model_missing", b"luck_model_missing", "pairs", b"pairs", "rounds", b"rounds", "rulings", b"rulings", "seconds", b"seconds", "standings", b"standings", "unranked", b"unranked", "waiting", b"waiting", "winner", b"winner"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition", "games", b"games", "hands", b"hands", "luck_model_missing", b"luck_model_missing", "own_only", b"own_only", "pairs", b"pairs", "rounds", b"rounds", "rulings", b"rulings", "seconds", b"seconds", "standings", b"standings", "unranked", b"unranked", "waiting", b"waiting", "winner", b"winner"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -998,7 +1010,7 @@ Global___RatingPoint: _TypeAlias = RatingPoint  # noqa: Y015
 
 @_typing.final
 class Ruling(_message.Message):
-    """The record of a decision. Anyone may read all of it but a private reason."""
+    """The record of a decision. One that concerns a team is shown only to that team and the staff."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1026,7 +1038,7 @@ class Ruling(_message.Message):
     detail: _builtins.str
     """What was done, in words."""
     reason: _builtins.str
-    """Unless it is `public`, it is given only to the staff and to the team concerned."""
+    """Unless the ruling is `public`, it is given only to the staff and to those whom it is about."""
     id: _builtins.str
     public: _builtins.bool
     by_key: _builtins.str
@@ -1113,7 +1125,7 @@ class Policy(_message.Message):
     open_registration: _builtins.bool
     """Anyone who reaches the arena may become a member."""
     members_only: _builtins.bool
-    """Reading needs a token too."""
+    """Reading needs a token too. A new arena has this on."""
     team_size: _builtins.int
     """The most members that a team formed by students may have. It is 2 until it is set."""
     analyses_a_day: _builtins.int

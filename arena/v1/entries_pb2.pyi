@@ -51,6 +51,7 @@ class TeamEntries(_message.Message):
 
     TEAM_FIELD_NUMBER: _builtins.int
     TOURNAMENTS_FIELD_NUMBER: _builtins.int
+    SWAPS_FIELD_NUMBER: _builtins.int
     team: _builtins.str
     @_builtins.property
     def tournaments(self) -> _containers.RepeatedCompositeFieldContainer[Global___TournamentEntry]:
@@ -58,19 +59,60 @@ class TeamEntries(_message.Message):
         but are still running or closed in the past week.
         """
 
+    @_builtins.property
+    def swaps(self) -> _containers.RepeatedCompositeFieldContainer[Global___Swap]:
+        """Where the team has one entry, its other bots that could have that place."""
+
     def __init__(
         self,
         *,
         team: _builtins.str = ...,
         tournaments: _abc.Iterable[Global___TournamentEntry] | None = ...,
+        swaps: _abc.Iterable[Global___Swap] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["team", b"team", "tournaments", b"tournaments"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["swaps", b"swaps", "team", b"team", "tournaments", b"tournaments"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___TeamEntries: _TypeAlias = TeamEntries  # noqa: Y015
+
+@_typing.final
+class Swap(_message.Message):
+    """A change of entry that the team could make, by calling Join."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    INSTEAD_OF_FIELD_NUMBER: _builtins.int
+    WORKS_FIELD_NUMBER: _builtins.int
+    competition: _builtins.str
+    kind: _builtins.str
+    """tournament or ladder."""
+    bot: _builtins.str
+    instead_of: _builtins.str
+    """The team's present entry."""
+    works: _builtins.bool
+    """`bot` has passed a trial, or has connected. Until then a tournament keeps `instead_of`."""
+    def __init__(
+        self,
+        *,
+        competition: _builtins.str = ...,
+        kind: _builtins.str = ...,
+        bot: _builtins.str = ...,
+        instead_of: _builtins.str = ...,
+        works: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "competition", b"competition", "instead_of", b"instead_of", "kind", b"kind", "works", b"works"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Swap: _TypeAlias = Swap  # noqa: Y015
 
 @_typing.final
 class TournamentEntry(_message.Message):
@@ -86,9 +128,15 @@ class TournamentEntry(_message.Message):
     DISPLACED_FIELD_NUMBER: _builtins.int
     LATE_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     tournament: _builtins.str
     open: _builtins.bool
     """The deadline is still to come."""
+    reason: _builtins.str
+    """Why `counts` is what it is: chosen (by the team, over its other bots), automatic (the team's
+    one entry, which it has not chosen), entered (there is no limit of one), or, if nothing counts,
+    not_ready, withdrawn, disqualified or no_bot.
+    """
     @_builtins.property
     def deadline(self) -> _timestamp_pb2.Timestamp:
         """The team's own, if it has an extension."""
@@ -124,10 +172,11 @@ class TournamentEntry(_message.Message):
         displaced: _abc.Iterable[_builtins.str] | None = ...,
         late: _abc.Iterable[_things_pb2.Player] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "deadline", b"deadline", "displaced", b"displaced", "late", b"late", "notes", b"notes", "open", b"open", "pending", b"pending", "tournament", b"tournament"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "deadline", b"deadline", "displaced", b"displaced", "late", b"late", "notes", b"notes", "open", b"open", "pending", b"pending", "reason", b"reason", "tournament", b"tournament"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

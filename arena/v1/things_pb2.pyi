@@ -143,6 +143,7 @@ class Bot(_message.Message):
     RETIRED_FIELD_NUMBER: _builtins.int
     ONLY_DRAFTS_FIELD_NUMBER: _builtins.int
     LADDER_TO_JOIN_FIELD_NUMBER: _builtins.int
+    CONNECTED_AT_FIELD_NUMBER: _builtins.int
     BARRED_FROM_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     owner: _builtins.str
@@ -169,6 +170,10 @@ class Bot(_message.Message):
     @_builtins.property
     def created_at(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
+    def connected_at(self) -> _timestamp_pb2.Timestamp:
+        """When a remote bot first connected. It is absent until then."""
+
+    @_builtins.property
     def barred_from(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """As its owner's Member.barred_from."""
 
@@ -188,11 +193,12 @@ class Bot(_message.Message):
         retired: _builtins.bool = ...,
         only_drafts: _builtins.bool = ...,
         ladder_to_join: _builtins.str = ...,
+        connected_at: _timestamp_pb2.Timestamp | None = ...,
         barred_from: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["connected_at", b"connected_at", "created_at", b"created_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["barred_from", b"barred_from", "created_at", b"created_at", "disqualified", b"disqualified", "kind", b"kind", "ladder_to_join", b"ladder_to_join", "name", b"name", "only_drafts", b"only_drafts", "owner", b"owner", "owner_key", b"owner_key", "retired", b"retired", "staff", b"staff", "team", b"team", "version", b"version", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["barred_from", b"barred_from", "connected_at", b"connected_at", "created_at", b"created_at", "disqualified", b"disqualified", "kind", b"kind", "ladder_to_join", b"ladder_to_join", "name", b"name", "only_drafts", b"only_drafts", "owner", b"owner", "owner_key", b"owner_key", "retired", b"retired", "staff", b"staff", "team", b"team", "version", b"version", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -281,6 +287,7 @@ class Competition(_message.Message):
     CLOCK_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
     UPLOADS_ONLY_FIELD_NUMBER: _builtins.int
+    ALLOW_REMOTE_FIELD_NUMBER: _builtins.int
     ONE_PER_MEMBER_FIELD_NUMBER: _builtins.int
     CREATED_AT_FIELD_NUMBER: _builtins.int
     STARTED_AT_FIELD_NUMBER: _builtins.int
@@ -317,6 +324,10 @@ class Competition(_message.Message):
     games: _builtins.int
     """Games in each match."""
     uploads_only: _builtins.bool
+    """It takes no remote bots. The arena sets it for a graded or hidden tournament, unless that is
+    made with `allow_remote`.
+    """
+    allow_remote: _builtins.bool
     one_per_member: _builtins.bool
     note: _builtins.str
     """Why it was cancelled, where the arena did that."""
@@ -394,6 +405,7 @@ class Competition(_message.Message):
         clock: _game_pb2.Clock | None = ...,
         games: _builtins.int = ...,
         uploads_only: _builtins.bool = ...,
+        allow_remote: _builtins.bool = ...,
         one_per_member: _builtins.bool = ...,
         created_at: _timestamp_pb2.Timestamp | None = ...,
         started_at: _timestamp_pb2.Timestamp | None = ...,
@@ -423,7 +435,7 @@ class Competition(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_pass_mark", b"_pass_mark", "clock", b"clock", "created_at", b"created_at", "deadline", b"deadline", "ended_at", b"ended_at", "pass_mark", b"pass_mark", "rules", b"rules", "started_at", b"started_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pass_mark", b"_pass_mark", "against", b"against", "clock", b"clock", "created_at", b"created_at", "deadline", b"deadline", "ended_at", b"ended_at", "everyone", b"everyone", "format", b"format", "games", b"games", "graded", b"graded", "hidden", b"hidden", "kind", b"kind", "luck", b"luck", "luck_model", b"luck_model", "most_games", b"most_games", "name", b"name", "note", b"note", "one_per_member", b"one_per_member", "pace", b"pace", "pace_before_pause", b"pace_before_pause", "pass_against", b"pass_against", "pass_mark", b"pass_mark", "published", b"published", "revealed", b"revealed", "round", b"round", "rules", b"rules", "scheduled_games", b"scheduled_games", "seeded_from", b"seeded_from", "seeds", b"seeds", "started_at", b"started_at", "state", b"state", "swiss_rounds", b"swiss_rounds", "uploads_only", b"uploads_only", "walkover_seconds", b"walkover_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pass_mark", b"_pass_mark", "against", b"against", "allow_remote", b"allow_remote", "clock", b"clock", "created_at", b"created_at", "deadline", b"deadline", "ended_at", b"ended_at", "everyone", b"everyone", "format", b"format", "games", b"games", "graded", b"graded", "hidden", b"hidden", "kind", b"kind", "luck", b"luck", "luck_model", b"luck_model", "most_games", b"most_games", "name", b"name", "note", b"note", "one_per_member", b"one_per_member", "pace", b"pace", "pace_before_pause", b"pace_before_pause", "pass_against", b"pass_against", "pass_mark", b"pass_mark", "published", b"published", "revealed", b"revealed", "round", b"round", "rules", b"rules", "scheduled_games", b"scheduled_games", "seeded_from", b"seeded_from", "seeds", b"seeds", "started_at", b"started_at", "state", b"state", "swiss_rounds", b"swiss_rounds", "uploads_only", b"uploads_only", "walkover_seconds", b"walkover_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__pass_mark: _TypeAlias = _typing.Literal["pass_mark"]  # noqa: Y015
     _WhichOneofArgType__pass_mark: _TypeAlias = _typing.Literal["_pass_mark", b"_pass_mark"]  # noqa: Y015

@@ -9,3 +9,6 @@ lint:
     - RPC_REQUEST_RESPONSE_UNIQUE
 breaking:
   use: [FILE]
+  ignore_only:
+    # buf cannot excuse a single call, so tests/frozen/test_calls.py checks this file's.
+    RPC_NO_DELETE: [arena/v1/arena.proto]

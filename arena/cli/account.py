@@ -57,13 +57,13 @@ def login(
 
     from google.protobuf.empty_pb2 import Empty
 
-    from arena.address import Address
+    from arena.address import SINGLE_USE, Address
     from arena.cli import output
     from arena.client.connection import Connection
     from arena.client.login import save_login
     from arena.errors import ArenaError
     from arena.proto_json import as_document
-    from arena.v1.arena_pb2 import Name
+    from arena.v1.arena_pb2 import Name, Text
 
     invite = invite or typer.prompt("Paste your invite", err=True)
     if os.path.isfile(invite):  # noqa: PTH113 (Path.is_file fails on a name this long)
@@ -75,11 +75,14 @@ def login(
         )
     address = Address.parse(invite)
     address = replace(address, token=token.strip() or address.token)
-    if register:
-        with Connection(address) as arena:
-            credential = arena.call(arena.public.Register, Name(name=register))
+    if register or address.token.startswith(SINGLE_USE):
+        with Connection(replace(address, token="")) as arena:
+            if register:
+                credential = arena.call(arena.public.Register, Name(name=register))
+            else:
+                credential = arena.call(arena.public.UseInvite, Text(text=address.token))
         address = replace(address, token=credential.token)
-        output.remark(f"Keep your invite, which also signs you in to the site: {address}")
+        output.remark(f"Keep your new invite, which also signs you in to the site: {address}")
     with Connection(address) as arena:
         description = arena.call(arena.public.Describe, Empty())
     save_login(address)
@@ -103,7 +106,8 @@ def rotate(bot: _OfBot = "", member: _OfMember = "", as_json: options.AsJson = F
     """Replace a token with a new one.
 
     Do this if a token or an invite has leaked. The old one stops working, and anything that is
-    connected with it is disconnected. Without an option, your own token is replaced.
+    connected with it is disconnected. Without an option, your own token is replaced. For another
+    member you get an invite that works once, and the change goes on the record.
     """
     _change(bot, member, False, as_json)
 
@@ -123,7 +127,7 @@ def revoke(bot: _OfBot = "", member: _OfMember = "", as_json: options.AsJson = F
 def _change(bot: str, member: str, revoking: bool, as_json: bool) -> None:
     from dataclasses import replace
 
-    from arena.cli import output
+    from arena.cli import invites, output
     from arena.client.connection import Connection
     from arena.client.login import save_login, saved_login
     from arena.proto_json import as_document
@@ -132,8 +136,10 @@ def _change(bot: str, member: str, revoking: bool, as_json: bool) -> None:
     with Connection() as arena:
         change = TokenChange(bot=bot, member=member, revoke=revoking)
         credential = arena.call(arena.public.ChangeToken, change)
-    if not bot and not member and arena.address == saved_login():
+    if not bot and credential.token and arena.address == saved_login():
         save_login(replace(arena.address, token=credential.token))
     new = credential.invite or credential.token
     sentence = f"{credential.name} now has {new}" if new else f"{credential.name} now has no token."
+    if credential.sign_in_link:
+        sentence = invites.as_message(as_document(credential))
     output.report(as_document(credential), as_json, sentence)

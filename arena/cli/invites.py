@@ -29,7 +29,10 @@ def invites_file(path: Path | None) -> Iterator[Callable[[Sequence[Document]], o
 
 
 def as_message(invite: Document) -> str:
-    return (
-        f"Give {invite['name']} this:\n  arena login {invite['invite']}\n"
-        f"Or this link, which signs a browser in once:\n  {invite['sign_in_link']}"
-    )
+    name, link = invite["name"], invite["sign_in_link"]
+    command = f"arena login {invite['invite']}"
+    if not link:
+        return f"Log in again with this:\n  {command}"
+    if not invite["token"]:
+        return f"Give {name} this link, which works once:\n  {link}\nOr instead this:\n  {command}"
+    return f"Give {name} this:\n  {command}\nOr this link, which signs a browser in once:\n  {link}"

@@ -8,6 +8,9 @@ members-only. A failure's details are one sentence for a person, and its code is
 INVALID_ARGUMENT, NOT_FOUND, ALREADY_EXISTS, UNAUTHENTICATED, PERMISSION_DENIED,
 RESOURCE_EXHAUSTED (a limit in docs/hosting.md) or UNAVAILABLE (try again later).
 A message to the arena is 1 MiB at most.
+
+To make a unary call safe to send again, give it the metadata "arena-request-key" with 32 random
+hexadecimal digits. For an hour, the same call with the same key only gets the first answer.
 """
 
 from arena.v1 import things_pb2 as _things_pb2
@@ -190,9 +193,11 @@ class Credential(_message.Message):
     SIGN_IN_LINK_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     token: _builtins.str
-    """Empty after a revocation."""
+    """Empty after a revocation, and when the staff replace someone else's invite."""
     invite: _builtins.str
-    """For a member: address, certificate fingerprint and token in one, for `arena login`."""
+    """For a member: address, certificate fingerprint and token in one, for `arena login`.
+    Where there is no token, it holds the link's code instead, and works once.
+    """
     roster_id: _builtins.str
     email: _builtins.str
     sign_in_link: _builtins.str

@@ -52,6 +52,11 @@ class ArenaStub:
                 request_serializer=arena_dot_v1_dot_arena__pb2.Name.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_arena__pb2.Credential.FromString,
                 _registered_method=True)
+        self.UseInvite = channel.unary_unary(
+                '/arena.v1.Arena/UseInvite',
+                request_serializer=arena_dot_v1_dot_arena__pb2.Text.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_arena__pb2.Credential.FromString,
+                _registered_method=True)
         self.ChangeToken = channel.unary_unary(
                 '/arena.v1.Arena/ChangeToken',
                 request_serializer=arena_dot_v1_dot_arena__pb2.TokenChange.SerializeToString,
@@ -134,6 +139,13 @@ class ArenaServicer:
 
     def Register(self, request, context):
         """Become a member, if registration is open.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UseInvite(self, request, context):
+        """Trade the `once_…` of a single-use invite for a token. It needs no token itself.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -239,6 +251,11 @@ def add_ArenaServicer_to_server(servicer, server):
             'Register': grpc.unary_unary_rpc_method_handler(
                     servicer.Register,
                     request_deserializer=arena_dot_v1_dot_arena__pb2.Name.FromString,
+                    response_serializer=arena_dot_v1_dot_arena__pb2.Credential.SerializeToString,
+            ),
+            'UseInvite': grpc.unary_unary_rpc_method_handler(
+                    servicer.UseInvite,
+                    request_deserializer=arena_dot_v1_dot_arena__pb2.Text.FromString,
                     response_serializer=arena_dot_v1_dot_arena__pb2.Credential.SerializeToString,
             ),
             'ChangeToken': grpc.unary_unary_rpc_method_handler(
@@ -383,6 +400,33 @@ class Arena:
             target,
             '/arena.v1.Arena/Register',
             arena_dot_v1_dot_arena__pb2.Name.SerializeToString,
+            arena_dot_v1_dot_arena__pb2.Credential.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UseInvite(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.Arena/UseInvite',
+            arena_dot_v1_dot_arena__pb2.Text.SerializeToString,
             arena_dot_v1_dot_arena__pb2.Credential.FromString,
             options,
             channel_credentials,
@@ -739,11 +783,6 @@ class AdminStub:
                 request_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_arena__pb2.Members.FromString,
                 _registered_method=True)
-        self.Appoint = channel.unary_unary(
-                '/arena.v1.Admin/Appoint',
-                request_serializer=arena_dot_v1_dot_things__pb2.Member.SerializeToString,
-                response_deserializer=arena_dot_v1_dot_things__pb2.Member.FromString,
-                _registered_method=True)
         self.SetRosterId = channel.unary_unary(
                 '/arena.v1.Admin/SetRosterId',
                 request_serializer=arena_dot_v1_dot_things__pb2.Member.SerializeToString,
@@ -829,13 +868,6 @@ class AdminServicer:
 
     def ListMembers(self, request, context):
         """Every member.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def Appoint(self, request, context):
-        """Set a member's `admin`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -951,11 +983,6 @@ def add_AdminServicer_to_server(servicer, server):
                     servicer.ListMembers,
                     request_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
                     response_serializer=arena_dot_v1_dot_arena__pb2.Members.SerializeToString,
-            ),
-            'Appoint': grpc.unary_unary_rpc_method_handler(
-                    servicer.Appoint,
-                    request_deserializer=arena_dot_v1_dot_things__pb2.Member.FromString,
-                    response_serializer=arena_dot_v1_dot_things__pb2.Member.SerializeToString,
             ),
             'SetRosterId': grpc.unary_unary_rpc_method_handler(
                     servicer.SetRosterId,
@@ -1083,33 +1110,6 @@ class Admin:
             '/arena.v1.Admin/ListMembers',
             google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
             arena_dot_v1_dot_arena__pb2.Members.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def Appoint(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/arena.v1.Admin/Appoint',
-            arena_dot_v1_dot_things__pb2.Member.SerializeToString,
-            arena_dot_v1_dot_things__pb2.Member.FromString,
             options,
             channel_credentials,
             insecure,

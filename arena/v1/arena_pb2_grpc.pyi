@@ -8,6 +8,9 @@ members-only. A failure's details are one sentence for a person, and its code is
 INVALID_ARGUMENT, NOT_FOUND, ALREADY_EXISTS, UNAUTHENTICATED, PERMISSION_DENIED,
 RESOURCE_EXHAUSTED (a limit in docs/hosting.md) or UNAVAILABLE (try again later).
 A message to the arena is 1 MiB at most.
+
+To make a unary call safe to send again, give it the metadata "arena-request-key" with 32 random
+hexadecimal digits. For an hour, the same call with the same key only gets the first answer.
 """
 
 from arena.v1 import arena_pb2 as _arena_pb2
@@ -48,6 +51,8 @@ class ArenaStub:
     """What runs, what waits and why."""
     Register: _grpc.UnaryUnaryMultiCallable[_arena_pb2.Name, _arena_pb2.Credential]
     """Become a member, if registration is open."""
+    UseInvite: _grpc.UnaryUnaryMultiCallable[_arena_pb2.Text, _arena_pb2.Credential]
+    """Trade the `once_…` of a single-use invite for a token. It needs no token itself."""
     ChangeToken: _grpc.UnaryUnaryMultiCallable[_arena_pb2.TokenChange, _arena_pb2.Credential]
     """Replace or revoke the tokens of oneself or of one's bot. Streams that used them end."""
     SubmitRemote: _grpc.UnaryUnaryMultiCallable[_arena_pb2.Name, _arena_pb2.Credential]
@@ -84,6 +89,8 @@ class ArenaAsyncStub(ArenaStub):
     """What runs, what waits and why."""
     Register: _aio.UnaryUnaryMultiCallable[_arena_pb2.Name, _arena_pb2.Credential]  # type: ignore[assignment]
     """Become a member, if registration is open."""
+    UseInvite: _aio.UnaryUnaryMultiCallable[_arena_pb2.Text, _arena_pb2.Credential]  # type: ignore[assignment]
+    """Trade the `once_…` of a single-use invite for a token. It needs no token itself."""
     ChangeToken: _aio.UnaryUnaryMultiCallable[_arena_pb2.TokenChange, _arena_pb2.Credential]  # type: ignore[assignment]
     """Replace or revoke the tokens of oneself or of one's bot. Streams that used them end."""
     SubmitRemote: _aio.UnaryUnaryMultiCallable[_arena_pb2.Name, _arena_pb2.Credential]  # type: ignore[assignment]
@@ -135,6 +142,14 @@ class ArenaServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_arena_pb2.Credential, _abc.Awaitable[_arena_pb2.Credential]]:
         """Become a member, if registration is open."""
+
+    @_abc_1.abstractmethod
+    def UseInvite(
+        self,
+        request: _arena_pb2.Text,
+        context: _ServicerContext,
+    ) -> _typing.Union[_arena_pb2.Credential, _abc.Awaitable[_arena_pb2.Credential]]:
+        """Trade the `once_…` of a single-use invite for a token. It needs no token itself."""
 
     @_abc_1.abstractmethod
     def ChangeToken(
@@ -245,8 +260,6 @@ class AdminStub:
     """Add all of these members, or none."""
     ListMembers: _grpc.UnaryUnaryMultiCallable[_empty_pb2.Empty, _arena_pb2.Members]
     """Every member."""
-    Appoint: _grpc.UnaryUnaryMultiCallable[_things_pb2.Member, _things_pb2.Member]
-    """Set a member's `admin`."""
     SetRosterId: _grpc.UnaryUnaryMultiCallable[_things_pb2.Member, _things_pb2.Member]
     """Set a member's `roster_id`."""
     SetPolicy: _grpc.UnaryUnaryMultiCallable[_arena_pb2.PolicyChange, _things_pb2.Policy]
@@ -285,8 +298,6 @@ class AdminAsyncStub(AdminStub):
     """Add all of these members, or none."""
     ListMembers: _aio.UnaryUnaryMultiCallable[_empty_pb2.Empty, _arena_pb2.Members]  # type: ignore[assignment]
     """Every member."""
-    Appoint: _aio.UnaryUnaryMultiCallable[_things_pb2.Member, _things_pb2.Member]  # type: ignore[assignment]
-    """Set a member's `admin`."""
     SetRosterId: _aio.UnaryUnaryMultiCallable[_things_pb2.Member, _things_pb2.Member]  # type: ignore[assignment]
     """Set a member's `roster_id`."""
     SetPolicy: _aio.UnaryUnaryMultiCallable[_arena_pb2.PolicyChange, _things_pb2.Policy]  # type: ignore[assignment]
@@ -334,14 +345,6 @@ class AdminServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_arena_pb2.Members, _abc.Awaitable[_arena_pb2.Members]]:
         """Every member."""
-
-    @_abc_1.abstractmethod
-    def Appoint(
-        self,
-        request: _things_pb2.Member,
-        context: _ServicerContext,
-    ) -> _typing.Union[_things_pb2.Member, _abc.Awaitable[_things_pb2.Member]]:
-        """Set a member's `admin`."""
 
     @_abc_1.abstractmethod
     def SetRosterId(

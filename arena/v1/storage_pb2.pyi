@@ -47,6 +47,32 @@ class Holder(_message.Message):
 Global___Holder: _TypeAlias = Holder  # noqa: Y015
 
 @_typing.final
+class Session(_message.Message):
+    """A browser that is signed in. It is filed under the hash of its cookie."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_DIGEST_FIELD_NUMBER: _builtins.int
+    EXPIRES_AT_FIELD_NUMBER: _builtins.int
+    token_digest: _builtins.str
+    """The hash of the token that it was begun with. It ends with that token."""
+    expires_at: _builtins.float
+    """In seconds since 1970."""
+    def __init__(
+        self,
+        *,
+        token_digest: _builtins.str = ...,
+        expires_at: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expires_at", b"expires_at", "token_digest", b"token_digest"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Session: _TypeAlias = Session  # noqa: Y015
+
+@_typing.final
 class TournamentTeams(_message.Message):
     """One tournament's teams, and their extensions."""
 

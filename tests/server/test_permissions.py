@@ -34,6 +34,7 @@ CALLS = {
     "Arena.Describe": (ANYONE,),
     "Arena.GetStatus": (ANYONE,),
     "Arena.Register": (set(),),  # registration is closed
+    "Arena.UseInvite": (set(),),  # it takes the code of an invite
     "Arena.ChangeToken": [
         (OWNERS, {"bot": "spare"}),
         (STAFF, {"member": "Another student"}),
@@ -53,7 +54,6 @@ CALLS = {
     "Arena.Download": (ANYONE,),
     "Admin.AddMembers": (ADMINS,),
     "Admin.ListMembers": (STAFF,),
-    "Admin.Appoint": (ADMINS,),
     "Admin.SetRosterId": (ADMINS,),
     "Admin.SetPolicy": (ADMINS,),
     "Admin.Create": (ADMINS, {"competition": {"kind": "tournament"}}),

@@ -94,6 +94,11 @@ class Arena:
         members = pb.Members(members=[Member(name=name, **more)])
         return self.admin.call(self.admin.admin.AddMembers, members).credentials[0].token
 
+    def use_invite(self, invite: str) -> str:
+        """Returns the token that a single-use invite gives."""
+        visitor, code = self.connection(), pb.Text(text=Address.parse(invite).token)
+        return visitor.call(visitor.public.UseInvite, code).token
+
     def submit_remote(self, name: str, token: str | None = None) -> str:
         """Returns the bot's token."""
         owner = self.admin if token is None else self.connection(token)

@@ -6,7 +6,7 @@ from tempfile import TemporaryFile
 
 from google.protobuf.empty_pb2 import Empty
 
-from arena.enums import Kind, Role
+from arena.enums import Kind
 from arena.errors import ArenaError
 from arena.server.api.calls import Calls, Context, in_thread, next_chunk, streamed, unary
 from arena.server.service import (
@@ -33,11 +33,6 @@ class AdminService(Calls):
     @unary
     def ListMembers(self, caller: Caller, _: Empty) -> pb.Members:
         return pb.Members(members=members.list_members(self.store, caller))
-
-    @unary
-    def Appoint(self, caller: Caller, asked: Member) -> Member:
-        role = Role.ADMIN if asked.admin else Role.MEMBER
-        return members.set_role(self.store, caller, asked.name, role)
 
     @unary
     def SetRosterId(self, caller: Caller, asked: Member) -> Member:

@@ -42,6 +42,10 @@ class ArenaService(Calls):
         async with self.answering(context, registering=True):
             return await in_thread(members.register, self.store, self.address, asked.name)
 
+    async def UseInvite(self, asked: pb.Text, context: Context) -> pb.Credential:
+        async with self.answering(context, registering=True):
+            return await in_thread(tokens.use_link, self.store, self.address, asked.text)
+
     @unary
     def ChangeToken(self, caller: Caller, change: pb.TokenChange) -> pb.Credential:
         return tokens.change_token(self.store, caller, self.address, change)

@@ -5,7 +5,6 @@ import logging
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,10 +16,10 @@ from arena.address import Address
 from arena.competitions.house_bots import HOUSE_BOTS
 from arena.enums import PartKind
 from arena.errors import ArenaError, Unavailable
-from arena.files import explaining_write_errors, replacing
 from arena.packaging.archive import fingerprint
 from arena.packaging.spec import locate
 from arena.server.api.server import running_api
+from arena.server.hosting.admin_token import keep_admin_token
 from arena.server.hosting.part import beating, until_told_to_stop
 from arena.server.hosting.ports import bound_socket, free_ports
 from arena.server.hosting.scratch import remove_unfinished_files
@@ -29,7 +28,6 @@ from arena.server.hosting.tls import Identity, identity_of, public_address
 from arena.server.service.bots import keep_house_bots
 from arena.server.service.limits import Throttle
 from arena.server.service.losses import hold_notice, look_for_loss
-from arena.server.service.members import first_admin_token
 from arena.server.service.retention import archive_old_games
 from arena.server.store import Store
 from arena.server.store.connection import claim_format, explained
@@ -55,11 +53,12 @@ class _WebServer(uvicorn.Server):
 
 
 class _LossGuard:
-    """Compares Redis with the receipt in the data folder, and logs each new trouble once."""
+    """Compares Redis with the data folder's receipt and token, and logs each new trouble once."""
 
     def __init__(self, settings: Settings, store: Store, address: Address) -> None:
         self._store, self._file = store, settings.data / RECEIPT_FILE
         self._set_up = partial(_set_up, settings, store, address)
+        self._keep_admin_token = partial(keep_admin_token, store, settings.data, address)
         self._told: str | None = None
         self.problem = ""
 
@@ -73,6 +72,7 @@ class _LossGuard:
                 log.warning("Redis was empty, so there is a new admin.invite to log in with.")
             look_for_loss(store, self._file)
             store.receipts.renew(self._file)
+            self._keep_admin_token()
             self.problem = ""
         except ArenaError as error:
             self.problem = f"A loss of results could go unnoticed. {error}"
@@ -125,22 +125,9 @@ def run(settings: Settings, store: Store, part_id: str) -> None:
 
 
 def _set_up(settings: Settings, store: Store, address: Address) -> None:
-    _let_the_admin_in(store, settings.data, address)
+    keep_admin_token(store, settings.data, address, starting=True)
     if settings.house_bots:
         keep_house_bots(store, {name: fingerprint(locate(name)[0]) for name in HOUSE_BOTS})
-
-
-def _let_the_admin_in(store: Store, data: Path, address: Address) -> None:
-    """Deleting admin.token and starting again gives a new one."""
-    token_file = data / "admin.token"
-    with explaining_write_errors(token_file):
-        data.mkdir(parents=True, exist_ok=True)
-    if not token_file.exists() or not store.people.members.all():
-        with replacing(token_file, private=True) as file:
-            file.write(f"{first_admin_token(store)}\n".encode())
-    invite = replace(address, token=token_file.read_text(encoding="utf-8-sig").strip())
-    with replacing(data / "admin.invite", private=True) as file:
-        file.write(f"{invite}\n".encode())
 
 
 def _web_server(site: FastAPI, identity: Identity | None) -> uvicorn.Server:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from arena.address import SINGLE_USE
 from arena.competitions.ownership import is_staff, team_key
 from arena.enums import State
 from arena.errors import Forbidden, Unauthenticated
@@ -84,6 +85,11 @@ def identify(store: Store, token: str, *, registering: bool = False) -> Caller:
                 "`arena login`."
             )
         return Caller()
+    if token.startswith(SINGLE_USE):
+        raise Unauthenticated(
+            "That is from a single-use invite, and is not a token. Run `arena login` with the "
+            "whole invite."
+        )
     return _holder_of(store, digest(token))
 
 

@@ -31,6 +31,11 @@ def check_restorable(store: Store, caller: Caller) -> None:
 
 def restore(store: Store, caller: Caller, file: IO[bytes]) -> int:
     check_restorable(store, caller)
+    admin = caller.as_admin().key
+    own = store.people.digests_of(admin)
     games = backup.restore(store, file)
+    # The new arena's admin token has replaced any in the backup, which may have leaked since.
+    for hashed in store.people.digests_of(admin) - own:
+        store.people.tokens.delete(hashed)
     settle_by_restore(store, caller)
     return games

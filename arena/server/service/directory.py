@@ -37,7 +37,7 @@ class Directory:
         wanted = _as_typed(member_name(text))
         # Keys come first, or anyone could get in a member's way by taking their key as a name.
         matching = [member for member in self.members if member.key == wanted] or [
-            member for member in self.members if wanted in _known_as(member, caller)
+            member for member in self.members if answers_to(member, text, caller)
         ]
         found = [member for member in matching if wanted and member.removed == removed]
         if len(found) == 1:
@@ -96,11 +96,12 @@ def changing_people(
     return atomically(store.redis, write, *watched)
 
 
-def _known_as(member: Member, caller: Caller) -> list[str]:
+def answers_to(member: Member, text: str, caller: Caller) -> bool:
     """A student who could look classmates up by id or by email would learn whose those are."""
     may_know = caller.is_staff or (caller.member is not None and caller.member.key == member.key)
     private = [member.roster_id, member.email] if may_know else []
-    return [_as_typed(text) for text in (member.name, *private)]
+    known_as = filter(None, (member.key, member.name, *private))
+    return _as_typed(member_name(text)) in map(_as_typed, known_as)
 
 
 def _as_typed(text: str) -> str:

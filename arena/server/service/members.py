@@ -35,7 +35,10 @@ def describe(store: Store, caller: Caller, address: Address) -> Description:
 
 
 def first_admin_token(store: Store) -> str:
-    """For whoever runs the arena's processes, which also lets a locked-out organiser back in."""
+    """For whoever runs the arena's processes, which also lets a locked-out organiser back in.
+
+    The account's earlier tokens end.
+    """
     key = key_from_name(FIRST_ADMIN)
 
     def write(people: Directory, batch: Redis) -> str:
@@ -46,9 +49,19 @@ def first_admin_token(store: Store) -> str:
         admin.key, admin.removed = key, False
         _give_role(store, people, admin, Role.ADMIN)
         team_entries.bring_back(store, people.bots_of(admin), batch)
+        store.people.revoke_tokens([Holder(member=key)], batch)
         return store.people.issue_token(Holder(member=key), batch)
 
     return changing_people(store, write)
+
+
+def renewed_admin_token(store: Store, was_deleted: bool) -> str:
+    """For the data folder, whose token has been deleted from it or else has stopped working."""
+    key = key_from_name(FIRST_ADMIN)
+    if was_deleted or not store.people.members.get(key):
+        return first_admin_token(store)
+    # Whoever replaced it keeps the token that they got, and the account keeps its role.
+    return store.people.issue_token(Holder(member=key))
 
 
 def add_members(

@@ -56,6 +56,10 @@ class People:
             if (holder.member, holder.bot) in whose:
                 self.tokens.delete(hashed, batch)
 
+    def digests_of(self, member_key: str) -> set[str]:
+        """Of their tokens and their sign-in links."""
+        return {hashed for hashed, held in self.tokens.items().items() if held.member == member_key}
+
     def revoked(self, digests: list[str]) -> set[str]:
         found = self._redis.hmget(keys.TOKENS, digests) if digests else []
         return {hashed for hashed, holder in zip(digests, found, strict=True) if holder is None}

@@ -6,7 +6,7 @@ from http import HTTPStatus
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
-from arena.address import Address
+from arena.address import SINGLE_USE, Address
 from arena.errors import ArenaError
 from arena.server.service import members, tokens
 from arena.server.service.access import identify
@@ -33,6 +33,8 @@ def sign_in(visit: DoorVisit, token: Field = "", then: Field = "") -> Response:
         token = Address.parse(typed).token if "@" in typed else typed.strip()
         if not token:
             raise ArenaError("Paste your invite or your token.")
+        if token.startswith(SINGLE_USE):
+            return _show_invite(visit, tokens.use_link(visit.store, visit.site.address, token))
         identify(visit.store, token).as_member()
     except ArenaError as error:
         return _sign_in_page(visit, then, str(error))

@@ -89,7 +89,7 @@ def test_a_term(arena):
     # Bo has lost his invite.
     lost = tokens[BO]
     [reissued] = arena.json("admin", "member", "invite", BO, token=assistant)["members"]
-    tokens[BO] = reissued["token"]
+    tokens[BO] = arena.use_invite(reissued["invite"])
     assert "revoked" in refusal(arena.run("team", "list", token=lost))
 
     arena.json("team", "create", "aces", "Bo Müller", token=tokens[ADA])

@@ -159,7 +159,8 @@ def set_the_tournament(course):
 def mend_mishaps(course):
     new_invite = invite_in(course.guide.run_to("arena admin member invite"))
     assert "revoked" in command.refusal(course.student("Bo", "team", "show"))
-    course.invites["Bo"] = new_invite
+    logged_in = course.student("Bo", "login", new_invite)
+    course.invites["Bo"] = re.search(r"arena://\S+", logged_in.stderr)[0]
     assert "patient" in course.student("Bo", "team", "show").stdout
 
     course.says_what_the_page_shows("arena admin member remove", "Dee Park has been removed")

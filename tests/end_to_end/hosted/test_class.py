@@ -63,6 +63,8 @@ def test_a_sign_in_link_survives_a_scanner_and_is_never_in_a_request_line(arena,
     shown = page.locator("pre").inner_text().removeprefix("arena login ")
     assert arena.json("team", "show", token=token({"invite": shown}))["members"] == ["Ada King"]
     page.goto(f"{arena.web}/account")
+    assert "revoked" in refusal(arena.run("team", "show", token=token(ada)))
+    ada["invite"] = shown
     expect(page.get_by_role("button", name="Sign out")).to_be_visible()
     assert not any(code in each.url + each.headers.get("referer", "") for each in requests)
 
@@ -104,6 +106,8 @@ def test_a_removed_student_s_bot_leaves_the_lobby(arena, invites):
     arena.json("admin", "member", "rename", "Cy Wu", "Cyd Wu")
     helper = arena.json("admin", "member", "add", "Tam", "--role", "assistant")["token"]
     [new] = arena.json("admin", "member", "invite", "Cyd Wu", token=helper)["members"]
-    assert arena.json("team", "show", token=new["token"])["bots"] == ["cys"]
+    assert not new["token"]
+    assert arena.json("team", "show", token=arena.use_invite(new["invite"]))["bots"] == ["cys"]
+    assert "can be used once" in refusal(arena.run("login", new["invite"]))
     assert arena.json("admin", "member", "role", "Tam", "member")["role"] == "member"
     assert arena.json("admin", "policy", "--team-size", "3")["team_size"] == 3

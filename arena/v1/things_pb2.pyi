@@ -222,6 +222,7 @@ class Version(_message.Message):
     EARLIER_RESUMED_AT_FIELD_NUMBER: _builtins.int
     DRAFT_FIELD_NUMBER: _builtins.int
     SUBMITTED_AS_DRAFT_FIELD_NUMBER: _builtins.int
+    ADVICE_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     number: _builtins.int
     state: _builtins.str
@@ -250,6 +251,10 @@ class Version(_message.Message):
         100, only those that decide what a deadline pins are kept.
         """
 
+    @_builtins.property
+    def advice(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Slips that the arena noticed in an upload's files; shown to the same people as `error`."""
+
     def __init__(
         self,
         *,
@@ -265,10 +270,11 @@ class Version(_message.Message):
         earlier_resumed_at: _abc.Iterable[_timestamp_pb2.Timestamp] | None = ...,
         draft: _builtins.bool = ...,
         submitted_as_draft: _builtins.bool = ...,
+        advice: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["resumed_at", b"resumed_at", "submitted_at", b"submitted_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "cpus", b"cpus", "draft", b"draft", "earlier_resumed_at", b"earlier_resumed_at", "error", b"error", "fingerprint", b"fingerprint", "number", b"number", "resumed_at", b"resumed_at", "size", b"size", "state", b"state", "submitted_as_draft", b"submitted_as_draft", "submitted_at", b"submitted_at"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["advice", b"advice", "bot", b"bot", "cpus", b"cpus", "draft", b"draft", "earlier_resumed_at", b"earlier_resumed_at", "error", b"error", "fingerprint", b"fingerprint", "number", b"number", "resumed_at", b"resumed_at", "size", b"size", "state", b"state", "submitted_as_draft", b"submitted_as_draft", "submitted_at", b"submitted_at"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

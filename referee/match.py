@@ -8,20 +8,19 @@ from referee import wire
 from referee.clock import charges
 from referee.gin.deal import SECRET_SIZE
 from referee.gin.events import Ending
-from referee.limits import MOST_TABLES, MOST_TIMEOUTS_IN_A_ROW, RESTART_SECONDS
+from referee.limits import MOST_TABLES, RESTART_SECONDS, SILENCE_GRACE, WALKOVER_SECONDS
 from referee.table import Table
 from referee.v1 import referee_pb2 as pb
 
 # A player may send this much that answers nothing, plus one such item for each move it makes.
 NOISE_ALLOWANCE = 10_000
 _NOISE_OF_A_STREAM = 20
-# Whoever runs a bot knows which game it is stuck in, and has this long to say so before we guess.
-SILENCE_GRACE = 2.0
 
 
 @dataclass(slots=True)
 class PlayerState:
     ticket: str = field(default_factory=lambda: secrets.token_urlsafe(24))
+    seen: bool = False
     connected: bool = False
     ejected: bool = False
     tables: int = 1
@@ -29,7 +28,7 @@ class PlayerState:
     asked: dict[int, Table] = field(default_factory=dict)  # waiting for its answer, oldest first
     withdrawn: set[int] = field(default_factory=set)  # tables that ended while they were asking
     paid_until: float = 0.0  # while any table is asking, the time since then is owed
-    timeouts_in_a_row: int = 0
+    silent_since: float | None = None  # once that silence has cost it a game
     restarting_until: float = 0.0
     outbox: pb.RefereeFrame = field(default_factory=pb.RefereeFrame)
     requests: list[bytes] = field(default_factory=list)  # these join the outbox as it is sent
@@ -66,6 +65,7 @@ class Match:
         self._rules = wire.decode_rules(terms.rules)
         self._clock = wire.decode_clock(terms.clock)
         self._terms = pb.GameStart(rules=terms.rules, clock=terms.clock)
+        self._terms.walkover_seconds = terms.walkover_seconds or WALKOVER_SECONDS
         self._patience = terms.patience_seconds
         self._id = terms.match
         self._fixtures: deque[pb.Fixture] = deque()
@@ -95,7 +95,7 @@ class Match:
     def connect(self, index: int) -> None:
         """A new stream has the player's seat, and hears every open game and recent end again."""
         player = self.players[index]
-        player.connected, player.restarting_until = True, 0.0
+        player.seen, player.connected, player.restarting_until = True, True, 0.0
         player.allowance -= _NOISE_OF_A_STREAM
         player.outbox, player.requests = pb.RefereeFrame(welcome=True), []
         player.outbox.ends.extend(player.recent_ends)
@@ -176,7 +176,7 @@ class Match:
             stated = [answer.microseconds * 1e-6 for answer in moves]
             if player.paid_until == self._now:
                 owed = min(owed, sum(stated))
-            player.paid_until, player.timeouts_in_a_row = self._now, 0
+            player.paid_until, player.silent_since = self._now, None
             for table, answer, seconds in zip(tables, moves, charges(owed, stated), strict=True):
                 table.answer(answer, seconds)
                 self._advance(table)
@@ -184,17 +184,20 @@ class Match:
 
     def _is_overdue(self, player: PlayerState) -> bool:
         """It has been silent for longer than its answers could take without emptying a bank."""
-        free_moves = 1 if player.timeouts_in_a_row else len(player.asked)
+        free_moves = len(player.asked) if player.silent_since is None else 1
         silence = self._now - player.paid_until
         overtime = silence - free_moves * self._clock.move_time - SILENCE_GRACE
         return all(overtime > table.bank for table in player.asked.values())
 
     def _time_out(self, index: int) -> None:
+        """One game pays for the silence, so an outage costs the same however many are open."""
         player = self.players[index]
-        player.timeouts_in_a_row += 1
+        table_id = next(iter(player.asked))
+        if player.silent_since is None:
+            player.silent_since = player.paid_until
+        elif self._now - player.silent_since > self._terms.walkover_seconds:
+            table_id = 0
         player.paid_until = self._last_played_at = self._now
-        every_game = player.timeouts_in_a_row >= MOST_TIMEOUTS_IN_A_ROW
-        table_id = 0 if every_game else next(iter(player.asked))
         if player.connected:
             self._forfeit(index, table_id, Ending.TIMEOUT, self._clock.timeout_reason)
         else:
@@ -204,14 +207,14 @@ class Match:
     def _restart(self, index: int, table_id: int, ending: Ending, reason: str) -> int:
         """One lost game is the price of stopping the clock, so no bot can do it without end."""
         player = self.players[index]
-        if not player.timeouts_in_a_row:
+        if player.silent_since is None:
             in_play = [table.id for table in self._tables.values() if table.counts]
             if not in_play:
                 return 0
             if table_id not in in_play:
                 table_id = next(iter(player.asked or in_play))
             self._forfeit(index, table_id, ending, reason)
-        player.timeouts_in_a_row = 0
+        player.silent_since = None
         player.restarting_until = self._now + RESTART_SECONDS
         player.allowance += 2 * _NOISE_OF_A_STREAM  # this stream, and the new process's
         player.withdrawn.clear()
@@ -280,6 +283,7 @@ class Match:
     def _close(self, absent: list[int]) -> None:
         if not self.closed:
             self.closed = True
-            self.report.closed.CopyFrom(pb.Closed(absent=absent))
+            unseen = [index for index, player in enumerate(self.players) if not player.seen]
+            self.report.closed.CopyFrom(pb.Closed(absent=absent, unseen=unseen))
             for player in self.players:
                 player.outbox.match_end.SetInParent()

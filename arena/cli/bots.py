@@ -104,8 +104,7 @@ def connect(
             min=1,
             max=MOST_TABLES,
             metavar="N",
-            help="The most games to play at the same time. If you lose the connection for a few "
-            "minutes, the bot forfeits all of them.",
+            help="The most games to play at the same time.",
         ),
     ] = REMOTE_TABLES,
     logs: Annotated[
@@ -144,13 +143,12 @@ def connect(
         declared = f"{fingerprint(spec.source)}{sorted(spec.parameters.items())}"
         arrival = Arrival(fingerprint=sha256(declared.encode()).hexdigest(), matches=matches)
         supervisor = partial(launch, spec, TerminalLog(spec.name, logs))
-        tell = (lambda _: None) if quiet else output.remark
-        with closing(RemoteBot(arena, supervisor, arrival, tell, tables)) as player:
+        with closing(RemoteBot(arena, supervisor, arrival, output.remark, tables, quiet)) as player:
             try:
                 player.wait_for_matches()
             finally:
                 if player.is_playing:
-                    tell("Finishing the open games; Ctrl-C now would forfeit them.")
+                    output.remark("Finishing the open games; Ctrl-C now would forfeit them.")
                 player.finish()
 
 

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, cast
@@ -35,16 +34,18 @@ class RemoteBot:
         arrival: Arrival,
         tell: Callable[[str], None],
         most_tables: int = REMOTE_TABLES,
+        quiet: bool = False,
     ) -> None:
         self._arena, self._arrival, self._tell = arena, arrival, tell
-        self._most_tables = most_tables
+        self._most_tables, self._quiet = most_tables, quiet
         self._matches = max(arrival.matches, 1)
         self._pool = ProcessPool(launch, self._matches, tell)
         self._asked_for = self._matches
         self._lobby_call: grpc.RpcContext | None = None
         self._leaving = threading.Event()
         self._playing: dict[Invitation, threading.Thread] = {}
-        self._tickets: deque[str] = deque(maxlen=256)
+        self._offered: set[Invitation] = set()  # since the bot last sat down there
+        self._seating = threading.Lock()
 
     def wait_for_matches(self) -> None:
         """Until the arena turns the bot away. Once it has been let in, it outlasts any outage."""
@@ -128,29 +129,42 @@ class RemoteBot:
             self._tell(f"Connected to {self._arena.address.target} as {who}. Ctrl-C leaves.")
         elif news.notice:
             self._tell(news.notice)
-        elif news.HasField("seat") and news.seat.ticket not in self._tickets:
-            self._tickets.append(news.seat.ticket)
+        elif news.HasField("seat"):
             self._sit_down(news.seat)
 
     def _sit_down(self, seat: Seat) -> None:
-        self._tell(f"Playing {seat.opponent} in {seat.competition}.")
+        """A seat that is offered again is taken again, since an outage may have ended its play."""
         host = self._arena.address.host if seat.referee.startswith(":") else ""
         referee = replace(self._arena.endpoint, address=host + seat.referee)
         invitation = Invitation(referee, seat.ticket, self._most_tables)
-        thread = threading.Thread(target=self._play, args=(invitation,), daemon=True)
-        self._playing[invitation] = thread
+        with self._seating:
+            self._offered.add(invitation)
+            if invitation in self._playing:
+                return
+            thread = threading.Thread(target=self._play, args=(invitation,), daemon=True)
+            self._playing[invitation] = thread
+        if not self._quiet:
+            self._tell(f"Playing {seat.opponent} in {seat.competition}.")
         thread.start()
+
+    def _takes_offer(self, invitation: Invitation) -> bool:
+        with self._seating:
+            offered = invitation in self._offered
+            self._offered.discard(invitation)
+            return offered
 
     def _play(self, invitation: Invitation) -> None:
         supervisor = self._pool.take()
         try:
-            if supervisor:
+            while supervisor and self._takes_offer(invitation):
                 supervisor.play(invitation)
-            else:
+            if not supervisor:
                 self._tell("No process was ready in time, so that match will be offered again.")
         except ArenaError as error:
             self._tell(str(error))
         finally:
-            self._playing.pop(invitation)
+            with self._seating:
+                self._offered.discard(invitation)
+                del self._playing[invitation]
             if supervisor:
                 self._pool.give_back(supervisor)

@@ -1,13 +1,16 @@
 """A local bot's log: the start of it on the terminal, and all of it in a file if asked."""
 
 import threading
+import time
+from collections import deque
 from pathlib import Path
 
 from arena.files import explaining_write_errors
 from arena.terminal import remark
 
 _LINES_SHOWN = 100
-_FAULTS_SHOWN = 5
+_FAULTS_SHOWN = 5  # in _FAULT_SECONDS, so that `arena connect` still reports them after a week
+_FAULT_SECONDS = 600
 
 
 class TerminalLog:
@@ -16,7 +19,7 @@ class TerminalLog:
         self._lock = threading.Lock()
         self._partial = ""
         self._lines_shown = 0
-        self._faults: set[str] = set()
+        self._faults: deque[tuple[float, str]] = deque()  # those shown lately, and when
         self._file = folder.absolute() / f"{name}.log" if folder else None
         if self._file:
             with explaining_write_errors(self._file):
@@ -39,8 +42,11 @@ class TerminalLog:
     def fault(self, text: str) -> None:
         with self._lock:
             self._keep(text + "\n")
-            if text not in self._faults and len(self._faults) < _FAULTS_SHOWN:
-                self._faults.add(text)
+            now, faults = time.monotonic(), self._faults
+            while faults and now - faults[0][0] > _FAULT_SECONDS:
+                faults.popleft()
+            if len(faults) < _FAULTS_SHOWN and all(text != shown for _, shown in faults):
+                faults.append((now, text))
                 remark(f"[{self._name}] {text}")
 
     def _keep(self, text: str) -> bool:

@@ -23,7 +23,8 @@ class RefereeLost(Unavailable):
 class Attempt:
     """Use it with `closing`. `drain`, `eject` and `close` are safe from any thread.
 
-    The referee gives up on a bot after `patience` seconds, and names it in `absent`.
+    The referee gives up on a bot after `patience` seconds, and names it in `absent`. A bot
+    that never reached the referee is in `unseen`.
     """
 
     def __init__(
@@ -34,8 +35,10 @@ class Attempt:
         clock: Clock,
         patience: float,
         match: str = "",
+        walkover_seconds: float = 0.0,
     ) -> None:
         self.absent: list[int] = []
+        self.unseen: list[int] = []
         self._address = referee.address
         self._orders: SimpleQueue[pb.Order | None] = SimpleQueue()
         terms = pb.Open(
@@ -43,6 +46,7 @@ class Attempt:
             clock=wire.encode_clock(clock),
             patience_seconds=patience,
             match=match,
+            walkover_seconds=walkover_seconds,
         )
         self._orders.put(pb.Order(open=terms))
         self._channel = referee.channel()
@@ -73,7 +77,7 @@ class Attempt:
                 unfinished -= len(report.games)
                 yield report.games[:]
             if report.HasField("closed"):
-                self.absent = report.closed.absent[:]
+                self.absent, self.unseen = report.closed.absent[:], report.closed.unseen[:]
                 return
 
     def drain(self) -> None:

@@ -11,13 +11,13 @@ from queue import SimpleQueue
 import grpc
 
 from arena.endpoint import Endpoint
-from referee.clock import Clock
 from referee.gin.deal import NONCE_SIZE, commitment
 from referee.gin.events import Ending
-from referee.limits import MOST_TABLES, MOST_TIMEOUTS_IN_A_ROW
+from referee.limits import MOST_TABLES, SILENCE_GRACE
 from referee.v1 import referee_pb2 as pb
+from referee.v1.game_pb2 import ENDING_LEFT, ENDING_TIMEOUT
 from referee.v1.referee_pb2_grpc import RefereeStub
-from referee.wire import ENDING_CODES, decode_clock
+from referee.wire import ENDING_CODES
 
 _FINAL = (
     grpc.StatusCode.UNAUTHENTICATED,
@@ -68,7 +68,8 @@ class SeatStream:
         self._tables = min(tables, invitation.most_tables)
         self._warn = warn
         self._games: dict[int, _Heard] = {}
-        self._clock = Clock(0.0, 0.0)  # until a game tells of the match's
+        self._terms: pb.GameStart | None = None  # any start has the whole match's
+        self._was_welcomed = False
         self._lock = threading.Lock()
         self._outgoing: SimpleQueue[pb.BotFrame | None] = SimpleQueue()
         # Enough to hold the last answer of every table, should a broken stream swallow them.
@@ -115,6 +116,8 @@ class SeatStream:
                         yield frame
                     return
                 except grpc.RpcError as error:
+                    if error.code() is grpc.StatusCode.UNAUTHENTICATED and self._games:
+                        self._warn(f"The match ended while the bot was cut off. {self._left_open}")
                     if error.code() in _FINAL:
                         return
                     problem = error.details()
@@ -122,15 +125,27 @@ class SeatStream:
                 self._closed.wait(_RETRY_SECONDS)
             if not self._closed.is_set():
                 address = self._invitation.referee.address
-                self._warn(f"The referee at {address} cannot be reached: {problem}")
+                said = f"The referee at {address} cannot be reached: {problem}"
+                self._warn(f"{said}\n{self._left_open}" if self._games else said)
         finally:
             self.close()
 
     @property
     def _patience(self) -> float:
         """For how long the referee may keep some game of a silent seat open."""
-        free_time = len(self._games) * self._clock.move_time
-        return _LEAST_PATIENCE + free_time + MOST_TIMEOUTS_IN_A_ROW * self._clock.bank
+        if (terms := self._terms) is None:
+            return _LEAST_PATIENCE
+        games, clock = len(self._games), terms.clock
+        one_loss = clock.move_time + clock.bank + SILENCE_GRACE
+        every_loss = min(max(games, 1) * one_loss, terms.walkover_seconds + 2 * one_loss)
+        return _LEAST_PATIENCE + games * clock.move_time + every_loss
+
+    @property
+    def _left_open(self) -> str:
+        return (
+            f"It had {_games(len(self._games))} open, which it forfeits unless the arena itself "
+            "failed. `arena logs` lists a bot's forfeits."
+        )
 
     def _dial(self) -> Iterator[pb.RefereeFrame] | None:
         with self._lock:
@@ -144,6 +159,8 @@ class SeatStream:
     def _note_starts(self, frame: pb.RefereeFrame) -> None:
         if frame.starts:
             self._shuffle(frame)
+        if frame.ends or frame.welcome:
+            self._tell_losses(frame)
         if frame.welcome:
             self._resume(frame)
         for start in frame.starts:
@@ -171,8 +188,8 @@ class SeatStream:
 
     def _shuffle(self, frame: pb.RefereeFrame) -> None:
         reply = pb.BotFrame()
+        self._terms = self._terms or pb.GameStart.FromString(frame.starts[0].SerializeToString())
         for start in frame.starts:
-            self._clock = decode_clock(start.clock)
             if not start.nonce:
                 if known := self._games.get(start.table):
                     start.nonce = known.nonce
@@ -186,6 +203,21 @@ class SeatStream:
                 self._unsent_nonces += reply.nonces
         elif reply.nonces:
             self.send(reply)
+
+    def _tell_losses(self, frame: pb.RefereeFrame) -> None:
+        """A process that was started again, as after a laptop's sleep, knows none of the games."""
+        silences = (ENDING_LEFT, ENDING_TIMEOUT) if frame.welcome else (ENDING_TIMEOUT,)
+        lost = sum(
+            end.ending in silences
+            if end.table in self._games
+            else end.ending == ENDING_LEFT and not self._was_welcomed
+            for end in frame.ends
+            if not end.won
+        )
+        self._was_welcomed = True
+        if lost:
+            why = "was cut off from the referee" if frame.welcome else "answered too late"
+            self._warn(f"The bot {why}, and forfeited {_games(lost)}.")
 
     def _resume(self, frame: pb.RefereeFrame) -> None:
         """A new stream tells every open game from its beginning: drop what is known."""
@@ -213,6 +245,10 @@ class SeatStream:
         forfeits = [f for old in sent for f in old.forfeits if f.table in still_open]
         if answers or forfeits:
             self.send(pb.BotFrame(answers=answers, forfeits=forfeits))
+
+
+def _games(count: int) -> str:
+    return "1 game" if count == 1 else f"{count} games"
 
 
 def forfeit_open_games(invitation: Invitation, ending: Ending, reason: str) -> None:

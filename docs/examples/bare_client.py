@@ -72,7 +72,7 @@ def react(frame: pb.RefereeFrame, games: dict[int, tuple[pb.GameStart, bytes]]) 
 def play(dial: Dial, referee: str, ticket: str) -> None:
     games: dict[int, tuple[pb.GameStart, bytes]] = {}
     failures = 0
-    while failures < 60:  # A referee that is gone for good never says so.
+    while failures < 600:  # A referee that is gone for good never says so.
         outbox: SimpleQueue[pb.BotFrame | None] = SimpleQueue()
         outbox.put(pb.BotFrame(ticket=ticket, tables=TABLES))
         frames: Iterator[pb.BotFrame] = iter(outbox.get, None)

@@ -186,6 +186,7 @@ class GameStart(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     NONCE_FIELD_NUMBER: _builtins.int
     GAME_FIELD_NUMBER: _builtins.int
+    WALKOVER_SECONDS_FIELD_NUMBER: _builtins.int
     table: _builtins.int
     """Names this game in every other message. It is 1 or more, and never used again with this ticket."""
     commitment: _builtins.bytes
@@ -198,6 +199,8 @@ class GameStart(_message.Message):
     """
     game: _builtins.str
     """The id that the game's replay will have, for the bot's log. It may be empty."""
+    walkover_seconds: _builtins.float
+    """A seat that stays silent loses one game at a time, and after this many seconds all that are open."""
     @_builtins.property
     def rules(self) -> _game_pb2.Rules: ...
     @_builtins.property
@@ -212,10 +215,11 @@ class GameStart(_message.Message):
         seat: _builtins.int = ...,
         nonce: _builtins.bytes = ...,
         game: _builtins.str = ...,
+        walkover_seconds: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "commitment", b"commitment", "game", b"game", "nonce", b"nonce", "rules", b"rules", "seat", b"seat", "table", b"table"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "commitment", b"commitment", "game", b"game", "nonce", b"nonce", "rules", b"rules", "seat", b"seat", "table", b"table", "walkover_seconds", b"walkover_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -712,10 +716,13 @@ class Open(_message.Message):
     CLOCK_FIELD_NUMBER: _builtins.int
     PATIENCE_SECONDS_FIELD_NUMBER: _builtins.int
     MATCH_FIELD_NUMBER: _builtins.int
+    WALKOVER_SECONDS_FIELD_NUMBER: _builtins.int
     patience_seconds: _builtins.float
     """Close after waiting this long for a bot, with no game in play."""
     match: _builtins.str
     """The match's id. With it, the bots are told each game's id, which is "MATCH-NUMBER"."""
+    walkover_seconds: _builtins.float
+    """As in GameStart. 0 means 600."""
     @_builtins.property
     def rules(self) -> _game_pb2.Rules: ...
     @_builtins.property
@@ -727,10 +734,11 @@ class Open(_message.Message):
         clock: _game_pb2.Clock | None = ...,
         patience_seconds: _builtins.float = ...,
         match: _builtins.str = ...,
+        walkover_seconds: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "match", b"match", "patience_seconds", b"patience_seconds", "rules", b"rules"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "match", b"match", "patience_seconds", b"patience_seconds", "rules", b"rules", "walkover_seconds", b"walkover_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -806,18 +814,24 @@ class Closed(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ABSENT_FIELD_NUMBER: _builtins.int
+    UNSEEN_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def absent(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The players whom the referee waited for in vain."""
+
+    @_builtins.property
+    def unseen(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The players who never opened a stream, and so may not be able to."""
 
     def __init__(
         self,
         *,
         absent: _abc.Iterable[_builtins.int] | None = ...,
+        unseen: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["absent", b"absent"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["absent", b"absent", "unseen", b"unseen"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -6,8 +6,7 @@ import pytest
 
 from referee.clock import FREE_TRAVEL, Stopwatch, charges, in_microseconds
 from referee.gin.cards import cards_in
-from referee.limits import MOST_TIMEOUTS_IN_A_ROW, RESTART_SECONDS
-from referee.match import SILENCE_GRACE
+from referee.limits import RESTART_SECONDS, SILENCE_GRACE, WALKOVER_SECONDS
 from referee.v1 import referee_pb2 as pb
 from referee.v1.game_pb2 import ENDING_CRASH
 from tests.referee.matches import CLOCK, endings, opened
@@ -115,17 +114,37 @@ def test_moves_of_under_a_millisecond_add_up_in_the_record():
     assert sum(times) == pytest.approx(1000 * now, abs=1.1)
 
 
-def test_a_silent_seat_loses_one_game_at_a_time_and_at_last_all_of_them():
-    match = opened(games=16, tables=(16, 16))
+def test_a_silent_seat_loses_one_game_at_a_time_until_the_walkover_limit():
+    match = opened(games=64, tables=(64, 64))
     match.hear(1, pb.BotFrame(answers=map(move, requests(match, 1))), 0)
-    due = 16 * CLOCK.move_time + CLOCK.bank + SILENCE_GRACE
-    for games in range(MOST_TIMEOUTS_IN_A_ROW):
+    due, games = 64 * CLOCK.move_time + CLOCK.bank + SILENCE_GRACE, 0
+    while due < WALKOVER_SECONDS:
         match.check_clocks(due - 0.1)
         assert len(lost(match)) == games
         match.check_clocks(due + 0.1)
-        due += 0.1 + WHOLE_CLOCK + SILENCE_GRACE
-    assert [ending for ending, _ in endings(match)] == ["timeout"] * 16
+        due, games = due + 0.1 + WHOLE_CLOCK + SILENCE_GRACE, games + 1
+    assert len(lost(match)) == games == 40
+    match.check_clocks(due + 0.1)
+    assert [ending for ending, _ in endings(match)] == ["timeout"] * 64
     assert "1 s for each move, plus a bank of 10 s" in match.report.games[0].reason
+
+
+@pytest.mark.parametrize("tables", [16, 81, 256])
+@pytest.mark.parametrize("away", [9, 60, 189, 590])
+@pytest.mark.parametrize("batch", [1, 3, 256])
+def test_an_outage_costs_at_most_a_game_for_each_clock_that_it_lasts(tables, away, batch):
+    match = opened(games=tables, tables=(tables, tables))
+    match.hear(1, pb.BotFrame(answers=map(move, requests(match, 1))), 0)
+    match.disconnect(0)
+    for second in range(away + 1):
+        match.check_clocks(second)
+    match.connect(0)
+    asked = requests(match, 0)
+    for first in range(0, len(asked), batch):
+        answers = [move(request, 0.001) for request in asked[first : first + batch]]
+        match.hear(0, pb.BotFrame(answers=answers), away)
+    assert len(lost(match)) <= away / WHOLE_CLOCK
+    assert all(game.winner != game.number % 2 for game in match.report.games)
 
 
 @pytest.mark.parametrize(("table", "number"), [(3, 2), (0, 0), (99, 0)])

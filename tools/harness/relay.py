@@ -1,4 +1,4 @@
-"""A TCP relay on loopback that can delay what it carries, or cut it."""
+"""A TCP relay on loopback that can delay what it carries, cut it, or go down."""
 
 import asyncio
 import threading
@@ -7,11 +7,15 @@ from contextlib import suppress
 
 
 class Relay:
-    """Use it in a `with`. `delay` is added in each direction, and `port` is its own."""
+    """Use it in a `with`. `delay` is added in each direction, and `port` is its own.
+
+    While it is `down`, it closes new connections, and loses all that the open ones carry.
+    """
 
     def __init__(self, target: str, delay: float = 0.0, port: int = 0) -> None:
         self._host, _, self._port = target.rpartition(":")
         self._delay, self._own_port = delay, port
+        self.down = False
         self._writers: list[asyncio.StreamWriter] = []
 
     def __enter__(self) -> "Relay":
@@ -40,16 +44,18 @@ class Relay:
             await self._stop.wait()
 
     async def _join(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        if self.down:
+            return writer.close()
         self._writers.append(writer)
         with suppress(OSError, asyncio.CancelledError):
             far_reader, far_writer = await asyncio.open_connection(self._host, self._port)
             self._writers.append(far_writer)
             await asyncio.gather(self._carry(reader, far_writer), self._carry(far_reader, writer))
-        writer.close()
+        return writer.close()
 
     async def _carry(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         def deliver(data: bytes) -> None:
-            if not writer.is_closing():
+            if not writer.is_closing() and not self.down:
                 writer.write(data)
 
         with suppress(OSError):

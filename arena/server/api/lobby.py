@@ -131,7 +131,7 @@ class LobbyService(Calls):
             visitors[bot].news.put_nowait(ending)
 
     async def _give_notice(self, visitors: dict[str, _Visitor]) -> None:
-        versions = {bot: visitor.presence.version for bot, visitor in visitors.items()}
-        notices = await in_thread(presence.notices, self.store, versions)
+        here = {bot: visitor.presence for bot, visitor in visitors.items()}
+        notices = await in_thread(presence.notices, self.store, here)
         for bot, visitor in visitors.items():
             visitor.tell(notices.get(bot, set()))

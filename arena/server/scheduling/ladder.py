@@ -59,7 +59,7 @@ class _LadderPlanner:
             for entry in map(self._follow_version, ladder.entries.values())
             if entry.state == EntryState.ACTIVE
             and entry.version
-            and not snapshot.absence(entry.player)
+            and not snapshot.unavailability(entry.player, now)
         }
         # A newcomer needs free opponents, so it never has to wait for one long match after another.
         has_newcomer = any(entry.placing for entry in self._present.values())

@@ -19,6 +19,7 @@ class Attendance(NamedTuple):
     absence: str = ""  # such as "failed to start"
     seconds: float = 0.0  # for which that absence kept the match waiting
     match: int = 0
+    cut_off: bool = False  # it was in the lobby, and never reached the referee
 
 
 def is_excused(absent: Attendance, snapshot: Snapshot) -> bool:
@@ -29,7 +30,7 @@ def is_excused(absent: Attendance, snapshot: Snapshot) -> bool:
 
 def absences(tournament: str, attendance: Attendance, now: Now) -> list[Action]:
     """The time counts towards a walkover."""
-    if not attendance.absence:
+    if not attendance.absence or attendance.cut_off:
         return []
     since = now.clock - attendance.seconds
     return [CountAbsence(tournament, [attendance.bot.name], since, now.clock)]
@@ -38,7 +39,7 @@ def absences(tournament: str, attendance: Attendance, now: Now) -> list[Action]:
 def strikes(ladder: str, attendance: Attendance, now: Now) -> list[Action]:
     """One outage forfeits many games at once, so it is attempts that are counted, not games."""
     bot, games, forfeits, absence, *_ = attendance
-    if bot.kind == BotKind.HOUSE or not (games or absence):
+    if bot.kind == BotKind.HOUSE or attendance.cut_off or not (games or absence):
         return []
     if not absence and 2 * len(forfeits) < games:
         return [ClearStrikes(ladder, bot.name)]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import inf
 from types import MappingProxyType
@@ -14,6 +14,7 @@ from arena.enums import BotKind, EntryState, PartKind
 
 PARKED_AFTER = 6  # failures in a row
 PARKED_SECONDS = 600
+CUT_OFF_SECONDS = 30  # between the seats offered to a bot that did not reach its last one
 NO_SANDBOX = "no worker has a sandbox"
 EMPTY: Mapping[Any, Any] = MappingProxyType({})
 
@@ -106,6 +107,20 @@ class Presence(NamedTuple):
     stream: str
 
 
+class CutOff(NamedTuple):
+    """A remote bot was in the lobby, and did not reach the referee that it was sent to."""
+
+    referee: str  # as in a Seat
+    stream: str  # the lobby stream that it had
+    at: float  # on the arena's clock
+
+    @property
+    def what(self) -> str:
+        port = self.referee.removeprefix(":")
+        place = self.referee if port == self.referee else f"port {port} of the arena's host"
+        return f"is in the lobby, but did not reach the referee at {place}"
+
+
 class Failures(NamedTuple):
     in_a_row: int
     retry_at: float
@@ -192,6 +207,7 @@ class Snapshot:
     choices: Mapping[str, tuple[tuple[int, int], ...]]
     memory: Memory
     analyses: tuple[AnalysisInfo, ...] = ()  # a plan that is not given them leaves them alone
+    cut_off: Mapping[str, CutOff] = field(default_factory=dict)  # of the bots that are online
 
     @cached_property
     def workers(self) -> list[PartInfo]:
@@ -238,6 +254,14 @@ class Snapshot:
             return f"{player.name} is connected as version {presence.version}, not {player.version}"
         return None
 
+    def unavailability(self, player: PlayerInfo, now: Now) -> str | None:
+        """Why a bot is given no match just now. Only an absence is held against it."""
+        mark = self.cut_off.get(player.name)
+        is_recent = mark and 0 <= now.clock - mark.at < CUT_OFF_SECONDS
+        if mark and is_recent and mark.stream == self.online[player.name].stream:
+            return f"{player.name} {mark.what}"
+        return self.absence(player)
+
     def needs_sandbox(self, match: MatchInfo) -> bool:
         return any(self.bots[bot].kind == BotKind.UPLOAD for bot in match.bots)
 
@@ -247,6 +271,7 @@ class Snapshot:
         if failures and failures.retry_at > now.clock:
             state = "parked" if failures.parked else "about to be tried again"
             return f"{state}, because {failures.last}"
-        if absence := self.absence(match.players[0]) or self.absence(match.players[1]):
-            return absence
+        first, second = match.players
+        if why := self.unavailability(first, now) or self.unavailability(second, now):
+            return why
         return NO_SANDBOX if not self.has_sandbox and self.needs_sandbox(match) else None

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from arena.server.scheduling.deadline import awaited_trials
 from arena.server.scheduling.planner import reasons_for_waiting
-from arena.server.scheduling.snapshot import NO_SANDBOX, Now, Snapshot
+from arena.server.scheduling.snapshot import CUT_OFF_SECONDS, NO_SANDBOX, Now, Snapshot
 
 
 def stalls(snapshot: Snapshot, now: Now, hidden: Collection[str] = ()) -> list[str]:
@@ -12,7 +12,7 @@ def stalls(snapshot: Snapshot, now: Now, hidden: Collection[str] = ()) -> list[s
 
     A failure can name a bot, so none is quoted from the competitions that are `hidden`.
     """
-    found = []
+    found = _cut_off(snapshot, now)
     if parked := snapshot.parked:
         last = max((m for m in parked if snapshot.failed[m].competition not in hidden), default=0)
         cause = last and _first_line(snapshot.failures[last].last)
@@ -45,6 +45,29 @@ def stalls(snapshot: Snapshot, now: Now, hidden: Collection[str] = ()) -> list[s
         for tournament in snapshot.competitions
         if not set(stuck).isdisjoint(awaited_trials(tournament, snapshot, now))
     ]
+
+
+def _cut_off(snapshot: Snapshot, now: Now) -> list[str]:
+    """The arena cannot tell a wrong address from a bot that never sits down, so a person must."""
+    if not snapshot.cut_off:
+        return []
+    # A ladder queues no match for such a bot, but offers it a new seat now and then.
+    needed = {bot for c in snapshot.competitions for match in c.queue for bot in match.bots}
+    by_cause: dict[str, list[str]] = {}
+    for bot, mark in sorted(snapshot.cut_off.items()):
+        if bot in needed or now.clock - mark.at < 4 * CUT_OFF_SECONDS:
+            by_cause.setdefault(mark.what, []).append(bot)
+    return [
+        f"{_each(bots)} {what}. Its matches wait, and it loses none by walkover. Check "
+        "ARENA_REFEREE_PUBLIC_ADDRESS, and that the referee's port is open. If the fault is the "
+        "bot's own, `arena tournament withdraw` lets a tournament end."
+        for what, bots in by_cause.items()
+    ]
+
+
+def _each(bots: list[str]) -> str:
+    shown = ", ".join(bots[:5]) + (", …" if len(bots) > 5 else "")
+    return shown if len(bots) == 1 else f"Each of {len(bots)} bots ({shown})"
 
 
 def _subject(count: int, one: str, many: str) -> str:

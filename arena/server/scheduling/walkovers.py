@@ -62,6 +62,7 @@ def plan_queue(tournament: CompetitionInfo, snapshot: Snapshot, now: Now) -> Pla
         for match in sorted(snapshot.parked)
         if snapshot.failed[match].competition == name
     ]
+    hold_ups += [f"{e.bot} {mark.what}." for e in active if (mark := snapshot.cut_off.get(e.bot))]
     if not snapshot.has_sandbox and any(map(snapshot.needs_sandbox, playable)):
         hold_ups.append(f"Matches of uploaded bots are waiting, because {NO_SANDBOX}.")
     return Plan(actions, playable, held, hold_ups, reserves_bots=True)

@@ -17,6 +17,7 @@ from arena.server.store.matches import Signal
 from arena.v1.storage_pb2 import OfferedSeat
 
 RENEW_SECONDS = HEARTBEAT_SECONDS  # between the calls of `stay` and of `keep_lobby_open`
+_NEWS_SECONDS = 24 * 3600  # after a tournament, in which a bot that returns hears of its walkovers
 
 
 def keep_lobby_open(store: Store, after_interruption: bool) -> None:
@@ -65,15 +66,30 @@ def depart(store: Store, bot: str, presence: Presence) -> None:
                     store.matches.signal(match, Signal.DRAIN)
 
 
-def notices(store: Store, versions: Mapping[str, int]) -> dict[str, set[str]]:
-    """Why these connected bots are getting no games, where their owners can mend that."""
+def notices(store: Store, here: Mapping[str, Presence]) -> dict[str, set[str]]:
+    """Why these connected bots are getting no games."""
     found: dict[str, set[str]] = defaultdict(set)
+    for bot, mark in store.live.cut_off().items():
+        if bot in here and here[bot].stream == mark.stream:
+            found[bot].add(
+                f"{bot} {mark.what}. Its matches wait, and it loses none by walkover. If your "
+                "network does not block that address, ask the organiser to run `arena status`."
+            )
+    versions, now = {bot: presence.version for bot, presence in here.items()}, store.time.seconds()
     for competition in store.competitions.all():
-        if competition.state != State.RUNNING:
+        is_running = competition.state == State.RUNNING
+        if not is_running and now - competition.ended_at.seconds > _NEWS_SECONDS:
             continue
         for entry in store.competitions.entries(competition.name).get_many(versions):
             pinned = format_of(competition).fixed_entrants and entry.state == EntryState.ACTIVE
-            if pinned and entry.version != versions[entry.bot]:
+            if entry.state == EntryState.ABSENT:
+                found[entry.bot].add(
+                    f"{entry.bot} lost its remaining games in {competition.name} by walkover, "
+                    f"because {entry.note}."
+                )
+            elif not is_running:
+                continue
+            elif pinned and entry.version != versions[entry.bot]:
                 found[entry.bot].add(
                     f"{competition.name} is pinned to version {entry.version} of {entry.bot}. "
                     "Connect that version's files, or it will lose its games by walkover."

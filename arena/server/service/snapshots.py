@@ -44,12 +44,14 @@ def read_snapshot(store: Store, competitions: Sequence[Competition], now: Now) -
     """
     trials, failures = _read_trials(store), store.matches.failures()
     running = {match.id: match_info(match) for match in store.matches.running()}
+    online = store.live.online()
     bots = store.bots.all()
     snapshot = Snapshot(
         competitions=(),
         bots={bot.name: bot_info(bot) for bot in bots},
         student_teams=frozenset(map(student_team_key, bots)) - {""},
-        online=store.live.online(),
+        online=online,
+        cut_off={bot: mark for bot, mark in store.live.cut_off().items() if bot in online},
         lobby_open_for=store.live.lobby_open_for(),
         parts=tuple(
             PartInfo(part.kind, part.id, part.slots, part.cpus, part.sandbox_problem)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from arena.server.scheduling.snapshot import PlayerInfo, Presence
+from arena.server.scheduling.snapshot import CutOff, PlayerInfo, Presence
 from arena.server.store import keys
 from arena.server.store.connection import Redis, script
 from arena.server.store.shared_time import SharedTime
@@ -69,6 +69,20 @@ class Live:
             version, matches, expires, stream = stored.decode().split()
             if int(expires) >= now:
                 found[bot.decode()] = Presence(int(version), int(matches), stream)
+        return found
+
+    def note_cut_off(self, bot: str, mark: CutOff) -> None:
+        """It stands until the bot reaches a referee."""
+        self._redis.hset(keys.CUT_OFF, bot, f"{mark.at} {mark.stream} {mark.referee}")
+
+    def clear_cut_off(self, bot: str) -> None:
+        self._redis.hdel(keys.CUT_OFF, bot)
+
+    def cut_off(self) -> dict[str, CutOff]:
+        found = {}
+        for bot, stored in self._redis.hgetall(keys.CUT_OFF).items():
+            at, stream, referee = stored.decode().split(" ", 2)
+            found[bot.decode()] = CutOff(referee, stream, float(at))
         return found
 
     def keep_lobby_open(self, afresh: bool) -> None:

@@ -25,7 +25,8 @@ from arena.server.store.connection import Redis, script
 from arena.server.store.match_outcomes import MatchOutcomes
 from arena.server.store.table import atomically
 from arena.v1.things_pb2 import Match, Player
-from referee.v1.game_pb2 import GameRecord
+from referee.seats import winning_player
+from referee.v1.game_pb2 import ENDING_LEFT, GameRecord
 
 LEASE_SECONDS = 8
 
@@ -59,6 +60,11 @@ def match_message(match: MatchInfo) -> Match:
     found.placement, found.pass_games, found.late = match.placement, match.pass_games, match.late
     found.round, found.decider = match.round, match.decider
     return found
+
+
+def _attended(player: int, records: Sequence[GameRecord]) -> bool:
+    """A game that it lost by being away does not put off its walkover."""
+    return any(game.ending != ENDING_LEFT or winning_player(game) == player for game in records)
 
 
 class Matches:
@@ -156,9 +162,10 @@ class Matches:
         names += [keys.totals(competition), keys.RUNNING, keys.FAILURES, keys.VOIDED]
         names += [keys.absences(competition), keys.matches_in(competition)]
         names += [*map(keys.matches_of, bots), *(keys.tallies(competition, bot) for bot in bots)]
-        names += [keys.frozen(competition)]
+        names += [keys.frozen(competition), keys.CUT_OFF]
         arguments: list[int | str | bytes] = [match.id, attempt or "", *bots]
         arguments += [outcomes.tally_field(match, player) for player in (0, 1)]
+        arguments += [int(attempt is not None and _attended(player, records)) for player in (0, 1)]
         for record in records:
             arguments += [record.number, record.SerializeToString(), outcomes.letter(record)]
             arguments += [len(record.hands)]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from arena.competitions.thinking import milliseconds_by_seat
 from arena.server.scheduling.penalties import Attendance, is_excused
+from arena.server.scheduling.snapshot import CutOff, PlayerInfo, Snapshot
 from arena.server.service.applying import apply
 from arena.server.service.snapshots import bot_info, format_of, read_now, read_snapshot
 from arena.server.store import Store
@@ -30,6 +31,8 @@ class AttendanceSheet:
         self._thinking = [0.0, 0.0]  # seconds, by player
         self._forfeits: tuple[list[str], list[str]] = [], []
         self.absent: dict[int, tuple[str, float]] = {}  # what it did, and for how many seconds
+        self._referee = ""  # where remote bots were sent, once it has closed the attempt
+        self._unseen: Sequence[int] = ()
 
     def note_progress(self) -> None:
         """An absence is counted from the last such moment."""
@@ -39,6 +42,10 @@ class AttendanceSheet:
         """Only a bot's first absence counts. Returns what it did then."""
         seconds = max(time.monotonic() - self._progressed_at, least_seconds)
         return self.absent.setdefault(index, (what, seconds))[0]
+
+    def note_seats(self, referee: str, unseen: Sequence[int]) -> None:
+        """The referee has closed the attempt, and these players never reached it."""
+        self._referee, self._unseen = referee, unseen
 
     def note_games(self, records: Sequence[GameRecord]) -> None:
         self._games += len(records)
@@ -62,10 +69,23 @@ class AttendanceSheet:
                 store.live.note_speed(competition.name, self._match.players[index], speed)
             forfeits = self._forfeits[index]
             attendance = Attendance(bot_info(bot), self._games, forfeits, match=self._match.id)
+            if self._referee and index not in self._unseen and bot.name in self._bots.remote:
+                store.live.clear_cut_off(bot.name)
             if index in self.absent and not arena_failed:
                 absence, waited = self.absent[index]
                 attendance = attendance._replace(absence=absence, seconds=waited)
-                if is_excused(attendance, read_snapshot(store, [], now)):
+                snapshot = read_snapshot(store, [], now)
+                if is_excused(attendance, snapshot):
                     continue
+                if self._is_cut_off(index, snapshot):
+                    mark = CutOff(self._referee, snapshot.online[bot.name].stream, now.clock)
+                    store.live.note_cut_off(bot.name, mark)
+                    attendance = attendance._replace(absence=mark.what, cut_off=True)
             for action in format_of(competition).penalise(competition.name, attendance, now):
                 apply(store, action)
+
+    def _is_cut_off(self, index: int, snapshot: Snapshot) -> bool:
+        """It is in the lobby, and so the referee's address may be what kept it from its seat."""
+        player = self._match.players[index]
+        in_lobby = not snapshot.absence(PlayerInfo(player.name, player.version))
+        return index in self._unseen and player.name in self._bots.remote and in_lobby

@@ -151,7 +151,8 @@ class _HostedAttempt:
 
         def open_at(live: LivePart) -> tuple[LivePart, Attempt]:
             referee, match = _endpoint(live), str(self._match.id)
-            return live, Attempt(referee, live.key, rules, clock, PATIENCE_SECONDS, match)
+            limit = terms.walkover_seconds
+            return live, Attempt(referee, live.key, rules, clock, PATIENCE_SECONDS, match, limit)
 
         for live in self._referees[1:]:
             with suppress(RefereeLost):
@@ -190,6 +191,7 @@ class _HostedAttempt:
                         self._attendance.note_games(counted)
             except Unavailable as lost:
                 raise self._our_fault or lost from None
+        self._attendance.note_seats(live.public_address, attempt.unseen)
         for index in attempt.absent:
             self._note_absence(index, "did not take its seat")
 

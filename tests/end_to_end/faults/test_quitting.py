@@ -22,7 +22,9 @@ class Owner:
 
     def connect(self):
         bot = f"{staging.BOTS / 'quitter.py'}:door={self.door},notes={self.notes}"
-        self.process = self.arena.connect(bot, self.token)
+        # A bot that has gone loses its open games one at a time, and the test waits for them all.
+        tables = 256 if self.door in ("raise", "exit") else 4
+        self.process = self.arena.connect(bot, self.token, "--tables", tables)
 
     def noted(self, what):
         file = self.notes / what

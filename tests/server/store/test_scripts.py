@@ -13,7 +13,7 @@ from arena.server.scheduling.snapshot import PARKED_AFTER, Presence
 from arena.server.store import Store, connection, keys
 from arena.server.store.matches import LEASE_SECONDS, Replaced, Signal
 from arena.v1.things_pb2 import Player
-from referee.v1.game_pb2 import ENDING_TARGET, GameRecord
+from referee.v1.game_pb2 import ENDING_LEFT, ENDING_TARGET, GameRecord
 from tools.harness.waiting import eventually
 
 
@@ -63,6 +63,17 @@ def wins(store):
 
 def pass_time(store, seconds):
     store.matches.release_lapsed(store.live.lead("scheduler", seconds))
+
+
+def test_a_game_that_a_bot_lost_by_being_away_does_not_put_off_its_walkover(store):
+    match = add(store)
+    attempt, (left, played) = store.matches.claim(match, []), games(0, 1)
+    left.ending = ENDING_LEFT
+    store.live.add_absence("cup", ["north", "south"], 0, 40)
+    store.matches.record(match, attempt, [left])
+    assert store.live.absences("cup") == {"south": 40}
+    store.matches.record(match, attempt, [played])
+    assert store.live.absences("cup") == {}
 
 
 def test_a_game_is_recorded_once_and_the_last_ends_the_match(store):

@@ -4,9 +4,10 @@
 local match, games, queue, totals, running, failures, voided, absences, in_competition =
   unpack(KEYS, 1, 9)
 local of_bot, tallies = {KEYS[10], KEYS[11]}, {KEYS[12], KEYS[13]}
-local frozen = KEYS[14]
+local frozen, cut_off = KEYS[14], KEYS[15]
 local id, attempt = ARGV[1], ARGV[2]
 local bot, tally_field = {ARGV[3], ARGV[4]}, {ARGV[5], ARGV[6]}
+local attended = {ARGV[7] == '1', ARGV[8] == '1'}
 
 local info, current, scheduled, outcomes =
   unpack(redis.call('HMGET', match, 'info', 'attempt', 'games', 'outcomes'))
@@ -29,7 +30,7 @@ end
 
 local new, hands, sums = 0, 0, {{}, {}}
 outcomes = outcomes or string.rep(' ', tonumber(scheduled))
-for at = 7, #ARGV, 6 do
+for at = 9, #ARGV, 6 do
   local number = tonumber(ARGV[at])
   -- The outcomes say which games are there, because some may be in the archive.
   if string.sub(outcomes, number + 1, number + 1) == ' ' then
@@ -48,7 +49,10 @@ for player = 1, 2 do
   add(sums[player], redis.call('HGET', tallies[player], tally_field[player]) or '')
   redis.call('HSET', tallies[player], tally_field[player], table.concat(sums[player], ' '))
   redis.call('ZADD', of_bot[player], id, id)
-  if attempt ~= '' then redis.call('HDEL', absences, bot[player]) end
+  if attended[player] then
+    redis.call('HDEL', absences, bot[player])
+    redis.call('HDEL', cut_off, bot[player])
+  end
 end
 redis.call('HINCRBY', totals, 'games', new)
 redis.call('HINCRBY', totals, 'hands', hands)

@@ -13,6 +13,7 @@ from arena.server.service import team_entries, teams, tokens
 from arena.server.service.access import Caller
 from arena.server.service.directory import Directory, changing_people
 from arena.server.service.limits import LARGEST_TEAM, MOST_ANALYSES_A_DAY, MOST_MEMBERS
+from arena.server.service.look_alikes import TakenNames
 from arena.server.service.names import checked_detail, checked_member_name, quoted
 from arena.server.store import Store
 from arena.server.store.connection import Redis
@@ -68,13 +69,31 @@ def add_members(
     store: Store, caller: Caller, address: Address, members: Sequence[Member]
 ) -> list[Credential]:
     caller.as_admin()
-    return _add(store, address, members, with_links=True)
+    now = store.time.nanoseconds()
+    added = [new_member(member, now) for member in members]
+
+    def write(people: Directory, batch: Redis) -> list[Credential]:
+        people.members += added
+        check_distinct(people, added)
+        return [tokens.invite(store, address, member, batch) for member in added]
+
+    return changing_people(store, write)
 
 
 def register(store: Store, address: Address, name: str) -> Credential:
     if not store.people.policy().open_registration:
         raise Forbidden("Registration is closed. Ask the organiser for an invite.")
-    return _add(store, address, [Member(name=name)], with_links=False)[0]
+    member = new_member(Member(name=name), store.time.nanoseconds())
+
+    def write(people: Directory, batch: Redis) -> Credential:
+        clash = TakenNames(people.members).clash(member.name)
+        people.members.append(member)
+        check_distinct(people, [member])
+        if clash:  # they chose the name, and their team of one goes by it
+            raise Duplicate(f"{clash} Choose another name.")
+        return tokens.invite(store, address, member, batch, with_link=False)
+
+    return changing_people(store, write)
 
 
 def list_members(store: Store, caller: Caller) -> list[Member]:
@@ -118,6 +137,7 @@ def remove(store: Store, caller: Caller, name: str) -> Member:
     def change(people: Directory, member: Member, batch: Redis) -> None:
         _check_not_self(caller, member)
         member.removed = True
+        store.sessions.end_all(member.key, batch)
         if all(teammate.removed for teammate in people.teammates(member)):
             team_entries.retire(store, people.bots_of(member), batch)
 
@@ -188,20 +208,6 @@ def check_distinct(people: Directory, changed: Sequence[Member]) -> None:
                 f"There is a member called {member.name} already{removed}. Two members may share "
                 "a name only if each has a roster id or an email address of their own."
             )
-
-
-def _add(
-    store: Store, address: Address, given: Sequence[Member], with_links: bool
-) -> list[Credential]:
-    now = store.time.nanoseconds()
-    members = [new_member(member, now) for member in given]
-
-    def write(people: Directory, batch: Redis) -> list[Credential]:
-        people.members += members
-        check_distinct(people, members)
-        return [tokens.invite(store, address, member, batch, with_links) for member in members]
-
-    return changing_people(store, write)
 
 
 def _change(

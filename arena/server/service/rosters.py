@@ -14,6 +14,7 @@ from arena.errors import ArenaError
 from arena.server.service import teams, tokens
 from arena.server.service.access import Caller
 from arena.server.service.directory import Directory, changing_people
+from arena.server.service.look_alikes import TakenNames
 from arena.server.service.members import check_distinct, new_member
 from arena.server.service.names import checked_team_name, quoted
 from arena.server.service.team_entries import keep_one_entry_each
@@ -51,9 +52,25 @@ def import_roster(store: Store, caller: Caller, address: Address, file: RosterFi
         if not file.dry_run:
             new = (person.member for person in listed if person.is_new)
             report.members.extend(tokens.invite(store, address, member, batch) for member in new)
+            if not report.added and not report.updated:
+                _give_links_again(store, address, listed, report, batch)
         return report
 
     return changing_people(store, write, file.dry_run)
+
+
+def _give_links_again(
+    store: Store, address: Address, listed: list[_Person], report: RosterReport, batch: Redis
+) -> None:
+    """An import that changes nothing may be a repeat of one whose links were lost."""
+    unused = store.people.with_unused_links()
+    waiting = [p.member for p in listed if is_student(p.member) and p.member.key in unused]
+    report.members.extend(tokens.single_use_invite(store, address, m, batch) for m in waiting)
+    if waiting:
+        report.notes.append(
+            "No one is new, so the invites are for the students who have not used their sign-in "
+            "link yet. Each student can use either the earlier link or this one."
+        )
 
 
 def _add_and_update(people: Directory, entries: Sequence[RosterEntry], now: int) -> list[_Person]:
@@ -133,7 +150,7 @@ def _make_teams(store: Store, people: Directory, listed: list[_Person], batch: R
 def _drop_unfit_groups(people: Directory, groups: dict[str, list[_Person]], size: int) -> list[str]:
     """A dropped group's students stay in their teams, which can then be in another group's way."""
     notes: list[str] = []
-    names = {member.name.casefold() for member in people.members}
+    clashes = _clashing_names(people, groups)
     while True:
         moving = {person.member.key for person in chain(*groups.values())}
         staying: dict[str, list[Member]] = defaultdict(list)
@@ -143,7 +160,7 @@ def _drop_unfit_groups(people: Directory, groups: dict[str, list[_Person]], size
         obstacles = {
             key: obstacle
             for key, group in groups.items()
-            if (obstacle := _obstacle(group, staying[key], size, is_a_name=key in names))
+            if (obstacle := _obstacle(group, staying[key], size) or clashes.get(key))
         }
         if not obstacles:
             return notes
@@ -152,7 +169,20 @@ def _drop_unfit_groups(people: Directory, groups: dict[str, list[_Person]], size
             notes.append(f"The group {name} did not become a team. {obstacle}")
 
 
-def _obstacle(group: list[_Person], members: list[Member], size: int, is_a_name: bool) -> str:
+def _clashing_names(people: Directory, groups: dict[str, list[_Person]]) -> dict[str, str]:
+    """Why each group that has no team yet cannot give one its name."""
+    existing = {member.team.casefold() for member in people.members}
+    new = {key: group[0].member.group for key, group in groups.items() if key not in existing}
+    taken, clashes = TakenNames(people.members if new else []), {}
+    for key, name in new.items():
+        if clash := taken.clash(name):
+            clashes[key] = clash
+        else:
+            taken.add_team(name)
+    return clashes
+
+
+def _obstacle(group: list[_Person], members: list[Member], size: int) -> str:
     """`members` are in a team of the group's name already."""
     name = group[0].member.group
     present = [member for member in members if not member.removed]
@@ -164,7 +194,7 @@ def _obstacle(group: list[_Person], members: list[Member], size: int, is_a_name:
         )
     if members and not any(member.group.casefold() == name.casefold() for member in present):
         return "Other students, who may have been removed, have a team of that name."
-    return "That is a member's name." if is_a_name else ""
+    return ""
 
 
 def _join(store: Store, people: Directory, group: list[_Person], name: str, batch: Redis) -> None:

@@ -6,6 +6,7 @@ from arena.competitions.ownership import give_to, is_staff, team_key
 from arena.errors import ArenaError, Duplicate, Forbidden, NotFound, OverLimit
 from arena.server.service.access import Caller
 from arena.server.service.directory import Directory, changing_people
+from arena.server.service.look_alikes import TakenNames
 from arena.server.service.names import checked_team_name, member_name, quoted
 from arena.server.service.rulings import check_not_barred
 from arena.server.service.team_entries import keep_one_entry_each
@@ -36,11 +37,8 @@ def create(store: Store, caller: Caller, name: str, members: Sequence[str]) -> T
     own, name = caller.as_member(), checked_team_name(name)
 
     def change(people: Directory) -> str:
-        for member in people.members:
-            if member.team.casefold() == name.casefold():
-                raise Duplicate(f"There is a team called {name} already.")
-            if member.name.casefold() == name.casefold():  # a team of one goes by that name
-                raise Duplicate(f"{name} is a member's name, so a team cannot have it.")
+        if clash := TakenNames(people.members).clash(name):
+            raise Duplicate(f"{clash} Choose another name.")
         forget_invitations(people, name)
         if caller.is_staff:
             for member in _named(people, caller, members):

@@ -16,6 +16,7 @@ from arena.server.store.matches import Matches
 from arena.server.store.people import People
 from arena.server.store.receipts import Receipts
 from arena.server.store.rulings import Rulings
+from arena.server.store.sessions import Sessions
 from arena.server.store.shared_time import SharedTime
 from arena.server.store.table import MessageHash
 from arena.server.store.tallies import Tallies
@@ -32,6 +33,7 @@ class Store:
             self.id = connection.claim_format(redis)
         self.time = SharedTime(redis)
         self.people = People(redis)
+        self.sessions = Sessions(redis)
         self.announcements = Announcements(redis)
         self.bots = Bots(redis)
         self.competitions = Competitions(redis)

@@ -91,6 +91,14 @@ WAKEUPS = LIVE + "wakeups"  # a channel, not a key
 BROKER = LIVE + "celery:"
 
 
+def sessions(member_key: str) -> str:
+    return f"{LIVE}sessions:{member_key}"
+
+
+def answer(request_digest: str) -> str:
+    return f"{LIVE}answer:{request_digest}"
+
+
 def busy(bot: str) -> str:
     return f"{LIVE}busy:{bot}"
 

@@ -12,6 +12,7 @@ from arena.v1.things_pb2 import Member, Policy
 
 DEFAULT_TEAM_SIZE = 2
 DEFAULT_ANALYSES_A_DAY = 20
+_LINK = "link:"
 
 
 def digest(token: str) -> str:
@@ -21,7 +22,7 @@ def digest(token: str) -> str:
 
 def _link_key(code: str) -> str:
     """Links are kept among the tokens, under keys that no token's hash can equal."""
-    return f"link:{digest(code)}"
+    return _LINK + digest(code)
 
 
 class People:
@@ -59,6 +60,10 @@ class People:
     def digests_of(self, member_key: str) -> set[str]:
         """Of their tokens and their sign-in links."""
         return {hashed for hashed, held in self.tokens.items().items() if held.member == member_key}
+
+    def with_unused_links(self) -> set[str]:
+        """Members' keys. A link that has expired counts."""
+        return {held.member for key, held in self.tokens.items().items() if key.startswith(_LINK)}
 
     def revoked(self, digests: list[str]) -> set[str]:
         found = self._redis.hmget(keys.TOKENS, digests) if digests else []

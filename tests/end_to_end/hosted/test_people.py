@@ -49,7 +49,7 @@ def test_a_roster_can_be_imported_again_as_it_grows(arena):
     assert "exists" in refusal(
         arena.run("admin", "member", "import", roster, "--out", "invites.csv")
     )
-    assert arena.json("admin", "member", "import", "invites.csv")["members"] == []
+    assert arena.json("admin", "member", "import", "invites.csv")["added"] == []
     roster.write_text("name,id\nZoë,7\nYan,9\n")
     assert "has '007'" in refusal(arena.run("admin", "member", "import", roster))
     arena.json("admin", "member", "set-id", "zoë", "7")

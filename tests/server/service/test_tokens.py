@@ -6,10 +6,11 @@ import pytest
 
 from arena.address import Address
 from arena.errors import Forbidden, Unauthenticated
-from arena.server.service import backups, bots, members, tokens
+from arena.server.service import backups, bots, members, rosters, tokens
 from arena.server.service.access import identify
 from arena.server.service.ruling_record import rulings_for
 from arena.v1.arena_pb2 import TokenChange
+from arena.v1.people_pb2 import RosterFile
 from arena.v1.storage_pb2 import Holder
 from arena.v1.things_pb2 import Member
 from tests.server.service.graded_class import GradedClass
@@ -107,3 +108,16 @@ def test_a_restore_does_not_bring_back_an_admin_token_that_was_replaced(course):
     assert identify(kept, new).is_admin and identify(kept, adas).member.name == "Ada"
     with pytest.raises(Unauthenticated):
         identify(kept, leaked)
+
+
+def test_importing_a_roster_again_gives_working_links_for_those_who_still_need_one(course):
+    file = RosterFile(data=b"name,id\nEve,5\nFay,6\nGus,7\n")
+    eve, fay, _ = rosters.import_roster(course.store, course.admin, ADDRESS, file).members
+    own = tokens.use_link(course.store, ADDRESS, code_in(eve)).token
+    again = rosters.import_roster(course.store, course.admin, ADDRESS, file)
+    assert not again.added and identify(course.store, own).member.name == "Eve"
+    assert [(each.name, each.token) for each in again.members] == [("Fay", ""), ("Gus", "")]
+    assert tokens.use_link(course.store, ADDRESS, code_in(fay)).name == "Fay"
+    assert tokens.use_link(course.store, ADDRESS, code_in(again.members[1])).name == "Gus"
+    with pytest.raises(Unauthenticated):
+        tokens.use_link(course.store, ADDRESS, code_in(again.members[0]))

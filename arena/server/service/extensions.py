@@ -73,7 +73,9 @@ def extend_for(
 
         ruling = Ruling(action="extend", competition=tournament.name, reason=reason, public=public)
         ruling.detail = f"the deadline of {team_name} moved to {deadline.ToJsonString()}"
-        record_ruling(store, staff, ruling, batch, [member], before)
+        # Giving it again must not make a second ruling, which would have to be undone as well.
+        if before.extensions.get(member.key) != deadline or not _is_recorded(store, ruling):
+            record_ruling(store, staff, ruling, batch, [member], before)
         entries = store.competitions.entries(tournament.name).all()
         entered = store.bots.get_many(entry.bot for entry in entries)
         return Extension(
@@ -91,3 +93,11 @@ def extend_for(
 
     tables = store.competitions, store.competitions.teams, store.people.members
     return atomically(store.redis, write, *(table.name for table in tables))
+
+
+def _is_recorded(store: Store, ruling: Ruling) -> bool:
+    return any(
+        (old.competition, old.detail) == (ruling.competition, ruling.detail)
+        and store.rulings.details_of(old).reason == ruling.reason
+        for old in store.rulings.all()
+    )

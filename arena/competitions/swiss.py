@@ -6,6 +6,7 @@ from functools import cache
 from itertools import count
 from typing import NamedTuple
 
+from arena.competitions.new_opponents import Pairs, both_ways, pair_ahead
 from arena.competitions.rounds import (
     DecidedBy,
     DrawnMatch,
@@ -19,8 +20,6 @@ MOST_ROUNDS = 12
 # By Dirac's theorem, bots that have each met fewer than half of the others can all be given new
 # opponents. So no choice can force a rematch until only this many bots are left to pair.
 _SEARCHED = 2 * MOST_ROUNDS
-
-Pairs = tuple[tuple[str, str], ...]
 
 
 class Merit(NamedTuple):
@@ -75,15 +74,25 @@ def merits(
     return dict(sorted(found.items(), key=lambda item: item[1], reverse=True))
 
 
-def next_round(bots: Sequence[str], rounds: Rounds) -> tuple[Pairs, str]:
+def next_round(bots: Sequence[str], rounds: Rounds, total: int) -> tuple[Pairs, str]:
     """The pairs, and who has the bye if anyone does. `bots` are those still playing, by seed.
 
-    There are as few rematches as there can be, given that the bye goes to one with fewest byes.
+    The pairs leave everyone new opponents for as many of the `total` rounds as they can. Failing
+    even this round, there are as few rematches as there can be, given that the bye goes to one
+    with fewest byes.
     """
     points, fixtures = _match_points(rounds), [f for fixtures in rounds for f in fixtures]
-    met = {pair for fixture in fixtures for pair in (fixture.bots, fixture.bots[::-1])}
+    met = both_ways([fixture.bots for fixture in fixtures])
     byes = Counter(f.winner for f in fixtures if f.decided_by == DecidedBy.BYE)
     order = sorted(bots, key=lambda bot: -points[bot])
+
+    def preferred(left: Sequence[str]) -> Sequence[str]:
+        return _preferred_opponents(left, points) if left[0] else left[:0:-1]
+
+    if total > len(bots) / 2:
+        field = ("",) * (len(bots) % 2) + tuple(order)  # a bye is a meeting with no one
+        if found := pair_ahead(field, met, total - len(rounds), preferred):
+            return (found, "") if field[0] else (found[1:], found[0][1])
     fewest = min(byes[bot] for bot in bots)
     resting = [bot for bot in reversed(order) if byes[bot] == fewest] if len(bots) % 2 else [""]
 

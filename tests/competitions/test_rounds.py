@@ -84,10 +84,10 @@ def test_unseeded_bots_follow_the_seeds_in_an_order_that_the_lot_decides():
 
 
 def test_swiss_pairs_the_upper_half_with_the_lower_and_then_those_on_equal_points():
-    pairs, bye = swiss.next_round("abcdefg", [])
+    pairs, bye = swiss.next_round("abcdefg", [], 3)
     assert (["".join(pair) for pair in pairs], bye) == (["ad", "be", "cf"], "g")
     first = matches((1, "ad", (2, 0)), (1, "be", (0, 2)), (1, "cf", (2, 0)), (1, "g", (0, 0)))
-    pairs, bye = swiss.next_round("abcdefg", swiss.rounds_so_far(first))
+    pairs, bye = swiss.next_round("abcdefg", swiss.rounds_so_far(first), 3)
     assert (["".join(pair) for pair in pairs], bye) == (["ae", "cg", "bd"], "f")
 
 
@@ -102,24 +102,36 @@ def fewest_rematches(bots, met):
     )
 
 
-@pytest.mark.parametrize("size", [2, 3, 5, 6, 7, 8, 9, 25, 26, 601])
-def test_swiss_has_no_rematch_that_could_be_avoided_and_no_second_bye(size):
-    for seed in range(20 if size < 30 else 1):
-        dice, played, bots = random.Random(seed), [], [f"bot{n}" for n in range(size)]
-        for number in range(1, swiss.most_rounds(size) + 1):
-            met = {frozenset(match.bots) for match in played}
-            pairs, bye = swiss.next_round(bots, swiss.rounds_so_far(played))
-            assert Counter(filter(None, [bye, *sum(pairs, ())])) == Counter(bots)
-            assert frozenset([bye]) not in met
-            resting = [bot for bot in bots if frozenset([bot]) not in met] if size % 2 else [""]
-            if rematches := sum(frozenset(pair) in met for pair in pairs):
-                assert size < 10
-                others = ([bot for bot in bots if bot != rests] for rests in resting)
-                assert rematches == min(fewest_rematches(left, met) for left in others)
-            for pair in pairs:
-                wins = dice.choice([(2, 0), (1, 1), (0, 2)])
-                played.append(DrawnMatch(len(played) + 1, number, pair, 2, wins=wins))
-            played += [DrawnMatch(0, number, (bye,))] * bool(bye)
+def play_swiss(bots, total, seed, leaving=0):
+    """Yields each round's bots, pairs and bye, with who had met. One bot leaves after `leaving`."""
+    dice, played = random.Random(seed), []
+    for number in range(1, total + 1):
+        pairs, bye = swiss.next_round(bots, swiss.rounds_so_far(played), total)
+        assert Counter(filter(None, [bye, *sum(pairs, ())])) == Counter(bots)
+        yield bots, pairs, bye, {frozenset(match.bots) for match in played}
+        for pair in pairs:
+            wins = dice.choice([(2, 0), (1, 1), (0, 2)])
+            played.append(DrawnMatch(len(played) + 1, number, pair, 2, wins=wins))
+        played += [DrawnMatch(0, number, (bye,))] * bool(bye)
+        if number == leaving:
+            bots = dice.sample(bots, len(bots) - 1)
+
+
+@pytest.mark.parametrize("size", [*range(2, 15), 18, 22, 25, 26, 601])
+def test_swiss_has_no_rematch_and_no_second_bye_however_many_rounds_it_has(size):
+    for seed in range(20 if size < 11 else 3 if size < 30 else 1):
+        total = max(swiss.most_rounds(size) - seed % 3, 1)
+        for _, pairs, bye, met in play_swiss([f"bot{n}" for n in range(size)], total, seed):
+            assert not met & {frozenset([bye]), *map(frozenset, pairs)}
+
+
+@pytest.mark.parametrize("size", [4, 6, 8])
+def test_after_a_withdrawal_a_swiss_round_has_the_fewest_rematches_that_it_can(size):
+    for seed in range(10):
+        field = [f"bot{n}" for n in range(size + 1)]
+        for bots, pairs, bye, met in play_swiss(field, size + 1, seed, leaving=2):
+            rematches = sum(frozenset(pair) in met for pair in pairs)
+            assert rematches == fewest_rematches([bot for bot in bots if bot != bye], met)
 
 
 def test_swiss_ranks_by_points_then_opponents_then_games_then_seed():

@@ -44,9 +44,9 @@ def _draw(tournament: CompetitionInfo) -> AddMatches:
     rounds = rounds_so_far(tournament.drawn, disqualified_from(tournament))
     playing = [bot for bot in seeds if tournament.entries[bot].state == EntryState.ACTIVE]
     replays = missing_matches(tournament, rounds)
-    all_paired = len(rounds) >= number_of_rounds(len(seeds), tournament.swiss_rounds)
-    if replays or all_paired or len(playing) < 2:
+    total = number_of_rounds(len(seeds), tournament.swiss_rounds)
+    if replays or len(rounds) >= total or len(playing) < 2:
         return AddMatches(tournament, replays, new_round=True)
-    pairs, bye = next_round(playing, rounds)
+    pairs, bye = next_round(playing, rounds, total)
     matches = [new_match(tournament, len(rounds) + 1, pair) for pair in pairs]
     return AddMatches(tournament, matches, new_round=True, bye=bye)

@@ -121,8 +121,7 @@ class RoundsTerm(simulation.Term):
         rounds = swiss.number_of_rounds(len(seeds), asked)
         turns = Counter(bot for match in drawn for bot in match.bots)
         assert turns == dict.fromkeys(seeds, rounds), "a bot missed a round"
-        early = [m for m in drawn if not m.id or 2 * m.round <= len(seeds)]
-        assert len({frozenset(m.bots) for m in early}) == len(early), (
+        assert len({frozenset(m.bots) for m in drawn}) == len(drawn), (
             "a pairing or a bye came twice"
         )
 

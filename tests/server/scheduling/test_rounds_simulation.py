@@ -20,7 +20,7 @@ def test_every_format_is_simulated():
 
 
 def pair_with_no_memory(patch):
-    patch.setattr(swiss, "next_round", lambda bots, _: swiss_rules.next_round(bots, []))
+    patch.setattr(swiss, "next_round", lambda bots, *_: swiss_rules.next_round(bots, [], 1))
 
 
 def never_replay_a_swiss_match(patch):

@@ -1,0 +1,67 @@
+"""Pairing a round so that the later rounds, too, can give everyone a new opponent."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from random import Random
+
+Pairs = tuple[tuple[str, str], ...]
+Meetings = frozenset[tuple[str, str]]
+Preference = Callable[[Sequence[str]], Sequence[str]]
+"""Given the bots that are left to pair, the first one's opponents in the order to try them."""
+
+# To prove that no schedule exists can take for ever, and the scheduler waits meanwhile.
+_STEPS_FOR_ANY = 50_000
+_STEPS_FOR_PREFERRED = 3_000
+_MOST_PREFERRED = 50
+
+
+def pair_ahead(
+    bots: tuple[str, ...], met: Meetings, rounds: int, preferred: Preference
+) -> Pairs | None:
+    """Pairs that begin as many of the `rounds` as can be played with no rematch.
+
+    It is None if that is fewer than two, since there is then nothing to look ahead to.
+    """
+    unmet = min(sum((bot, other) not in met for other in bots if other != bot) for bot in bots)
+    for ahead in range(min(rounds, unmet), 1, -1):
+        if possible := _first_of_a_schedule(bots, met, ahead, _STEPS_FOR_ANY):
+            for pairs in islice(_pairings(bots, met, preferred), _MOST_PREFERRED):
+                after = met | both_ways(pairs)
+                if _first_of_a_schedule(bots, after, ahead - 1, _STEPS_FOR_PREFERRED):
+                    return pairs
+            return possible
+    return None
+
+
+def both_ways(pairs: Iterable[tuple[str, str]]) -> Meetings:
+    return frozenset(each for pair in pairs for each in (pair, pair[::-1]))
+
+
+def _first_of_a_schedule(
+    bots: tuple[str, ...], met: Meetings, rounds: int, steps: int
+) -> Pairs | None:
+    # Any regular order of opponents leads into dead ends that take long to back out of.
+    dice = Random(0)
+
+    def shuffled(left: Sequence[str]) -> Sequence[str]:
+        nonlocal steps
+        steps -= 1
+        return dice.sample(left[1:], len(left) - 1) if steps > 0 else ()
+
+    def search(met: Meetings, rounds: int) -> Pairs | None:
+        for pairs in _pairings(bots, met, shuffled):
+            if rounds == 1 or search(met | both_ways(pairs), rounds - 1):
+                return pairs
+        return None
+
+    return search(met, rounds)
+
+
+def _pairings(left: tuple[str, ...], met: Meetings, preferred: Preference) -> Iterator[Pairs]:
+    if not left:
+        yield ()
+        return
+    for other in preferred(left):
+        if (left[0], other) not in met:
+            rest = tuple(bot for bot in left[1:] if bot != other)
+            yield from (((left[0], other), *pairs) for pairs in _pairings(rest, met, preferred))

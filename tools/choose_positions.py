@@ -1,8 +1,9 @@
 """Writes arena/competitions/positions.json, with which similar entries are found.
 
-By default it only records again what the sample bots do, which is needed whenever one of them
-changes. With --new it first chooses new positions, after which no upload that was tried with the
-old ones can be compared by its moves. It needs Node and Java, for the samples in those languages.
+By default it only records again what the sample bots and the manual's bots do, which is needed
+whenever one of them changes. With --new it first chooses new positions, after which no upload that
+was tried with the old ones can be compared by its moves. It needs Node and Java, for the samples in
+those languages.
 
 A position is chosen for telling apart rules that a beginner might write, and most of all those
 that the positions before it have not told apart.
@@ -32,6 +33,7 @@ from referee.gin.cards import DECK, Card, cards_in
 from referee.gin.hand import Hand, Phase
 from referee.gin.melding import best_discards, best_melds, least_deadwood, makes_meld
 from referee.gin.moves import PASS, STOCK, TAKE
+from tools.manual_bots import manual_bots
 
 DEALS = 600
 OF_EACH_KIND = 40
@@ -152,6 +154,11 @@ def sample_sources(folder: Path) -> Iterator[tuple[str, Path]]:
             yield "the bot that `arena new` writes", source
     for name in HOUSE_BOTS:
         yield f"the sample bot {name}", locate(name)[0]
+    for number, (page, files) in enumerate(manual_bots()):
+        (source := folder / f"manual-{number}").mkdir()
+        for name, text in files.items():
+            (source / name).write_text(text, encoding="utf-8")
+        yield f"a bot in {page}", source
 
 
 def files_of(source: Path) -> frozenset[str]:

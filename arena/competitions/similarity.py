@@ -45,8 +45,11 @@ class Lead(NamedTuple):
 
 
 def file_digests(files: Mapping[str, bytes]) -> frozenset[str]:
-    """Names, line endings and empty files are left out, and so is bot.toml, which holds names."""
-    kept = (data for name, data in files.items() if name != "bot.toml" and data.strip())
+    """Names, line endings and empty files are left out, and so is bot.toml, which holds names.
+
+    So is blank space at either end of a file, which depends on how it was pasted.
+    """
+    kept = filter(None, (data.strip() for name, data in files.items() if name != "bot.toml"))
     return frozenset(sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:32] for data in kept)
 
 
@@ -70,8 +73,10 @@ def leads(submissions: Sequence[Submission], samples: Sequence[Sample]) -> list[
     """
     found: list[Lead] = []
     unexplained = list(submissions)
+    # The tutorial's bot, for one, is saved beside the test that `arena new` wrote.
+    given = frozenset().union(*(sample.files for sample in samples))
     for sample in samples:
-        copies = [s for s in unexplained if s.files == sample.files]
+        copies = [s for s in unexplained if sample.files <= s.files <= given]
         found += [Lead(Likeness.SAME_FILES, _names(copies), sample.name)] if copies else []
         unexplained = [s for s in unexplained if s not in copies]
     by_files = defaultdict(list)

@@ -1,6 +1,8 @@
 from arena.competitions.positions import Sample, positions, samples
 from arena.competitions.similarity import NO_MOVE, Lead, Submission, file_digests, leads
 from arena.seating.questioning import table_at
+from arena.workbench.new import new_bot
+from tests.end_to_end.docs.guides import blocks
 from tools.choose_positions import files_of, moves_of, sample_sources
 
 SAMPLE = Sample("the sample", frozenset("s"), bytes([9] * 100))
@@ -75,5 +77,23 @@ def test_what_is_recorded_of_the_samples_is_current(tmp_path):
 
 
 def test_no_sample_is_taken_for_another():
-    distinct = {sample.name: sample.moves for sample in samples()}
+    distinct = {sample.name: sample.moves for sample in samples() if "a bot in" not in sample.name}
     assert leads([Submission(n, n, frozenset([n]), m) for n, m in distinct.items()], []) == []
+
+
+def test_students_who_only_followed_the_tutorial_are_no_lead_against_each_other(tmp_path):
+    versions = [block.text for block in blocks("tutorial.md") if block.file_name == "mine/bot.py"]
+    assert versions
+    new_bot(folder := tmp_path / "mine", "python")
+
+    def handed_in(team, text):
+        (folder / "bot.py").write_text(text)
+        return Submission(team, team, files_of(folder), moves_of(folder, positions()))
+
+    for text in versions:
+        pasted, retyped = handed_in("a", text.strip()), handed_in("c", f"# Mine\n{text}")
+        entries = [pasted, pasted._replace(bot="b", team="b"), retyped]
+        assert leads(entries, samples()) == [
+            Lead("same_files", ["a", "b"], "a bot in docs/tutorial.md"),
+            Lead("same_moves", ["c"], "a bot in docs/tutorial.md", 120, 120),
+        ]

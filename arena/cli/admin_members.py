@@ -1,5 +1,6 @@
 """`arena admin member`."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -92,6 +93,14 @@ def import_roster(
             help="The heading of the column of student ids, if it is not recognised.",
         ),
     ] = "",
+    team_group: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="GROUP",
+            help="A group that is a team, where the roster has other groups too, such as labs. "
+            "Give the option again for more, or use * for any text, as in 'Pair *'.",
+        ),
+    ] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Add the students on a class list.
@@ -109,7 +118,13 @@ def import_roster(
     asked = RosterFile(
         data=roster_bytes(roster), name_columns=name_column, id_column=id_column, dry_run=dry_run
     )
+    asked.team_groups.extend(team_group or ())
     with invites.invites_file(None if dry_run else out) as save, Connection() as arena:
+        if sys.stdin.isatty() and not (dry_run or team_group or as_json):
+            asked.dry_run = True
+            preview = as_document(arena.call(arena.people.ImportRoster, asked))
+            asked.team_groups.extend(roster_report.ask_for_teams(preview["unclear_groups"]))
+            asked.dry_run = False
         report = as_document(arena.call(arena.people.ImportRoster, asked))
         save(report["members"])
     if dry_run:

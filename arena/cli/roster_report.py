@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import typer
+
 from arena.cli import output
 from arena.cli.output import Document
 
@@ -36,11 +38,29 @@ def summary(report: Document) -> list[str]:
             f"These students are not on this roster: {output.first_few(unlisted, _MOST_NAMED)}. "
             "They stay members unless you use `arena admin member remove`."
         )
+    if unclear := [repr(group["name"]) for group in report["unclear_groups"]]:
+        sentences.append(
+            f"No team {verb} made, because the roster does not show which of its groups are teams: "
+            f"{output.first_few(unclear, _MOST_NAMED)}. To say which, import it with --team-group "
+            "GROUP for each one, or with a pattern such as --team-group 'Pair *'."
+        )
     added, updated = len(report["added"]), len(report["updated"])
     counts = f"Members added: {added}. Updated: {updated}."
     if dry_run:
         counts = f"This was a dry run, so nothing changed. To add: {added}. To update: {updated}."
     return [*sentences, *report["notes"], f"{counts} Unchanged: {report['unchanged']}."]
+
+
+def ask_for_teams(groups: Sequence[Document]) -> list[str]:
+    """The organiser's answer, as names and patterns. With no groups, nothing is asked."""
+    if not groups:
+        return []
+    output.remark("The roster does not show which of these groups are teams:")
+    for group in groups:
+        output.remark(f"  {group['name']}: {output.first_few(group['students'], 4)}")
+    output.remark("Name them with commas between. A * stands for any text, as in: Pair *")
+    answer = typer.prompt("Teams (Enter for none)", default="", show_default=False, err=True)
+    return [name.strip() for name in answer.split(",") if name.strip()]
 
 
 def people_table(rows: Sequence[Document], first: dict[str, str], last: dict[str, str]) -> None:

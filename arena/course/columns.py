@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from arena.course.table import RosterTable, line_error
+from arena.course.workbook import MAX_SHEETS
 from arena.errors import ArenaError
 
 # The keys of a member's `platform_columns`. They are stored, so they must never change.
@@ -29,6 +30,8 @@ _ID = (
     "studentno",
     "idnumber",
     "sisuserid",
+    "studentsisid",
+    "usersisid",
     "sisid",
     "sid",
     "matriculationnumber",
@@ -40,14 +43,19 @@ _ID = (
 _EMAIL = ("email", "emailaddress", "studentemail", "mail", "emailadresse")
 _SECTION = ("section", "sections", "sectionname")
 _GROUP = ("team", "teamname", "group", "groupname", "groups")
+_ROLE = ("role", "roles", "courserole", "userrole", "enrollmenttype", "enrolmenttype")
+_STATUS = ("status", "enrollmentstatus", "enrolmentstatus")
+_KNOWN = {*_NAME, *_FIRST_NAME, *_LAST_NAME, *_ID, *_EMAIL, *_SECTION, *_GROUP, *_ROLE}
 
-# Canvas has two exports: the gradebook, and the roster of a group set.
+# Canvas's gradebook, and the roster of a group set.
 _CANVAS = {
     CANVAS_ID: ("canvasuserid", "id"),
-    CANVAS_SIS_ID: ("sisuserid", "userid"),
+    CANVAS_SIS_ID: ("sisuserid", "sisid", "userid"),
     CANVAS_LOGIN: ("sisloginid", "loginid"),
     CANVAS_SECTION: _SECTION,
 }
+# Its Class Roster report, whose "Student ID" is Canvas's own number and not the school's.
+_CANVAS_REPORT = _CANVAS | {CANVAS_ID: ("studentid",), CANVAS_SIS_ID: ("studentsisid",)}
 _OTHER_PLATFORMS = {MOODLE_ID: ("idnumber",), USERNAME: ("username",)}
 
 
@@ -60,8 +68,15 @@ class Columns:
     email: int | None
     section: int | None
     group: int | None
+    role: int | None
+    status: int | None
     availability: int | None
     platform: dict[str, int]
+    last_name_first: bool
+
+    def used(self) -> list[int]:
+        others = [self.id, self.email, self.section, self.group, self.role, self.status]
+        return [at for at in (*self.name, *others, *self.platform.values()) if at is not None]
 
 
 def heading_key(heading: str) -> str:
@@ -70,8 +85,15 @@ def heading_key(heading: str) -> str:
     return re.sub(r"[\W_]", "", re.sub(r"student ?#", "studentno", heading))
 
 
-def has_names(headings: list[str], name_columns: Sequence[str]) -> bool:
-    return bool(_name_keys([heading_key(heading) for heading in headings], name_columns))
+def known_headings(headings: list[str], name_columns: Sequence[str]) -> float:
+    """How many of these are headings, or 0 if none is that of the names.
+
+    "Student" counts as a half, because it is also a role and the first word of many titles.
+    """
+    keys = [heading_key(heading) for heading in headings]
+    names = _name_keys(keys, name_columns)
+    known = _KNOWN.intersection(keys).union(names)
+    return len(known) - ("student" in known) / 2 if names else 0
 
 
 def find_columns(table: RosterTable, name_columns: Sequence[str], id_column: str) -> Columns:
@@ -88,17 +110,22 @@ def find_columns(table: RosterTable, name_columns: Sequence[str], id_column: str
     name_keys = _name_keys(keys, name_columns)
     if not name_keys:
         raise _no_names(table, name_columns)
-    id_key = _present(keys, [heading_key(id_column)] if id_column else _ID)
+    is_report = "studentid" in keys and "studentsisid" in keys
+    usual_ids = ("rosterid", "studentsisid") if is_report else _ID
+    id_key = _present(keys, [heading_key(id_column)] if id_column else usual_ids)
     if id_column and not id_key:
         raise ArenaError(f"The roster has no {id_column!r} column. {_headings_found(table)}")
     from_canvas = "sisloginid" in keys or "canvasuserid" in keys
-    platform = _CANVAS if from_canvas else _OTHER_PLATFORMS
+    platform = _CANVAS_REPORT if is_report else _CANVAS if from_canvas else _OTHER_PLATFORMS
     return Columns(
         name=[only(key) for key in name_keys],
         id=only(id_key) if id_key else None,
         email=first([*_EMAIL, *_CANVAS[CANVAS_LOGIN]]),  # a login is often an email address
         section=first(_SECTION),
         group=first(_GROUP),
+        role=first(_ROLE),
+        status=first(_STATUS),
+        last_name_first=platform is _CANVAS and first(_CANVAS[CANVAS_ID]) is not None,
         availability=first(["availability"]) if "lastaccess" in keys else None,
         platform={name: at for name, each in platform.items() if (at := first(each)) is not None},
     )
@@ -135,4 +162,10 @@ def _headings_found(table: RosterTable) -> str:
     """Quoted for a shell, so that one can be pasted after a flag."""
     headings = ["".join(filter(str.isprintable, each[:40])) for each in table.headings if each]
     shown = ", ".join(map(shlex.quote, headings[:12]))
-    return f"Line {table.header_line} has {shown}{' and more' if headings[12:] else ''}."
+    found = f"has {shown}{' and more' if headings[12:] else ''}."
+    if len(table.sheets) < 2:
+        return f"Line {table.header_line} {found}"
+    return (
+        f"Line {table.header_line} of the sheet {table.sheets[0]!r} {found} The first "
+        f"{min(len(table.sheets), MAX_SHEETS)} visible sheets were searched for a column of names."
+    )

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
-from arena.course.columns import LISTED_NAME
+from arena.course.columns import CANVAS_ID, LISTED_NAME
 from arena.course.roster import RosterEntry
 from arena.errors import ArenaError
 
@@ -18,6 +19,8 @@ def match_members(
     People are matched by an id or an email address, and failing that by name. Where those
     disagree, only the organiser can tell who is who, so the roster is refused.
     """
+    by_canvas_id = {each.platform_columns.get(CANVAS_ID): each for each in listed}
+    members = [_with_canvas_id_apart(each, by_canvas_id.get(each.roster_id)) for each in members]
     found = _by_identifier(listed, members)
     taken = {id(member) for member in found}
     unmatched: dict[_Name, list[RosterEntry]] = {}
@@ -38,6 +41,19 @@ def match_members(
             )
     positions = {id(member): position for position, member in enumerate(members)}
     return [positions.get(id(member)) for member in found]
+
+
+def _with_canvas_id_apart(member: RosterEntry, entry: RosterEntry | None) -> RosterEntry:
+    """A member may have Canvas's own id as their roster id, and `entry` is who has it in Canvas.
+
+    If they are one person, that id must not stand in the way of the school's.
+    """
+    if not entry or not member.roster_id or entry.roster_id == member.roster_id:
+        return member
+    columns = {CANVAS_ID: member.roster_id, **member.platform_columns}
+    apart = replace(member, roster_id="", platform_columns=columns)
+    is_same = "Canvas id" not in _differences(entry, apart) and _agreements(entry, apart) > 1
+    return apart if is_same else member
 
 
 def _by_identifier(

@@ -16,10 +16,11 @@ from arena.course.columns import (
     USERNAME,
     Columns,
     find_columns,
-    has_names,
     heading_key,
+    known_headings,
 )
 from arena.course.table import RosterTable, line_error, read_table
+from arena.course.workbook import UNSAVED_FORMULA
 from arena.errors import OverLimit
 from arena.files import explaining_read_errors, read_file
 
@@ -36,6 +37,13 @@ _TOTAL = re.compile(
 _LABEL = re.compile(
     r"date|points( possible)?|#.*|(total\W*)?\(?\d+ (students|rows|records)\)?", re.IGNORECASE
 )
+_STUDENT_ROLE = re.compile(r"student|learner|participant|^member$", re.IGNORECASE)
+_STAFF_ROLE = re.compile(
+    r"\b[gu]?ta(\b|enrol)|teach|instructor|lecturer|professor|tutor|assistant|grader|marker"
+    r"|observer|staff|faculty|admin|studentview",
+    re.IGNORECASE,
+)
+_LEFT = re.compile(r"dropped|withdrawn|suspended", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,11 +82,15 @@ class SkippedRow:
 
 @dataclass(frozen=True, slots=True)
 class Roster:
-    """`notes` are sentences for the organiser about the file as a whole."""
+    """`notes` are sentences for the organiser about the file as a whole.
+
+    `group_heading` is that of the column of groups, in the form in which headings are compared.
+    """
 
     entries: list[RosterEntry]
     skipped: list[SkippedRow]
     notes: list[str]
+    group_heading: str
 
 
 def roster_bytes(path: Path) -> bytes:
@@ -100,17 +112,24 @@ def read_roster(data: bytes, name_columns: Sequence[str] = (), id_column: str = 
     made of the `name_columns` in their order, so a first name comes before a last name.
     """
     check_size(len(data))
-    table = read_table(data, lambda headings: has_names(headings, name_columns))
+    table = read_table(data, lambda headings: known_headings(headings, name_columns))
     columns = find_columns(table, name_columns, id_column)
     rows = list(_filled_rows(table))
     entries: list[RosterEntry] = []
     skipped: list[SkippedRow] = []
+    names_students = any(_STUDENT_ROLE.search(_cell(cells, columns.role)) for _, cells in rows)
     for line, cells in rows:
         entry = _entry(line, cells, columns)
-        if _repeats_header(cells, table, columns):
+        if line in table.hidden_lines:
+            reason = "The sheet hides it, by a filter or by hand."
+        elif _repeats_header(cells, table, columns):
             reason = "It repeats the header."
+        elif _TOTAL.fullmatch(entry.name) and not entry.email:
+            reason = "It is a total or an average."
         else:
+            _check_saved(line, cells, columns)
             reason = _why_no_student(entry, cells, columns, not entries, line == rows[-1][0])
+            reason = reason or _why_not_enrolled(cells, columns, names_students)
         if reason:
             text = "".join(filter(str.isprintable, ", ".join(filter(None, cells))[:60]))
             skipped.append(SkippedRow(line, text, reason))
@@ -118,14 +137,15 @@ def read_roster(data: bytes, name_columns: Sequence[str] = (), id_column: str = 
             _check_cells(entry, cells, columns)
             entries.append(entry)
     if not entries:
-        raise line_error(table.header_line, "is a header with no one below it")
+        why = f". Line {skipped[0].line} was skipped. {skipped[0].reason[:-1]}" if skipped else ""
+        raise line_error(table.header_line, f"is a header with no one below it{why}")
     _check_distinct(entries)
     notes = list(table.notes)
     if not any(entry.roster_id for entry in entries):
         notes.append(
             "No ids were found. If the roster has them, name their column with --id-column."
         )
-    return Roster(entries, skipped, notes)
+    return Roster(entries, skipped, notes, heading_key(_cell(table.headings, columns.group)))
 
 
 def _filled_rows(table: RosterTable) -> Iterator[tuple[int, list[str]]]:
@@ -149,7 +169,7 @@ def _entry(line: int, cells: list[str], columns: Columns) -> RosterEntry:
     platform = {key: text(column) for key, column in columns.platform.items()}
     email = text(columns.email)
     return RosterEntry(
-        name=_first_name_first(listed_name) if CANVAS_ID in platform else listed_name,
+        name=_first_name_first(listed_name) if columns.last_name_first else listed_name,
         roster_id=text(columns.id),
         email=email if _EMAIL.fullmatch(email) else "",
         section=text(columns.section),
@@ -178,8 +198,6 @@ def _why_no_student(
 ) -> str:
     """The reason to skip a row, or nothing if it is a student."""
     platform = entry.platform_columns
-    if _TOTAL.fullmatch(entry.name) and not entry.email:
-        return "It is a total or an average."
     if not any(map(_has_letter_or_digit, entry.identifiers().values())):
         if not _has_letter_or_digit(entry.name):
             return "It has no name."
@@ -198,6 +216,16 @@ def _why_no_student(
             return "It is Canvas's test student."
     if platform.get(USERNAME, "").endswith("_previewuser"):
         return "It is a teacher's preview account in Blackboard."
+    return ""
+
+
+def _why_not_enrolled(cells: list[str], columns: Columns, names_students: bool) -> str:
+    """Where some rows have the role of student, any other role is not a student's."""
+    role, status = _cell(cells, columns.role), _cell(cells, columns.status)
+    if _STAFF_ROLE.search(role) or (role and names_students and not _STUDENT_ROLE.search(role)):
+        return f"Its role is {role[:40]!r}, and only students are imported."
+    if _LEFT.fullmatch(status):
+        return f"Its status is {status!r}."
     if _cell(cells, columns.availability) == "No":
         return "Blackboard marks the course as unavailable to this student."
     return ""
@@ -205,6 +233,15 @@ def _why_no_student(
 
 def _has_letter_or_digit(text: str) -> bool:
     return any(character.isalnum() for character in text)
+
+
+def _check_saved(line: int, cells: list[str], columns: Columns) -> None:
+    if any(_cell(cells, column) == UNSAVED_FORMULA for column in columns.used()):
+        raise line_error(
+            line,
+            "has a formula whose value was not saved. Open the workbook in your spreadsheet "
+            "program, and save it again",
+        )
 
 
 def _check_cells(entry: RosterEntry, cells: list[str], columns: Columns) -> None:

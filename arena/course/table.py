@@ -4,12 +4,12 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import webencodings
 
-from arena.course.workbook import read_sheet
+from arena.course.workbook import MAX_SHEETS, Sheet, read_sheets
 from arena.errors import ArenaError
 
 HEADER_WITHIN_LINES = 50
@@ -28,40 +28,68 @@ class RosterTable:
     headings: list[str]
     rows: Iterable[Row]
     notes: Sequence[str] = ()
+    hidden_lines: Collection[int] = ()
+    sheets: Sequence[str] = ()  # a workbook's, with this table's own first
 
 
-def read_table(data: bytes, is_header: Callable[[list[str]], bool]) -> RosterTable:
-    """The table under the first row that `is_header` accepts.
+_EMPTY = RosterTable(1, [], [])
 
-    If it accepts none, the widest row is taken as the header, so that a message can quote it.
+
+def read_table(data: bytes, known_headings: Callable[[list[str]], float]) -> RosterTable:
+    """The table under the row that is most like a header, on the first sheet with a likely one.
+
+    `known_headings` counts those of a row, and gives 0 if it cannot be the header. If no row can,
+    the widest is taken, so that a message can quote it.
     """
     if data.startswith(_OLD_EXCEL_SIGNATURE):
         raise ArenaError(
             "The roster is an Excel 97–2003 workbook, or has a password. Save it as .xlsx with "
             "no password, or as 'CSV UTF-8'."
         )
-    tables = _in_workbook(data) if data.startswith(_ZIP_SIGNATURE) else _in_csv(data)
-    widest = RosterTable(1, [], [])
-    for table in tables:
-        if is_header(table.headings):
+    is_workbook = data.startswith(_ZIP_SIGNATURE)
+    doubtful = []
+    for tables in map(_in_sheet, read_sheets(data)) if is_workbook else [_in_csv(data)]:
+        table = _under_the_header(tables, known_headings)
+        # A cover sheet's "Name: Games 101" has one known heading, beside text that is none.
+        if known_headings(table.headings) > (_width(table) > 1):
             return table
-        widest = max(widest, table, key=lambda each: sum(map(bool, each.headings)))
-    return widest
+        doubtful.append(table)
+    return max(doubtful, key=lambda t: (known_headings(t.headings), _width(t)), default=_EMPTY)
 
 
 def line_error(line: int, cause: str) -> ArenaError:
     return ArenaError(f"Line {line} of the roster {cause}.")
 
 
-def _in_workbook(data: bytes) -> Iterator[RosterTable]:
+def _under_the_header(
+    tables: Iterable[RosterTable], known_headings: Callable[[list[str]], float]
+) -> RosterTable:
+    best, most, widest = _EMPTY, 0.0, _EMPTY
+    for table in tables:
+        widest = max(widest, table, key=_width)
+        if (known := known_headings(table.headings)) <= most:
+            continue
+        if most and table.header_line > best.header_line:
+            note = f"Line {table.header_line} has the headings, so nothing above it was read."
+            table = replace(table, notes=[*table.notes, note])
+        best, most = table, known
+        if known > max(_width(table) - 1, 1):  # a title has words that are no headings
+            break
+    return best if most else widest
+
+
+def _width(table: RosterTable) -> int:
+    return sum(map(bool, table.headings))
+
+
+def _in_sheet(sheet: Sheet) -> Iterator[RosterTable]:
     """The table that would follow from each row that could be the header."""
-    sheet = read_sheet(data)
     rows = [(line, _tidied(cells)) for line, cells in sheet.rows]
-    notes = [
-        f"Only the sheet {sheet.title!r} was read, and not {title!r}." for title in sheet.others
-    ]
+    others = ", ".join(map(repr, sheet.others[:MAX_SHEETS]))
+    notes = [f"Only the sheet {sheet.title!r} was read, and not {others}."] if others else []
+    sheets = [sheet.title, *sheet.others]
     for index, (line, cells) in enumerate(rows[:HEADER_WITHIN_LINES]):
-        yield RosterTable(line, cells, rows[index + 1 :], notes)
+        yield RosterTable(line, cells, rows[index + 1 :], notes, sheet.hidden_rows, sheets)
 
 
 def _in_csv(data: bytes) -> Iterator[RosterTable]:

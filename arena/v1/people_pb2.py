@@ -27,7 +27,7 @@ from arena.v1 import things_pb2 as arena_dot_v1_dot_things__pb2
 from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x61rena/v1/people.proto\x12\x08\x61rena.v1\x1a\x14\x61rena/v1/arena.proto\x1a\x15\x61rena/v1/things.proto\x1a\x1bgoogle/protobuf/empty.proto\"T\n\nRosterFile\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\x14\n\x0cname_columns\x18\x02 \x03(\t\x12\x11\n\tid_column\x18\x03 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x04 \x01(\x08\"\xff\x01\n\x0cRosterReport\x12%\n\x07members\x18\x01 \x03(\x0b\x32\x14.arena.v1.Credential\x12\"\n\x05\x61\x64\x64\x65\x64\x18\x02 \x03(\x0b\x32\x13.arena.v1.RosterRow\x12$\n\x07updated\x18\x03 \x03(\x0b\x32\x13.arena.v1.RosterRow\x12$\n\x07skipped\x18\x04 \x03(\x0b\x32\x13.arena.v1.RosterRow\x12\x11\n\tunchanged\x18\x05 \x01(\r\x12%\n\x08unlisted\x18\x06 \x03(\x0b\x32\x13.arena.v1.RosterRow\x12\r\n\x05notes\x18\x07 \x03(\t\x12\x0f\n\x07\x64ry_run\x18\x08 \x01(\x08\"\x87\x01\n\tRosterRow\x12\x0c\n\x04line\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\troster_id\x18\x03 \x01(\t\x12\r\n\x05\x65mail\x18\x04 \x01(\t\x12\x0f\n\x07section\x18\x05 \x01(\t\x12\r\n\x05group\x18\x06 \x01(\t\x12\x0c\n\x04team\x18\x07 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x08 \x01(\t\"\x1e\n\x0bMemberNames\x12\x0f\n\x07members\x18\x01 \x03(\t\">\n\x0cMemberChange\x12\x0e\n\x06member\x18\x01 \x01(\t\x12\x10\n\x08new_name\x18\x02 \x01(\t\x12\x0c\n\x04role\x18\x03 \x01(\t\"<\n\nTeamChange\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x0f\n\x07members\x18\x02 \x03(\t\x12\x0f\n\x07\x64ry_run\x18\x03 \x01(\x08\"T\n\x04Team\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07members\x18\x02 \x03(\t\x12\x0f\n\x07invited\x18\x03 \x03(\t\x12\x0c\n\x04\x62ots\x18\x04 \x03(\t\x12\x0e\n\x06losses\x18\x05 \x03(\t\"&\n\x05Teams\x12\x1d\n\x05teams\x18\x01 \x03(\x0b\x32\x0e.arena.v1.Team2\xa0\x05\n\x06People\x12<\n\x0cImportRoster\x12\x14.arena.v1.RosterFile\x1a\x16.arena.v1.RosterReport\x12>\n\x0eReissueInvites\x12\x15.arena.v1.MemberNames\x1a\x15.arena.v1.Credentials\x12\x38\n\x0cRenameMember\x12\x16.arena.v1.MemberChange\x1a\x10.arena.v1.Member\x12\x38\n\x0cRemoveMember\x12\x16.arena.v1.MemberChange\x1a\x10.arena.v1.Member\x12\x39\n\rRestoreMember\x12\x16.arena.v1.MemberChange\x1a\x10.arena.v1.Member\x12\x33\n\x07SetRole\x12\x16.arena.v1.MemberChange\x1a\x10.arena.v1.Member\x12\x34\n\tListTeams\x12\x16.google.protobuf.Empty\x1a\x0f.arena.v1.Teams\x12/\n\x07GetTeam\x12\x14.arena.v1.TeamChange\x1a\x0e.arena.v1.Team\x12\x32\n\nCreateTeam\x12\x14.arena.v1.TeamChange\x1a\x0e.arena.v1.Team\x12\x34\n\x0cInviteToTeam\x12\x14.arena.v1.TeamChange\x1a\x0e.arena.v1.Team\x12\x30\n\x08JoinTeam\x12\x14.arena.v1.TeamChange\x1a\x0e.arena.v1.Team\x12\x31\n\tLeaveTeam\x12\x14.arena.v1.TeamChange\x1a\x0e.arena.v1.Teamb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x61rena/v1/people.proto\x12\x08\x61rena.v1\x1a\x14\x61rena/v1/arena.proto\x1a\x15\x61rena/v1/things.proto\x1a\x1bgoogle/protobuf/empty.proto\"i\n\nRosterFile\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\x14\n\x0cname_columns\x18\x02 \x03(\t\x12\x11\n\tid_column\x18\x03 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x04 \x01(\x08\x12\x13\n\x0bteam_groups\x18\x05 \x03(\t\"\xae\x02\n\x0cRosterReport\x12%\n\x07members\x18\x01 \x03(\x0b\x32\x14.arena.v1.Credential\x12\"\n\x05\x61\x64\x64\x65\x64\x18\x02 \x03(\x0b\x32\x13.arena.v1.RosterRow\x12$\n\x07updated\x18\x03 \x03(\x0b\x32\x13.arena.v1.RosterRow\x12$\n\x07skipped\x18\x04 \x03(\x0b\x32\x13.arena.v1.RosterRow\x12\x11\n\tunchanged\x18\x05 \x01(\r\x12%\n\x08unlisted\x18\x06 \x03(\x0b\x32\x13.arena.v1.RosterRow\x12\r\n\x05notes\x18\x07 \x03(\t\x12\x0f\n\x07\x64ry_run\x18\x08 \x01(\x08\x12-\n\x0eunclear_groups\x18\t \x03(\x0b\x32\x15.arena.v1.RosterGroup\"-\n\x0bRosterGroup\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08students\x18\x02 \x03(\t\"\x87\x01\n\tRosterRow\x12\x0c\n\x04line\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\troster_id\x18\x03 \x01(\t\x12\r\n\x05\x65mail\x18\x04 \x01(\t\x12\x0f\n\x07section\x18\x05 \x01(\t\x12\r\n\x05group\x18\x06 \x01(\t\x12\x0c\n\x04team\x18\x07 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x08 \x01(\t\"\x1e\n\x0bMemberNames\x12\x0f\n\x07members\x18\x01 \x03(\t\">\n\x0cMemberChange\x12\x0e\n\x06member\x18\x01 \x01(\t\x12\x10\n\x08new_name\x18\x02 \x01(\t\x12\x0c\n\x04role\x18\x03 \x01(\t\"<\n\nTeamChange\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x0f\n\x07members\x18\x02 \x03(\t\x12\x0f\n\x07\x64ry_run\x18\x03 \x01(\x08\"T\n\x04Team\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07members\x18\x02 \x03(\t\x12\x0f\n\x07invited\x18\x03 \x03(\t\x12\x0c\n\x04\x62ots\x18\x04 \x03(\t\x12\x0e\n\x06losses\x18\x05 \x03(\t\"&\n\x05Teams\x12\x1d\n\x05teams\x18\x01 \x03(\x0b\x32\x0e.arena.v1.Team2\xa0\x05\n\x06People\x12<\n\x0cImportRoster\x12\x14.arena.v1.RosterFile\x1a\x16.arena.v1.RosterReport\x12>\n\x0eReissueInvites\x12\x15.arena.v1.MemberNames\x1a\x15.arena.v1.Credentials\x12\x38\n\x0cRenameMember\x12\x16.arena.v1.MemberChange\x1a\x10.arena.v1.Member\x12\x38\n\x0cRemoveMember\x12\x16.arena.v1.MemberChange\x1a\x10.arena.v1.Member\x12\x39\n\rRestoreMember\x12\x16.arena.v1.MemberChange\x1a\x10.arena.v1.Member\x12\x33\n\x07SetRole\x12\x16.arena.v1.MemberChange\x1a\x10.arena.v1.Member\x12\x34\n\tListTeams\x12\x16.google.protobuf.Empty\x1a\x0f.arena.v1.Teams\x12/\n\x07GetTeam\x12\x14.arena.v1.TeamChange\x1a\x0e.arena.v1.Team\x12\x32\n\nCreateTeam\x12\x14.arena.v1.TeamChange\x1a\x0e.arena.v1.Team\x12\x34\n\x0cInviteToTeam\x12\x14.arena.v1.TeamChange\x1a\x0e.arena.v1.Team\x12\x30\n\x08JoinTeam\x12\x14.arena.v1.TeamChange\x1a\x0e.arena.v1.Team\x12\x31\n\tLeaveTeam\x12\x14.arena.v1.TeamChange\x1a\x0e.arena.v1.Teamb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,21 +35,23 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.people_pb2', _glob
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_ROSTERFILE']._serialized_start=109
-  _globals['_ROSTERFILE']._serialized_end=193
-  _globals['_ROSTERREPORT']._serialized_start=196
-  _globals['_ROSTERREPORT']._serialized_end=451
-  _globals['_ROSTERROW']._serialized_start=454
-  _globals['_ROSTERROW']._serialized_end=589
-  _globals['_MEMBERNAMES']._serialized_start=591
-  _globals['_MEMBERNAMES']._serialized_end=621
-  _globals['_MEMBERCHANGE']._serialized_start=623
-  _globals['_MEMBERCHANGE']._serialized_end=685
-  _globals['_TEAMCHANGE']._serialized_start=687
-  _globals['_TEAMCHANGE']._serialized_end=747
-  _globals['_TEAM']._serialized_start=749
-  _globals['_TEAM']._serialized_end=833
-  _globals['_TEAMS']._serialized_start=835
-  _globals['_TEAMS']._serialized_end=873
-  _globals['_PEOPLE']._serialized_start=876
-  _globals['_PEOPLE']._serialized_end=1548
+  _globals['_ROSTERFILE']._serialized_end=214
+  _globals['_ROSTERREPORT']._serialized_start=217
+  _globals['_ROSTERREPORT']._serialized_end=519
+  _globals['_ROSTERGROUP']._serialized_start=521
+  _globals['_ROSTERGROUP']._serialized_end=566
+  _globals['_ROSTERROW']._serialized_start=569
+  _globals['_ROSTERROW']._serialized_end=704
+  _globals['_MEMBERNAMES']._serialized_start=706
+  _globals['_MEMBERNAMES']._serialized_end=736
+  _globals['_MEMBERCHANGE']._serialized_start=738
+  _globals['_MEMBERCHANGE']._serialized_end=800
+  _globals['_TEAMCHANGE']._serialized_start=802
+  _globals['_TEAMCHANGE']._serialized_end=862
+  _globals['_TEAM']._serialized_start=864
+  _globals['_TEAM']._serialized_end=948
+  _globals['_TEAMS']._serialized_start=950
+  _globals['_TEAMS']._serialized_end=988
+  _globals['_PEOPLE']._serialized_start=991
+  _globals['_PEOPLE']._serialized_end=1663
 # @@protoc_insertion_point(module_scope)

@@ -33,6 +33,7 @@ class RosterFile(_message.Message):
     NAME_COLUMNS_FIELD_NUMBER: _builtins.int
     ID_COLUMN_FIELD_NUMBER: _builtins.int
     DRY_RUN_FIELD_NUMBER: _builtins.int
+    TEAM_GROUPS_FIELD_NUMBER: _builtins.int
     data: _builtins.bytes
     """CSV or .xlsx, of at most 1,000,000 bytes."""
     id_column: _builtins.str
@@ -42,6 +43,12 @@ class RosterFile(_message.Message):
     def name_columns(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Headings to use instead of the usual ones. A first name comes before a last name."""
 
+    @_builtins.property
+    def team_groups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The groups that are teams, where * stands for any text. With none, every group is one, unless
+        the report has `unclear_groups`.
+        """
+
     def __init__(
         self,
         *,
@@ -49,10 +56,11 @@ class RosterFile(_message.Message):
         name_columns: _abc.Iterable[_builtins.str] | None = ...,
         id_column: _builtins.str = ...,
         dry_run: _builtins.bool = ...,
+        team_groups: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "dry_run", b"dry_run", "id_column", b"id_column", "name_columns", b"name_columns"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "dry_run", b"dry_run", "id_column", b"id_column", "name_columns", b"name_columns", "team_groups", b"team_groups"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -72,6 +80,7 @@ class RosterReport(_message.Message):
     UNLISTED_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     DRY_RUN_FIELD_NUMBER: _builtins.int
+    UNCLEAR_GROUPS_FIELD_NUMBER: _builtins.int
     unchanged: _builtins.int
     """How many people on the roster are members already, and needed no change."""
     dry_run: _builtins.bool
@@ -93,6 +102,10 @@ class RosterReport(_message.Message):
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Sentences for the organiser, such as why a group did not become a team."""
 
+    @_builtins.property
+    def unclear_groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___RosterGroup]:
+        """The roster does not show which of these are teams, so none became one. `team_groups` says."""
+
     def __init__(
         self,
         *,
@@ -104,14 +117,40 @@ class RosterReport(_message.Message):
         unlisted: _abc.Iterable[Global___RosterRow] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         dry_run: _builtins.bool = ...,
+        unclear_groups: _abc.Iterable[Global___RosterGroup] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "dry_run", b"dry_run", "members", b"members", "notes", b"notes", "skipped", b"skipped", "unchanged", b"unchanged", "unlisted", b"unlisted", "updated", b"updated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "dry_run", b"dry_run", "members", b"members", "notes", b"notes", "skipped", b"skipped", "unchanged", b"unchanged", "unclear_groups", b"unclear_groups", "unlisted", b"unlisted", "updated", b"updated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RosterReport: _TypeAlias = RosterReport  # noqa: Y015
+
+@_typing.final
+class RosterGroup(_message.Message):
+    """One of a roster's groups, with its students' names."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    STUDENTS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    @_builtins.property
+    def students(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        students: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "students", b"students"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RosterGroup: _TypeAlias = RosterGroup  # noqa: Y015
 
 @_typing.final
 class RosterRow(_message.Message):

@@ -51,3 +51,14 @@ def test_people_on_a_roster_are_matched_with_members(lines, members):
 def test_what_only_the_organiser_can_settle_is_refused(lines, message):
     with pytest.raises(ArenaError, match=message):
         matched(*lines)
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Student Name,Student ID,Student SIS ID,Email", "Student,ID,SIS User ID,SIS Login ID"],
+)
+def test_members_whose_roster_id_is_canvas_s_own_are_known_again(header):
+    members = [RosterEntry("Ada King", "31", "a@x.test"), RosterEntry("Bo Ray", "32")]
+    members.append(RosterEntry("Cy Wu", "33"))  # a real id, which is also Dee's in Canvas
+    rows = "Ada Lovelace,31,32,a@x.test\nBo Ray,32,0043,b@x.test\nDee Li,33,0044,d@x.test"
+    assert match_members(read_roster(f"{header}\n{rows}".encode()).entries, members) == [0, 1, None]

@@ -225,3 +225,65 @@ def test_headings_can_be_named(names):
 def test_a_missing_heading_is_refused_with_those_that_are_there(columns, message):
     with pytest.raises(ArenaError, match=message):
         people(GERMAN, **columns)
+
+
+REPORT = """\
+Student Name,Student ID,Student SIS ID,Email,Section Name
+Ada King,31,0042,ada@x.test,Lab A
+"Bo Ray, Jr.",32,,bo@x.test,Lab A
+"""
+
+
+def test_canvas_s_class_roster_gives_the_school_s_id_and_keeps_its_own_apart():
+    assert people(REPORT, "section") == [
+        ("Ada King", "0042", "Lab A"),
+        ("Bo Ray, Jr.", "", "Lab A"),
+    ]
+    known = read_roster(REPORT.encode()).entries[0].platform_columns
+    assert (known["ID"], known["SIS User ID"]) == ("31", "0042")
+
+
+@pytest.mark.parametrize(
+    "title", ["Student,list for autumn,", "Student", "Name:,Games 101", "Name,Dr Wu,Section,A"]
+)
+def test_a_title_that_begins_like_a_header_is_not_taken_for_one(title):
+    text = f"{title}\nGiven name,Surname,ID,Notes\nAda,King,7,\nBo,Ray,8,\n"
+    assert people(text) == [("Ada King", "7"), ("Bo Ray", "8")]
+    assert read_roster(text.encode()).notes == [
+        "Line 2 has the headings, so nothing above it was read."
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Student list,\nName,\nAda,\nBo,\n",
+        "Student,list\nName,\nAda,\nBo,\n",
+        "Student,Kind,Notes\nAda,Student,\nBo,Student,\n",
+        "Name,ID,\nAda,7,\nName,ID,Email\nBo,8,bo@x.test\n",
+    ],
+)
+def test_no_one_is_lost_to_a_row_that_looks_like_a_header(text):
+    assert [name for name, _ in people(text)] == ["Ada", "Bo"]
+
+
+@pytest.mark.parametrize(
+    ("student", "other"),
+    [
+        ("Student", "TA"),
+        ("student", "Course Builder"),
+        ("StudentEnrollment", "StudentViewEnrollment"),
+        ("Waitlisted student", "Student, Non-editing teacher"),
+        ("", "Instructor"),
+        ("Captain", "Teaching assistant"),
+    ],
+)
+def test_only_students_are_imported_and_the_others_are_named(student, other):
+    text = f'Name,Role\nAda,{student}\nTess,"{other}"\nBo,\n'
+    assert people(text) == [("Ada", ""), ("Bo", "")]
+    [row] = read_roster(text.encode()).skipped
+    assert (row.line, row.text[:4]) == (3, "Tess") and other in row.reason
+
+
+def test_a_student_who_has_dropped_the_course_is_skipped():
+    assert skipped("Name,Status\nAda,Enrolled\nBo,Dropped\n") == {3: "Its status is 'Dropped'."}

@@ -1,7 +1,7 @@
 """The roster: listing it, importing it with a preview, adding one member, and new invites."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
@@ -62,14 +62,7 @@ def preview(form: AdminForm) -> Response:
         file = form.data.get("file")
         if not isinstance(file, UploadFile) or not file.filename:
             raise ArenaError("Choose the roster's file.")
-        data = file.file.read()
-        report = _import(form, data, dry_run=True)
-        # The page carries the file, so that the arena keeps nothing of a roster that is not used.
-        carried = {
-            name: form.text(name) for name in ("name_column", "last_name_column", "id_column")
-        }
-        carried["roster"] = b64encode(data).decode()
-        return staff_page(form.visit, "preview", report=report, file=file.filename, carried=carried)
+        return _preview(form, file.file.read(), file.filename)
     return adding(form.visit)
 
 
@@ -80,8 +73,11 @@ def import_previewed(form: AdminForm) -> Response:
             data = b64decode(form.text("roster"), validate=True)
         except ValueError:
             raise ArenaError("The roster did not arrive whole. Choose its file again.") from None
-        report = _import(form, data, dry_run=False)
-        return _invites(form.visit, report.members, report)
+        with form:
+            teams = [*form.chosen("team_group"), form.text("team_pattern")]
+            report = _import(form, data, dry_run=False, team_groups=filter(None, teams))
+            return _invites(form.visit, report.members, report)
+        return _preview(form, data, form.text("file_name"))
     return adding(form.visit)
 
 
@@ -98,8 +94,19 @@ def reissue_invites(form: StaffForm) -> Response:
     return roster(visit)
 
 
-def _import(form: Form, data: bytes, dry_run: bool) -> RosterReport:
+def _preview(form: Form, data: bytes, file_name: str) -> HTMLResponse:
+    report = _import(form, data, dry_run=True)
+    # The page carries the file, so that the arena keeps nothing of a roster that is not used.
+    carried = {name: form.text(name) for name in ("name_column", "last_name_column", "id_column")}
+    carried |= {"roster": b64encode(data).decode(), "file_name": file_name}
+    return staff_page(form.visit, "preview", report=report, file=file_name, carried=carried)
+
+
+def _import(
+    form: Form, data: bytes, dry_run: bool, team_groups: Iterable[str] = ()
+) -> RosterReport:
     file = RosterFile(data=data, id_column=form.text("id_column"), dry_run=dry_run)
+    file.team_groups.extend(team_groups)
     file.name_columns.extend(filter(None, map(form.text, ("name_column", "last_name_column"))))
     return rosters.import_roster(form.visit.store, form.visit.caller, form.visit.site.address, file)
 

@@ -8,6 +8,7 @@ from itertools import chain
 from arena.address import Address
 from arena.competitions.ownership import is_student
 from arena.course.columns import LISTED_NAME
+from arena.course.groups import choose_teams
 from arena.course.matching import match_members
 from arena.course.roster import Roster, RosterEntry, read_roster
 from arena.errors import ArenaError
@@ -21,7 +22,7 @@ from arena.server.service.team_entries import keep_one_entry_each
 from arena.server.service.tournament_teams import check_not_frozen
 from arena.server.store import Store
 from arena.server.store.connection import Redis
-from arena.v1.people_pb2 import RosterFile, RosterReport, RosterRow
+from arena.v1.people_pb2 import RosterFile, RosterGroup, RosterReport, RosterRow
 from arena.v1.things_pb2 import Member
 
 _DETAILS = {"roster_id": "id", "email": "email", "section": "section", "group": "group"}
@@ -33,6 +34,7 @@ class _Person:
     """Someone on the roster, and what the import has changed about them."""
 
     line: int
+    group: str  # on this roster, whereas the member may keep one from an earlier roster
     member: Member
     is_new: bool = False
     changed: list[str] = field(default_factory=list)
@@ -44,10 +46,12 @@ def import_roster(store: Store, caller: Caller, address: Address, file: RosterFi
     roster = read_roster(file.data, file.name_columns, file.id_column)
 
     def write(people: Directory, batch: Redis) -> RosterReport:
-        listed = _add_and_update(people, roster.entries, store.time.nanoseconds())
+        entries, unclear = choose_teams(roster, file.team_groups, store.people.policy().team_size)
+        listed = _add_and_update(people, entries, store.time.nanoseconds())
         notes = _make_teams(store, people, listed, batch)
         report = _report(people, roster, listed)
-        report.notes.extend(notes)
+        report.notes.extend(notes + _teams_not_chosen(listed) if file.team_groups else notes)
+        report.unclear_groups.extend(RosterGroup(name=g.name, students=g.students) for g in unclear)
         report.dry_run = file.dry_run
         if not file.dry_run:
             new = (person.member for person in listed if person.is_new)
@@ -83,11 +87,11 @@ def _add_and_update(people: Directory, entries: Sequence[RosterEntry], now: int)
         given = _as_member(entry, now)
         if position is None:
             people.members.append(given)
-            listed.append(_Person(entry.line, given, is_new=True))
+            listed.append(_Person(entry.line, entry.group, given, is_new=True))
         else:
             member = people.members[position]
             changed = [] if member.removed else _update(member, given)
-            listed.append(_Person(entry.line, member, changed=changed))
+            listed.append(_Person(entry.line, entry.group, member, changed=changed))
     check_distinct(people, [p.member for p in listed if p.is_new or {"id", "email"} & {*p.changed}])
     return listed
 
@@ -127,7 +131,7 @@ def _make_teams(store: Store, people: Directory, listed: list[_Person], batch: R
     """
     groups: dict[str, list[_Person]] = defaultdict(list)
     for person in listed:
-        member, key = person.member, person.member.group.casefold()
+        member, key = person.member, person.group.casefold()
         may_move = is_student(member) and (not member.team or "group" in person.changed)
         if may_move and key not in ("", member.team.casefold()):
             groups[key].append(person)
@@ -206,6 +210,20 @@ def _join(store: Store, people: Directory, group: list[_Person], name: str, batc
             person.changed.append("team")
     if not all(person.is_new for person in group):
         keep_one_entry_each(store, people.bots_of(group[0].member), batch)
+
+
+def _teams_not_chosen(listed: list[_Person]) -> list[str]:
+    """An import breaks up no team, because all but one of its members would lose their bots."""
+    left: dict[str, list[str]] = defaultdict(list)
+    for member in (person.member for person in listed if not person.group):
+        if member.team and member.team.casefold() == member.group.casefold():
+            left[member.team].append(member.name)
+    return [
+        f"An earlier roster made the team {quoted(team)} of {', '.join(names)}, and you have not "
+        "chosen that group. If they are no team, part them with `arena team leave NAME`."
+        for team, names in left.items()
+        if len(names) > 1
+    ]
 
 
 def _report(people: Directory, roster: Roster, listed: list[_Person]) -> RosterReport:

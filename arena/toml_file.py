@@ -1,6 +1,7 @@
 """Settings that people type into TOML, with the mistakes named."""
 
 import io
+import re
 import tomllib
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
@@ -8,6 +9,9 @@ from difflib import get_close_matches
 from arena.errors import ArenaError
 
 LARGEST_FILE = 64 << 10
+_MOST_KEY_PARTS = 16  # tomllib's time and memory grow with the square of their number
+_KEY_PART = rb"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_LONG_KEY = re.compile(rb"(?:\.[ \t]*+%b[ \t]*+){%d}" % (_KEY_PART, _MOST_KEY_PARTS))
 _ADVICE = 'Write each line as key = "text", in straight quotes, with / between folders.'
 
 
@@ -15,6 +19,11 @@ def parse_toml(data: bytes, filename: str, advice: str = _ADVICE) -> dict[str, o
     """`advice` follows a syntax error, and says what the file should look like."""
     if len(data) > LARGEST_FILE:
         raise ArenaError(f"{filename} is over the limit of {LARGEST_FILE >> 10} KiB.")
+    if long_key := _LONG_KEY.search(data):
+        line = len(data[: long_key.end()].splitlines())
+        raise ArenaError(
+            f"{filename}, line {line} joins more than {_MOST_KEY_PARTS} names with dots. {advice}"
+        )
     try:
         return tomllib.loads(io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read())
     except UnicodeDecodeError:

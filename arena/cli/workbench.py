@@ -69,7 +69,7 @@ def check(
     from referee.clock import Clock
 
     point_out_samples(bot)
-    with prepared(bot) as spec, output.progress("Checking", len(DRILLS)) as update:
+    with prepared(bot, quiet=True) as spec, output.progress("Checking", len(DRILLS)) as update:
         log = TerminalLog(spec.name)
         document = check(spec, Clock(move_time, bank), log, lambda: update(advance=1))
     output.report(document, as_json, _show_check)

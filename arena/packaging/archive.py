@@ -18,9 +18,10 @@ from arena.packaging.bot_files import (
     is_clutter,
     refuse_clashes,
     safe_path,
-    write_files,
 )
+from arena.packaging.hooks import hook_slips
 from arena.packaging.manifest import MANIFEST, find_manifest
+from arena.packaging.secret_files import is_secret, secrets_left_out
 
 LARGEST_ARCHIVE = 32 << 20
 LARGEST_UNPACKED = 128 << 20
@@ -35,14 +36,41 @@ _DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, OverflowError, NotImple
 
 def pack(source: Path) -> bytes:
     """The archive of a Python file, a folder or a zip."""
+    return archive_of(read_bot(source))
+
+
+def repack(data: bytes, filename: str) -> bytes:
+    """The archive of an uploaded Python file or zip. An archive comes back as it is."""
+    return archive_of(_read_upload(data, filename))
+
+
+def advice_on(data: bytes, filename: str) -> list[str]:
+    """What the author should hear about an upload that `repack` accepts."""
+    kept = _without_secrets(files := _read_upload(data, filename))
+    main = find_manifest(kept, kept.__getitem__).main
+    return hook_slips(main, lambda path: kept.get(path, b"")) + secrets_left_out(files)
+
+
+def archive_of(files: Files) -> bytes:
+    """It never holds a file of secrets."""
+    kept = _without_secrets(files)
+    find_manifest(kept, kept.__getitem__)
+    archive = write_zip(kept)
+    _refuse_over(len(archive), LARGEST_ARCHIVE, "The zipped bot")
+    return archive
+
+
+def read_bot(source: Path) -> Files:
+    """The files of a Python file, a folder or a zip. A folder's secrets are listed, but empty."""
     if not source.exists():
         raise ArenaError(f"{source} does not exist.")
     if not source.is_dir() and source.suffix != ".py":
         _refuse_over(source.stat().st_size, _LARGEST_ON_DISK, source.name)
         if source.suffix.lower() == ".py":  # as in MINE.PY, which Python loads only once renamed
-            return repack(read_file(source), source.name)
-        return _canonical(read_archive(read_file(source), source.name))
-    paths = files_on_disk(source)
+            return _read_upload(read_file(source), source.name)
+        return read_archive(read_file(source), source.name)
+    listed = files_on_disk(source)
+    paths = {name: path for name, path in listed.items() if not is_secret(name)}
     for name, path in paths.items():
         if path.is_symlink() and path != source:
             raise _link_refused(name)
@@ -51,21 +79,7 @@ def pack(source: Path) -> bytes:
     files = {safe_path(name): read_file(path) for name, path in paths.items()}
     if source.is_file() and len(files) > 1:
         files[MANIFEST] = f"main = {json.dumps(source.name, ensure_ascii=False)}\n".encode()
-    return _canonical(files)
-
-
-def repack(data: bytes, filename: str) -> bytes:
-    """The archive of an uploaded Python file or zip. An archive comes back as it is."""
-    name = PureWindowsPath(filename).name or "The upload"
-    _refuse_over(len(data), LARGEST_ARCHIVE, name)
-    if name.lower().endswith(".py") and not data.startswith(b"PK\x03\x04"):
-        stem = name[:-3].removeprefix("._")
-        return _canonical({safe_path(f"{stem}.py"): data})
-    return _canonical(read_archive(data, name))
-
-
-def unpack(archive: bytes, folder: Path) -> None:
-    write_files(read_archive(archive), folder)
+    return files | dict.fromkeys(listed.keys() - paths.keys(), b"")
 
 
 def fingerprint(source: Path) -> str:
@@ -108,12 +122,17 @@ def write_zip(files: Files) -> bytes:
     return buffer.getvalue()
 
 
-def _canonical(files: Files) -> bytes:
-    files = _unwrapped(files)
-    find_manifest(files, files.__getitem__)
-    archive = write_zip(files)
-    _refuse_over(len(archive), LARGEST_ARCHIVE, "The zipped bot")
-    return archive
+def _read_upload(data: bytes, filename: str) -> Files:
+    name = PureWindowsPath(filename).name or "The upload"
+    _refuse_over(len(data), LARGEST_ARCHIVE, name)
+    if name.lower().endswith(".py") and not data.startswith(b"PK\x03\x04"):
+        stem = name[:-3].removeprefix("._")
+        return {safe_path(f"{stem}.py"): data}
+    return read_archive(data, name)
+
+
+def _without_secrets(files: Files) -> Files:
+    return _unwrapped({path: data for path, data in files.items() if not is_secret(path)})
 
 
 def _own_entries(entries: list[ZipInfo]) -> dict[str, ZipInfo]:

@@ -3,14 +3,16 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
 
 from arena.errors import ArenaError, NotFound
+from arena.packaging.hooks import hook_slips
 from arena.packaging.path_parameters import place_path
+from arena.terminal import remark
 
 SAMPLES = Path(str(files("sample_bots")))
 _WITH_PARAMETERS = re.compile(r"(.+?):([A-Za-z_]\w*=.*)")
@@ -27,6 +29,14 @@ class BotSpec:
     run: tuple[str, ...] = ()
     parameters: dict[str, str] = field(default_factory=dict)
     runtime: str = "python"
+
+    def hook_slips(self) -> list[str]:
+        def read(name: str) -> bytes:
+            with suppress(OSError):
+                return Path(name).read_bytes()
+            return b""
+
+        return hook_slips(self.main.as_posix(), read) if self.main else []
 
 
 def sample_names() -> list[str]:
@@ -90,19 +100,21 @@ def hidden_by_sample(text: str) -> str:
 
 
 @contextmanager
-def prepared(bot: str | os.PathLike[str]) -> Iterator[BotSpec]:
-    """Find the bot, and unpack and build it if it needs that."""
+def prepared(bot: str | os.PathLike[str], quiet: bool = False) -> Iterator[BotSpec]:
+    """Find the bot, unpack and build it if it needs that, and point out its misspelt hooks."""
     source, parameters = locate(bot)
-    if source.suffix == ".py" and not source.is_dir():
-        yield BotSpec(source.stem, source, source.parent, main=source, parameters=parameters)
-        return
     with ExitStack() as cleanup:
-        try:
-            spec = _package(source, parameters, cleanup)
-        except ArenaError as error:
-            if str(error).startswith(source.name):
-                raise
-            raise type(error)(f"{source.name}: {error}") from None
+        if source.suffix == ".py" and not source.is_dir():
+            spec = BotSpec(source.stem, source, source.parent, main=source, parameters=parameters)
+        else:
+            try:
+                spec = _package(source, parameters, cleanup)
+            except ArenaError as error:
+                if str(error).startswith(source.name):
+                    raise
+                raise type(error)(f"{source.name}: {error}") from None
+        for slip in () if quiet else spec.hook_slips():
+            remark(f"[{spec.name}] {slip}")
         yield spec
 
 
@@ -111,7 +123,7 @@ def _package(source: Path, parameters: dict[str, str], cleanup: ExitStack) -> Bo
     from tempfile import TemporaryDirectory
 
     from arena.files import read_file
-    from arena.packaging.archive import pack, unpack
+    from arena.packaging.archive import read_bot
     from arena.packaging.bot_files import files_on_disk, write_files
     from arena.packaging.building import build_here, commands, for_this_machine
     from arena.packaging.manifest import find_manifest
@@ -122,7 +134,7 @@ def _package(source: Path, parameters: dict[str, str], cleanup: ExitStack) -> Bo
 
     folder = source
     if not source.is_dir():
-        unpack(pack(source), folder := scratch())
+        write_files(read_bot(source), folder := scratch())
     paths = files_on_disk(folder)
     while len(tops := {name.partition("/")[0] for name in paths}) == 1 and not tops & set(paths):
         paths = files_on_disk(folder := folder / tops.pop())

@@ -76,22 +76,27 @@ def decide(bot: Bot, view: View) -> tuple[int, list[int] | None]:
     """
     phase = view.phase
     if phase is not _DISCARD:
-        take = bot.take_upcard(view)
-        if take is None:
-            raise TypeError("take_upcard returned None; it must return True or False")
+        take = _yes_or_no("take_upcard", bot.take_upcard(view))
         return TAKE if take else STOCK if phase is _DRAW else PASS, None
     card = bot.discard(view)
     if type(card) is not Card:
         raise TypeError(f"discard returned {card!r:.60}; it must return a Card")
     if not card.bit & view.legal_knocks.mask:
         return card.id, None
-    knock = bot.knock(view, card)
-    if knock is None:
-        raise TypeError("knock returned None; it must return True or False")
-    if not knock:
+    if not _yes_or_no("knock", bot.knock(view, card)):
         return card.id, None
     melds = bot.spread(view, card)
     return KNOCK + card.id, None if melds is None else [mask_of(meld) for meld in melds]
+
+
+def _yes_or_no(hook: str, answer: object) -> bool:
+    """Python would count "no" as true. Numpy's truth values equal True and False, as 1 and 0 do."""
+    try:
+        if answer in (False, True):
+            return bool(answer)
+    except (ValueError, RuntimeError):  # an array or a tensor of several values
+        pass
+    raise TypeError(f"{hook} returned {answer!r:.60}; it must return True or False")
 
 
 _DRAW, _DISCARD = Phase.DRAW, Phase.DISCARD

@@ -67,12 +67,18 @@ class PolicyBot(BatchingBot):
             _, move, mask = self.__prepared
         else:
             observation, mask = encode(view)
-            move = index(self.choose(observation, mask.copy()))
+            move = _move_number(self.choose(observation, mask.copy()))
         if not 0 <= move < MOVE_COUNT:
             raise IllegalMove(f"chose {move}, but moves are numbered 0 to {MOVE_COUNT - 1}")
         if not mask[move]:
             raise IllegalMove(f"chose {move} ({MOVE_NAMES[move]}), which the mask does not allow")
         return move
+
+
+def _move_number(chosen: SupportsIndex) -> int:
+    if isinstance(chosen, bool | np.bool_) or not hasattr(chosen, "__index__"):
+        raise TypeError(f"choose returned {chosen!r:.60}; it must return the number of a move")
+    return index(chosen)
 
 
 def _one_for_each_row(chosen: ArrayLike, rows: int) -> list[int]:

@@ -12,13 +12,13 @@ from typing import Any
 from arena.errors import ArenaError
 from arena.files import read_file
 from arena.local.launch import launch_stepped
-from arena.packaging.archive import LARGEST_ARCHIVE, pack, read_archive
+from arena.packaging.archive import LARGEST_ARCHIVE, pack, read_archive, read_bot
 from arena.packaging.bot_files import files_on_disk, write_files
+from arena.packaging.secret_files import is_secret, secrets_left_out
 from arena.packaging.spec import BotSpec
 from arena.sdk.causes import WRITE_IN_TMP
 from arena.seating.pipe import BotFailed, BotLog
 from arena.workbench.drills import DrillResult, run_drills
-from arena.workbench.hooks import misspelt_hooks
 from arena.workbench.imports import AVAILABLE, unavailable_imports
 from arena.workbench.versions import newer_classes, newer_tools
 from referee.clock import Clock
@@ -53,7 +53,8 @@ def _as_uploaded(spec: BotSpec, packs: bool) -> Iterator[BotSpec]:
         home.mkdir()
         if packs:
             paths = files_on_disk(spec.source if spec.main == spec.source else spec.folder)
-            write_files({n: read_file(path) for n, path in paths.items() if path.is_file()}, folder)
+            sent = {n: path for n, path in paths.items() if path.is_file() and not is_secret(n)}
+            write_files({name: read_file(path) for name, path in sent.items()}, folder)
         else:
             folder = spec.folder
 
@@ -110,10 +111,7 @@ def check(spec: BotSpec, clock: Clock, log: BotLog, advance: Callable[[], None])
         faults = [f"It failed as a game ended: {recorder.faults[0].splitlines()[-1]}"]
     seconds = [taken for result in results for taken in result.seconds]
     bank_used = max((result.most_bank_used for result in results), default=0.0)
-    advice += [
-        f"The method {method} is never called; is it meant to be {hook}?"
-        for method, hook in (misspelt_hooks(spec.main) if spec.main and results else ())
-    ]
+    advice += spec.hook_slips() + secrets_left_out(read_bot(spec.source) if archive else ())
     if spec.main == spec.source and "FileNotFoundError" in "".join(problems + recorder.faults):
         advice.append("A .py file is uploaded without its data files; use its folder instead.")
     if files:

@@ -15,6 +15,7 @@ from arena.local.kept_prints import KeepingLog, KeptPrints
 from arena.local.lane import Contestant, Entrants
 from arena.local.launch import launch
 from arena.local.schedule import distinct
+from arena.packaging.hooks import hook_slips_in_class
 from arena.packaging.path_parameters import place_path
 from arena.packaging.provenance import player_from_class, player_from_spec
 from arena.packaging.spec import SAMPLES, BotSpec, prepared, remarks_on, split_parameters
@@ -93,6 +94,8 @@ def named_bots(bots: Sequence[BotLike]) -> Iterator[dict[str, Entrant]]:
 
 def _source(variant: Variant, stack: ExitStack) -> BotSource:
     if isinstance(variant.bot, type):
+        for slip in hook_slips_in_class(variant.bot):
+            remark(f"[{variant.bot.__name__}] {slip}")
         return variant.bot
     spec = stack.enter_context(prepared(variant.bot))
     given = variant.parameters.items()

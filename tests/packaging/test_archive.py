@@ -18,8 +18,8 @@ from arena.packaging.archive import (
     pack,
     read_archive,
     repack,
-    unpack,
 )
+from arena.packaging.bot_files import write_files
 
 BOT = {"bot.py": b"class Mine(Bot): ...\r\n", "data/é.json": b"{}"}
 CLUTTER = {
@@ -89,7 +89,7 @@ def test_the_same_files_give_the_same_archive(tmp_path, kind):
 
 
 def test_unpacking_makes_scripts_runnable_and_leaves_the_rest_alone(tmp_path):
-    unpack(repack(zipped(BOT | {"go": b"#!/bin/sh\r\n"}), "me.zip"), tmp_path)
+    write_files(read_archive(repack(zipped(BOT | {"go": b"#!/bin/sh\r\n"}), "me.zip")), tmp_path)
     assert {name: (tmp_path / name).read_bytes() for name in BOT} == BOT
     assert (tmp_path / "go").read_bytes() == b"#!/bin/sh\n"
     assert os.access(tmp_path / "go", os.X_OK)
@@ -148,7 +148,7 @@ def test_a_dangerous_path_is_refused(tmp_path, name, message):
     with pytest.raises(ArenaError, match=message):
         repack(hostile, "me.zip")
     with pytest.raises(ArenaError, match=message):
-        unpack(hostile, tmp_path / "out")
+        write_files(read_archive(hostile), tmp_path / "out")
     assert not list(tmp_path.iterdir())
 
 

@@ -1,6 +1,7 @@
 """A TCP relay on loopback that can delay what it carries, cut it, or go down."""
 
 import asyncio
+import math
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
@@ -10,12 +11,15 @@ class Relay:
     """Use it in a `with`. `delay` is added in each direction, and `port` is its own.
 
     While it is `down`, it closes new connections, and loses all that the open ones carry.
+    With a `rate`, it carries that many bytes a second each way, and the rest waits in a queue.
     """
 
     def __init__(self, target: str, delay: float = 0.0, port: int = 0) -> None:
         self._host, _, self._port = target.rpartition(":")
         self._delay, self._own_port = delay, port
         self.down = False
+        self.rate = math.inf
+        self._silenced: set[asyncio.StreamWriter] = set()
         self._writers: list[asyncio.StreamWriter] = []
 
     def __enter__(self) -> "Relay":
@@ -37,6 +41,10 @@ class Relay:
             self._loop.call_soon_threadsafe(writer.transport.abort)
         return bool(writers)
 
+    def silence(self) -> None:
+        """The open connections lose all that they carry from now on, and new ones work."""
+        self._silenced = set(self._writers)
+
     async def _serve(self, port: Future[int]) -> None:
         self._loop, self._stop = asyncio.get_running_loop(), asyncio.Event()
         async with await asyncio.start_server(self._join, "127.0.0.1", self._own_port) as server:
@@ -55,10 +63,12 @@ class Relay:
 
     async def _carry(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         def deliver(data: bytes) -> None:
-            if not writer.is_closing() and not self.down:
+            if not (writer.is_closing() or self.down or writer in self._silenced):
                 writer.write(data)
 
         with suppress(OSError):
             while data := await reader.read(1 << 16):
                 self._loop.call_later(self._delay, deliver, data)
+                if self.rate < math.inf:
+                    await asyncio.sleep(len(data) / self.rate)
         self._loop.call_later(self._delay, writer.close)

@@ -12,6 +12,7 @@ from arena.server.hosting.scratch import scratch_folder
 _SOCKET = "redis.sock"
 # Redis takes the shell's place, and a child ends the group that Redis leads once stdin closes.
 _UNTIL_ORPHANED = 'exec 3<&0; (read -r _ <&3; kill -TERM -$$) & exec "$@"'
+_ANY_LOCALE = "export LC_ALL=C"  # from 7.2 on, Redis exits if LANG names one that is not installed
 
 
 def redis_command() -> list[str]:
@@ -33,7 +34,7 @@ def redis_command() -> list[str]:
         "logfile": "redis.log",
     }
     flags = [word for name, value in options.items() for word in (f"--{name}", value)]
-    return ["/bin/sh", "-c", _UNTIL_ORPHANED, "sh", server, *flags]
+    return ["/bin/sh", "-c", f"{_ANY_LOCALE}; {_UNTIL_ORPHANED}", "sh", server, *flags]
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from redis.retry import Retry
 from arena.errors import ArenaError, Unavailable
 from arena.server.store import disk, keys
 from arena.server.store.commands import Redis as Redis
+from arena.server.store.pool import Pool, tcp_options
 
 FORMAT = 3
 OLDEST_REDIS = "6.2"
@@ -46,24 +47,23 @@ class _Client(redis.Redis):
 
 def connect(url: str) -> Redis:
     try:
-        # No retries: a write that may have happened is for its caller to repeat, or not.
-        client = _Client.from_url(url, retry=Retry(NoBackoff(), 0), socket_timeout=15, protocol=2)
+        options = url_options(url)
     except ValueError:
         raise ArenaError("ARENA_REDIS_URL must look like redis://host:6379/0.") from None
-    pool = client.connection_pool
+    # No retries: a write that may have happened is for its caller to repeat, or not.
+    ours = {"retry": Retry(NoBackoff(), 0), "socket_timeout": 15, "protocol": 2}
     try:
-        pool.connection_class(
-            **pool.connection_kwargs
-        )  # this checks the options, and dials nothing
-    except (TypeError, redis.RedisError) as error:
+        pool = Pool(**ours | options)
+        pool.connection_class(**pool.connection_kwargs)  # it checks the options, and dials nothing
+    except (TypeError, ValueError, redis.RedisError) as error:
         raise ArenaError(f"An option after the ? in ARENA_REDIS_URL is wrong: {error}.") from None
-    return cast(Redis, client)
+    return cast(Redis, _Client.from_pool(pool))
 
 
 def url_options(url: str) -> dict[str, Any]:
     """What `connect` reads from the URL, as arguments for a redis-py connection pool."""
     options: dict[str, Any] = parse_url(url)  # type: ignore[no-untyped-call]
-    return options
+    return options if "path" in options else {"socket_keepalive_options": tcp_options()} | options
 
 
 def check_version(client: Redis) -> None:

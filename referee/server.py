@@ -9,6 +9,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from referee.limits import LARGEST_MESSAGE
+from referee.pings import ping_timeouts
 from referee.service import NAME, RefereeService
 
 _OPTIONS = (
@@ -16,8 +17,6 @@ _OPTIONS = (
     ("grpc.max_receive_message_length", LARGEST_MESSAGE),
     ("grpc.max_concurrent_streams", 256),
     ("grpc.keepalive_time_ms", 3_000),
-    ("grpc.keepalive_timeout_ms", 6_000),
-    ("grpc.http2.ping_timeout_ms", 6_000),  # without it a dead peer takes a minute to notice
     ("grpc.http2.max_pings_without_data", 0),
     ("grpc.http2.min_ping_interval_without_data_ms", 1_000),
     ("grpc.keepalive_permit_without_calls", 1),
@@ -28,8 +27,8 @@ class CannotListen(Exception):
     """The address is in use, or is not this machine's."""
 
 
-def new_server() -> grpc.aio.Server:
-    return grpc.aio.server(options=_OPTIONS)
+def new_server(carries_files: bool = False) -> grpc.aio.Server:
+    return grpc.aio.server(options=[*_OPTIONS, *ping_timeouts(carries_files)])
 
 
 @asynccontextmanager

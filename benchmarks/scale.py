@@ -20,10 +20,9 @@ import psutil
 from arena.competitions.pairing import PLACEMENT_GAMES
 from arena.server.hosting.settings import Settings
 from arena.server.service.access import Caller
-from arena.server.service.bots import bot_details
 from arena.server.service.games import page_of_games, replay
 from arena.server.service.ladders import DEFAULT_PACE
-from arena.server.service.profiles import record
+from arena.server.service.profiles import bot_details, record
 from arena.server.service.retention import archive_old_games
 from arena.server.store import Store
 from arena.v1.arena_pb2 import CompetitionName, Decision, Entrance, GameFilter

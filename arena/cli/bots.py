@@ -183,9 +183,9 @@ def list_bots(
         bot = found["bot"]
         show_all({"bots": [bot], "online": [bot["name"]] if found["online"] else []})
         for v in found["versions"]:
-            when, hashed = v["submitted_at"][:19], v["fingerprint"][:12]
+            when = f", {v['submitted_at'][:19]}Z" if "submitted_at" in v else ""
             role = " (draft)" if v["draft"] else " (current)" * (v["number"] == bot["version"])
-            line = f"Version {v['number']}{role}, {when}Z, {v['state']} {hashed}"
+            line = f"Version {v['number']}{role}{when}, {v['state']} {v['fingerprint'][:12]}"
             output.say(f"{line}\n{v['error']}".strip())
         if ladder := bot["ladder_to_join"]:
             output.say(f"It joins {ladder} when a version next becomes its current one.")

@@ -45,6 +45,8 @@ def show_competition(document: Document) -> None:
             say(
                 f"{entry['bot']} is {entry['state']}{': ' if entry['note'] else '.'}{entry['note']}"
             )
+    if competition["graded"]:
+        say(round_text.audience(results.competition))
     for ruling in document["rulings"]:
         say(in_one_line(ruling))
     for sentence in filter(

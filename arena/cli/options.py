@@ -112,7 +112,7 @@ Reason = Annotated[
         "can read it, unless you add --public.",
     ),
 ]
-Public = Annotated[bool, Option("--public", help="Let everyone read the reason.")]
+Public = Annotated[bool, Option("--public", help="Show the ruling and its reason to every member.")]
 CsvFile = Annotated[
     Path | None, Option("--csv", metavar="FILE", help="Also save the standings in this CSV file.")
 ]

@@ -1,4 +1,4 @@
-"""`arena tournament hide` and `arena tournament reveal`."""
+"""`arena tournament hide`, `reveal` and `publish`."""
 
 from typing import Annotated
 
@@ -15,17 +15,41 @@ def hide(name: options.CompetitionName, as_json: options.AsJson = False) -> None
     """
     from arena.cli import output
     from arena.client.connection import Connection
+    from arena.competitions.round_text import audience
     from arena.proto_json import as_document
     from arena.v1.arena_pb2 import CompetitionName
 
     with Connection() as arena:
         tournament = arena.call(arena.reveals.HideResults, CompetitionName(name=name))
-    lines = [f"Only the staff can now see the results of {tournament.name}."]
+    lines = [audience(tournament)]
     if tournament.HasField("started_at"):
         lines.append("Play has begun, so others may have seen some of them, here or in bots' logs.")
     if not tournament.uploads_only:
         lines.append("A remote bot still learns the results of its own games as it plays them.")
     output.report(as_document(tournament), as_json, "\n".join(lines))
+
+
+def publish(
+    name: options.CompetitionName,
+    undo: Annotated[
+        bool, typer.Option("--undo", help="Go back to showing each team only its own results.")
+    ] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Show a graded tournament's standings to the class.
+
+    Until then, each team sees only its own results. Grades, pass games and personal rulings stay
+    private, and visitors still see nothing.
+    """
+    from arena.cli import output
+    from arena.client.connection import Connection
+    from arena.competitions.round_text import audience
+    from arena.proto_json import as_document
+    from arena.v1.reveals_pb2 import Publication
+
+    with Connection() as arena:
+        tournament = arena.call(arena.reveals.Publish, Publication(tournament=name, undo=undo))
+    output.report(as_document(tournament), as_json, audience(tournament))
 
 
 def reveal(
@@ -47,6 +71,7 @@ def reveal(
     """Reveal the next match of a hidden tournament."""
     from arena.cli import output
     from arena.client.connection import Connection
+    from arena.competitions.round_text import audience
     from arena.proto_json import as_document
     from arena.v1.reveals_pb2 import RevealRequest
 
@@ -61,5 +86,5 @@ def reveal(
             drawn = f", with {result.draws} drawn" if result.draws else ""
             lines.append(f"Match {result.match.id} is revealed: {score}{drawn}.")
     if not found.competition.hidden:
-        lines.append(f"Everyone can now see all the results of {found.competition.name}.")
+        lines.append(audience(found.competition))
     output.report(as_document(found), as_json, "\n".join(lines))

@@ -24,7 +24,7 @@ def show_made(ruling: Document) -> None:
     for place in ruling["unchanged"]:
         say(f"It did not change {place['competition']}. {place['why']}")
     if ruling["reason"] and not ruling["public"]:
-        say("Only the staff and the team concerned can read the reason.")
+        say("Only the staff and those whom it is about can read the reason.")
     if not ruling["undoes"]:
         say(f"To take it back: arena admin undo {ruling['id']}")
     if ruling["by_shared_account"]:

@@ -24,8 +24,8 @@ def rulings(
 ) -> None:
     """List the decisions that have changed competitions.
 
-    These rulings include extensions, withdrawals and disqualifications. You see only the reasons
-    that you are allowed to read.
+    These rulings include extensions, withdrawals and disqualifications. A student sees those on
+    a whole competition, and those on their own team.
     """
     from arena.cli import output
     from arena.cli.ruling_text import show_record

@@ -15,6 +15,7 @@ app = typer.Typer(help="Enter, run or grade a tournament.", no_args_is_help=True
 app.command()(similar.similar)
 app.command()(reveals.hide)
 app.command()(reveals.reveal)
+app.command()(reveals.publish)
 
 Wait = Annotated[
     bool,

@@ -39,6 +39,18 @@ def shown_state(competition: Competition) -> str:
     return "paused" if is_running_ladder and not competition.pace else competition.state
 
 
+def audience(tournament: Competition) -> str:
+    """A sentence on who can see its results."""
+    name = tournament.name
+    if tournament.hidden:
+        return f"Only the staff can see the results of {name}."
+    if not tournament.graded:
+        return f"Everyone can see the results of {name}."
+    if tournament.published:
+        return f"Every member can see the standings of {name}, but only their own pass games."
+    return f"Each team can see only its own results in {name}, until the staff publish them."
+
+
 def remark(pairing: Pairing) -> str:
     """How it was decided, where the score does not say."""
     has_bots = any(side.bot for side in pairing.sides)
@@ -49,6 +61,8 @@ def outcome(results: Results) -> str:
     """A sentence on who won, which is empty unless the competition has been played to its end."""
     competition, winner = results.competition, results.winner
     if competition.state not in (State.FINISHED, State.CLOSED):
+        return ""
+    if results.own_only:
         return ""
     if not winner:
         level = [row.bot for row in results.standings if row.rank == 1 and row.games]

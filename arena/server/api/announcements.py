@@ -19,7 +19,7 @@ class AnnouncementsService(Calls):
 
     @unary
     def ListAnnouncements(self, caller: Caller, _: Empty) -> AnnouncementList:
-        return AnnouncementList(announcements=announcements.list_announcements(self.store))
+        return AnnouncementList(announcements=announcements.list_announcements(self.store, caller))
 
     @unary
     def Announce(self, caller: Caller, asked: Announcement) -> Announcement:

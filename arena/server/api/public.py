@@ -15,6 +15,7 @@ from arena.server.service import (
     exports,
     games,
     members,
+    profiles,
     results,
     status,
     tokens,
@@ -67,15 +68,15 @@ class ArenaService(Calls):
 
     @unary
     def ListBots(self, caller: Caller, _: Empty) -> pb.Bots:
-        return bots.list_bots(self.store)
+        return profiles.list_bots(self.store, caller)
 
     @unary
     def GetBot(self, caller: Caller, asked: pb.Name) -> pb.BotDetails:
-        return bots.bot_details(self.store, caller, asked.name)
+        return profiles.bot_details(self.store, caller, asked.name)
 
     @unary
     def GetLog(self, caller: Caller, asked: pb.Name) -> pb.Text:
-        return pb.Text(text=bots.read_log(self.store, caller, asked.name))
+        return pb.Text(text=profiles.read_log(self.store, caller, asked.name))
 
     @unary
     def ListCompetitions(self, caller: Caller, _: Empty) -> pb.Competitions:
@@ -85,7 +86,7 @@ class ArenaService(Calls):
         async with self.answering(context) as caller:
             if asked.await_end:
                 await self._await_end(caller, asked)
-            return await in_thread(results.results, self.store, asked.name, asked.kind, caller)
+            return await in_thread(results.results, self.store, caller, asked.name, asked.kind)
 
     async def _await_end(self, caller: Caller, asked: pb.CompetitionName) -> None:
         with self.woken_by(wakeups.ended(asked.name)) as sleep:

@@ -5,7 +5,7 @@ from arena.server.api.calls import Calls, unary
 from arena.server.service import reveals
 from arena.server.service.access import Caller
 from arena.v1.arena_pb2 import CompetitionName
-from arena.v1.reveals_pb2 import Revealed, RevealRequest
+from arena.v1.reveals_pb2 import Publication, Revealed, RevealRequest
 from arena.v1.things_pb2 import Competition
 
 
@@ -21,6 +21,10 @@ class RevealsService(Calls):
         if asked.all:
             return reveals.reveal_all(self.store, caller, asked.tournament)
         return reveals.reveal_match(self.store, caller, asked.tournament, asked.match)
+
+    @unary
+    def Publish(self, caller: Caller, asked: Publication) -> Competition:
+        return reveals.publish(self.store, caller, asked.tournament, asked.undo)
 
     @unary
     def GetRevealed(self, caller: Caller, asked: CompetitionName) -> Revealed:

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from arena.address import SINGLE_USE
 from arena.competitions.ownership import is_staff, team_key
-from arena.enums import State
+from arena.enums import Role
 from arena.errors import Forbidden, Unauthenticated
 from arena.server.service.limits import Throttle
 from arena.server.store import Store
 from arena.server.store.people import digest
-from arena.v1.things_pb2 import Bot, Competition, Member
+from arena.v1.things_pb2 import Bot, Member
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,9 @@ class Caller:
         """Whether they may read the bot's source, its log and its errors."""
         return self.is_staff or self.is_teammate_of(bot)
 
-    def may_see_results(self, competition: Competition) -> bool:
-        """Before its deadline, a hidden tournament has nothing to hide."""
-        return not competition.hidden or competition.state == State.OPEN or self.is_staff
+    def audience(self) -> "Caller":
+        """The room that reads this caller's screen: classmates in no team, or else visitors."""
+        return Caller(self.member and Member(key="audience", role=Role.MEMBER))
 
     def as_member(self) -> Member:
         if self.member is not None:

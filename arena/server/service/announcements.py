@@ -3,6 +3,7 @@
 from arena.errors import ArenaError, Forbidden, NotFound, OverLimit
 from arena.server.service.access import Caller
 from arena.server.service.names import checked_member_name
+from arena.server.service.visibility import Visibility
 from arena.server.store import Store
 from arena.server.store.connection import Redis
 from arena.server.store.table import atomically
@@ -31,13 +32,15 @@ def set_about(store: Store, caller: Caller, change: AboutChange) -> About:
     return about(store)
 
 
-def list_announcements(store: Store) -> list[Announcement]:
+def list_announcements(store: Store, caller: Caller) -> list[Announcement]:
     """For anyone who may look at the arena. The newest is first."""
     found = sorted(store.announcements.all(), key=lambda each: -each.id)
     authors = store.people.members.get_many({each.by_key for each in found})
     names = {member.key: member.name for member in authors}
+    visibility = Visibility(store, caller)
     for each in found:
-        each.by = names.get(each.by_key, each.by)
+        each.by = visibility.name(names.get(each.by_key, each.by))
+        each.by_key = each.by_key if caller.member else ""
     return found
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from arena.competitions.ownership import EVERYWHERE, give_to, team_key
-from arena.enums import BotKind, EntryState, VersionState
+from arena.enums import BotKind, VersionState
 from arena.errors import ArenaError, Duplicate, Forbidden, NotFound, OverLimit
 from arena.server.scheduling.deadline import worth_keeping
 from arena.server.service.access import Caller
@@ -13,7 +13,7 @@ from arena.server.store import Store
 from arena.server.store.connection import Redis
 from arena.server.store.matches import Signal
 from arena.server.store.table import atomically
-from arena.v1.arena_pb2 import BotDetails, Bots, Credential
+from arena.v1.arena_pb2 import Credential
 from arena.v1.storage_pb2 import Holder
 from arena.v1.things_pb2 import Bot, Member, Version
 
@@ -32,35 +32,6 @@ def find_version(store: Store, bot: Bot, number: int) -> Version:
     if version is None:
         raise NotFound(f"{bot.name} has no version {number}. Its latest is {bot.versions}.")
     return version
-
-
-def list_bots(store: Store) -> Bots:
-    bots = sorted(store.bots.all(), key=lambda bot: bot.name.casefold())
-    return Bots(bots=bots, online=sorted(store.live.online()))
-
-
-def bot_details(store: Store, caller: Caller, name: str) -> BotDetails:
-    bot = find_bot(store, name)
-    versions = sorted(store.bots.versions(bot.name).all(), key=lambda version: version.number)
-    if not caller.may_inspect(bot):
-        for version in versions:
-            version.ClearField("error")
-    competitions = sorted(store.competitions.all(), key=lambda competition: competition.name)
-    entries = [store.competitions.entries(place.name).get(bot.name) for place in competitions]
-    for place, entry in zip(competitions, entries, strict=True):
-        # A bot that is absent has lost by walkover.
-        if entry and entry.state == EntryState.ABSENT and not caller.may_see_results(place):
-            entry.state, entry.note = EntryState.ACTIVE, ""
-    online = bot.name in store.live.online() if bot.kind == BotKind.REMOTE else bot.version > 0
-    return BotDetails(bot=bot, versions=versions, entries=filter(None, entries), online=online)
-
-
-def read_log(store: Store, caller: Caller, name: str) -> str:
-    caller.as_member()
-    bot = find_bot(store, name)
-    caller.as_inspector(bot)
-    shown = [place.name for place in store.competitions.all() if caller.may_see_results(place)]
-    return store.bots.log(bot.name, shown)
 
 
 def submit_remote(store: Store, caller: Caller, name: str) -> Credential:

@@ -67,13 +67,15 @@ def create(store: Store, caller: Caller, asked: NewChallenge) -> Challenge:
 
 
 def show(store: Store, caller: Caller, challenge_id: int) -> Challenge:
-    challenge = Visibility(store, caller).challenge(challenge_id)
+    visibility = Visibility(store, caller)
+    challenge = visibility.challenge(challenge_id)
     store.challenges.fill_in_progress([challenge])
     if challenge.state == ChallengeState.WAITING:
         challenge.waiting = why_challenge_waits(store, challenge.id)
     elif challenge.state == ChallengeState.CANCELLED and not challenge.note:
         # It was cancelled between the two reads.
         challenge.note = (store.challenges.get(challenge.id) or challenge).note
+    challenge.note = visibility.challenge_note(challenge)
     return challenge
 
 
@@ -85,10 +87,14 @@ def list_challenges(store: Store, caller: Caller) -> list[Challenge]:
     return sorted(found, key=lambda challenge: -challenge.id)
 
 
+def may_cancel(store: Store, caller: Caller, challenge: Challenge) -> bool:
+    return any(map(caller.owns, store.bots.get_many([challenge.bot.name, challenge.opponent.name])))
+
+
 def cancel(store: Store, caller: Caller, challenge_id: int) -> Challenge:
     member = caller.as_member()
     challenge = show(store, caller, challenge_id)
-    if not any(map(caller.owns, store.bots.get_many(p.name for p in match_of(challenge).players))):
+    if not may_cancel(store, caller, challenge):
         raise Forbidden("Only the two teams and admins may cancel a challenge.")
     if challenge.state in (ChallengeState.FINISHED, ChallengeState.CANCELLED):
         raise ArenaError(f"Challenge {challenge.id} is {challenge.state} already.")
@@ -97,6 +103,8 @@ def cancel(store: Store, caller: Caller, challenge_id: int) -> Challenge:
 
 
 def _playable_version(store: Store, caller: Caller, bot: Bot, number: int) -> Version:
+    if (bot.disqualified or bot.retired) and not caller.may_inspect(bot):
+        raise ArenaError(f"{bot.name} cannot be challenged.")
     if bot.disqualified:
         raise ArenaError(f"{bot.name} has been disqualified.")
     if bot.retired:

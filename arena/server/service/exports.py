@@ -14,6 +14,7 @@ from arena.server.service.access import Caller
 from arena.server.service.bots import find_bot, find_version
 from arena.server.service.competitions import find_competition
 from arena.server.service.results import results
+from arena.server.service.visibility import Visibility
 from arena.server.store import Store
 from arena.v1.things_pb2 import Entry, Standing
 
@@ -29,11 +30,13 @@ _SOURCE_COLUMNS = ["file", "bot", "version", *_PRIVATE_COLUMNS, "sha256", "team"
 
 def standings_csv(store: Store, caller: Caller, name: str, kind: str = "") -> str:
     """A tournament's entrants with no standing get a row too, so that a grader misses no one."""
-    found = results(store, name, kind, caller)
+    found = results(store, caller, name, kind)
     is_final = found.competition.kind == Kind.TOURNAMENT
     unranked = [entry for entry in found.unranked if is_final and not entry.opponent_only]
     entrants: list[Standing | Entry] = [*found.standings, *unranked]
     rows = [_provenance(store, entrant) | _figures(entrant) for entrant in entrants]
+    shown_name = Visibility(store, caller).name
+    rows = [row | {"team": shown_name(str(row["team"]))} for row in rows]
     # Spreadsheets refer to columns by position, so newer ones go last.
     columns = _PUBLIC_COLUMNS + _PRIVATE_COLUMNS * caller.is_staff + _TIE_BREAK_COLUMNS * is_final
     columns += _LATER_COLUMNS + _FORMAT_COLUMNS.get(found.competition.format, [])

@@ -14,10 +14,11 @@ from arena.server.service.access import Caller, check_still_valid
 from arena.server.service.bots import find_bot
 from arena.server.service.competitions import find_competition
 from arena.server.service.names import quoted
-from arena.server.service.visibility import Visibility
+from arena.server.service.visibility import Sight, Visibility
 from arena.server.store import Store
 from arena.server.store.games import Query
 from arena.v1.arena_pb2 import Downloaded, GameFilter
+from arena.v1.things_pb2 import MatchGames
 from referee.v1.game_pb2 import GameRecord
 
 RESULTS = ("win", "loss", "draw", "forfeit")
@@ -78,7 +79,7 @@ def download(store: Store, caller: Caller, wanted: GameFilter) -> Iterator[Downl
     """The filter is checked at once; the games then stream, archived ones included."""
     visibility = Visibility(store, caller)
     query = checked_query(store, visibility, wanted)
-    names = [c.name for c in store.competitions.all() if visibility.shows_results(c)]
+    names = [c.name for c in store.competitions.all() if visibility.sight(c) is not Sight.NOTHING]
 
     fingerprint = cache(partial(_fingerprint, store))
 
@@ -88,6 +89,7 @@ def download(store: Store, caller: Caller, wanted: GameFilter) -> Iterator[Downl
             check_still_valid(store, caller)
             if terms := visibility.terms(entry.match):
                 fingerprints = [fingerprint(p.name, p.version) for p in entry.match.players]
+                entry = MatchGames(match=visibility.match(entry.match), games=entry.games)
                 yield Downloaded(competition=terms, games=entry, fingerprints=fingerprints)
 
     return stream()

@@ -26,7 +26,7 @@ from arena.server.service.counting import counted_in
 from arena.server.service.directory import Directory
 from arena.server.service.entrants import entries_now
 from arena.server.service.names import quoted
-from arena.server.service.results import ranking
+from arena.server.service.ranking import ranking
 from arena.server.service.snapshots import competition_info, format_of
 from arena.server.service.tournament_teams import teams_of
 from arena.server.store import Store

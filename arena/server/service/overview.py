@@ -7,8 +7,8 @@ from arena.enums import LIVE_STATES, BotKind, ChallengeState, EntryState, State,
 from arena.server.service.access import Caller
 from arena.server.service.competitions import ineligibility, list_competitions
 from arena.server.service.entry_report import entry_report
-from arena.server.service.results import ranking
-from arena.server.service.visibility import Visibility
+from arena.server.service.ranking import ranking
+from arena.server.service.visibility import Sight, Visibility
 from arena.server.store import Store
 from arena.v1.entries_pb2 import Challenge, TournamentEntry
 from arena.v1.things_pb2 import Bot, Competition, Entry, Standing, Version
@@ -96,7 +96,8 @@ def _deadlines(
 
 
 def _places(store: Store, caller: Caller, bots: list[str], every: list[Competition]) -> list[Place]:
-    shown = list(filter(Visibility(store, caller).shows_results, every))
+    visibility = Visibility(store, caller)
+    shown = [c for c in every if visibility.sight(c) is not Sight.NOTHING]
     ended = [c for c in shown if c.state not in (*LIVE_STATES, State.CANCELLED)]
     found = []
     for competition in [c for c in shown if c.state == State.RUNNING] + ended[:_ENDED_COMPETITIONS]:
@@ -104,6 +105,7 @@ def _places(store: Store, caller: Caller, bots: list[str], every: list[Competiti
             entry
             for entry in store.competitions.entries(competition.name).get_many(bots)
             if entry.state != EntryState.WITHDRAWN and not entry.opponent_only
+            if visibility.is_own(competition.name, entry.bot)
         ]
         standings = ranking(store, competition).standings if entries else ()
         rows = {row.bot: row for row in standings if row.games}

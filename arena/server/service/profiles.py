@@ -1,19 +1,20 @@
-"""One bot, across its competitions. Its challenges are no part of this."""
+"""Bots as a caller may see them, across their competitions. Challenges are no part of this."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 
 from arena.competitions.tally import Tally
+from arena.enums import BotKind
 from arena.replays.format import expand
 from arena.replays.stats import Style, style_by_bot
 from arena.server.service.access import Caller
 from arena.server.service.bots import find_bot
 from arena.server.service.games import page_of_games
-from arena.server.service.results import ranking
-from arena.server.service.visibility import Visibility
+from arena.server.service.ranking import ranking
+from arena.server.service.visibility import Sight, Visibility
 from arena.server.store import Store
 from arena.server.store.bots import bot_of, version_of
-from arena.v1.arena_pb2 import BotDetails, GameFilter
+from arena.v1.arena_pb2 import BotDetails, Bots, GameFilter
 from arena.v1.things_pb2 import Competition, Standing
 
 _STYLE_GAMES = 10  # each has to be played through again
@@ -27,11 +28,46 @@ class Record:
     by_version: dict[int, Tally]
 
 
+def list_bots(store: Store, caller: Caller) -> Bots:
+    bots = sorted(store.bots.all(), key=lambda bot: bot.name.casefold())
+    return Bots(bots=map(Visibility(store, caller).bot, bots), online=sorted(store.live.online()))
+
+
+def bot_name(store: Store, typed: str) -> str:
+    """As it is stored."""
+    return find_bot(store, typed).name
+
+
+def bot_details(store: Store, caller: Caller, name: str) -> BotDetails:
+    bot, visibility = find_bot(store, name), Visibility(store, caller)
+    versions = sorted(store.bots.versions(bot.name).all(), key=lambda version: version.number)
+    entries = [
+        visibility.entry(place, entry)
+        for place in sorted(store.competitions.all(), key=lambda place: place.name)
+        if (entry := store.competitions.entries(place.name).get(bot.name))
+    ]
+    return BotDetails(
+        bot=visibility.bot(bot),
+        versions=[visibility.version(bot, version) for version in versions],
+        entries=filter(None, entries),
+        online=bot.name in store.live.online() if bot.kind == BotKind.REMOTE else bot.version > 0,
+    )
+
+
+def read_log(store: Store, caller: Caller, name: str) -> str:
+    caller.as_member()
+    bot, sight = find_bot(store, name), Visibility(store, caller).sight
+    caller.as_inspector(bot)
+    shown = [c.name for c in store.competitions.all() if sight(c) is not Sight.NOTHING]
+    return store.bots.log(bot.name, shown)
+
+
 def record(store: Store, caller: Caller, details: BotDetails) -> Record:
     by_opponent: dict[str, Tally] = defaultdict(Tally)
     by_version: dict[int, Tally] = defaultdict(Tally)
     places = store.competitions.get_many(entry.competition for entry in details.entries)
-    for place in filter(Visibility(store, caller).shows_results, places):
+    visibility = Visibility(store, caller)
+    for place in (each for each in places if visibility.shows_results(each, details.bot.name)):
         _, tallies = store.tallies.read(place.name, [details.bot.name])
         for (own, opponent), tally in tallies.items():
             by_opponent[bot_of(opponent)] += tally
@@ -40,7 +76,7 @@ def record(store: Store, caller: Caller, details: BotDetails) -> Record:
 
 
 def standing(store: Store, caller: Caller, competition: Competition, bot: str) -> Standing | None:
-    if not Visibility(store, caller).shows_results(competition):
+    if not Visibility(store, caller).shows_results(competition, bot):
         return None
     return next((row for row in ranking(store, competition).standings if row.bot == bot), None)
 

@@ -1,7 +1,7 @@
 """Keeping each ladder bot's rating over time."""
 
 from arena.server.service.competitions import find_competition
-from arena.server.service.results import ranking
+from arena.server.service.ranking import ranking
 from arena.server.store import Store
 from arena.v1.things_pb2 import History
 

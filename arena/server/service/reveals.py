@@ -1,4 +1,4 @@
-"""Hiding a tournament's results, and revealing them match by match. visibility.py enforces it."""
+"""Hiding, revealing and publishing a tournament's results. visibility.py enforces it."""
 
 from collections.abc import Sequence
 
@@ -36,6 +36,26 @@ def reveal_all(store: Store, caller: Caller, name: str) -> Revealed:
     return revealed(store, caller, name)
 
 
+def publish(store: Store, caller: Caller, name: str, undo: bool = False) -> Competition:
+    """Let every member see a graded tournament's standings, which also ends any hiding."""
+    caller.as_admin()
+
+    def change(tournament: Competition) -> None:
+        if not tournament.graded:
+            raise ArenaError(
+                f"{tournament.name} is not graded, so every member can see its results unless "
+                "they are hidden. `arena tournament hide` and `reveal` change that."
+            )
+        tournament.published, tournament.hidden = not undo, tournament.hidden and undo
+        if undo:
+            tournament.ClearField("revealed")
+
+    changed = store.competitions.change(find_competition(store, name, Kind.TOURNAMENT).name, change)
+    if not changed.hidden:
+        _release_logs(store, changed.name)
+    return changed
+
+
 def reveal_match(store: Store, caller: Caller, name: str, match_id: int = 0) -> Revealed:
     """By default the next. Revealing a match twice does nothing, so a second click is harmless."""
     caller.as_admin()
@@ -63,12 +83,17 @@ def revealed(store: Store, caller: Caller, name: str) -> Revealed:
     tournament = find_competition(store, name, Kind.TOURNAMENT)
     voided = store.games.voided()
     played = store.games.outcomes(m for m in tournament.revealed if m not in voided)
+    visibility = Visibility(store, caller)
+    rounds = rounds_of(store, tournament, set(tournament.revealed) if tournament.hidden else None)
+    visibility.blur_rounds(tournament, rounds)
     return Revealed(
-        competition=Visibility(store, caller).outline(tournament),
-        matches=map(_result, played),
-        rounds=rounds_of(
-            store, tournament, set(tournament.revealed) if tournament.hidden else None
-        ),
+        competition=visibility.outline(tournament),
+        matches=[
+            _result(each._replace(match=visibility.match(each.match)))
+            for each in played
+            if visibility.terms(each.match)
+        ],
+        rounds=rounds,
     )
 
 
@@ -98,6 +123,8 @@ def _still_hidden(store: Store, tournament: Competition) -> list[int]:
     unfinished = {match.id for match in store.matches.queue(tournament.name)}
     played = store.games.whereabouts([tournament.name])[1]
     ids = set(played) - unfinished - store.games.voided() - set(tournament.revealed)
+    if tournament.pass_against:  # those games are never shown to the class
+        ids -= {each.match.id for each in store.games.outcomes(ids) if each.match.pass_games}
     if unfinished and format_of(tournament).in_rounds:
         ids = {match_id for match_id in ids if match_id < min(unfinished)}
     return sorted(ids)

@@ -10,7 +10,8 @@ from arena.server.service.access import Caller
 from arena.server.service.bots import find_bot, take_out_of_play
 from arena.server.service.competitions import find_competition, reopen, set_state
 from arena.server.service.directory import Directory
-from arena.server.service.ruling_record import record_ruling, required_reason, rulings_for
+from arena.server.service.ruling_record import record_ruling, required_reason
+from arena.server.service.visibility import Visibility
 from arena.server.store import Store
 from arena.server.store.connection import Redis
 from arena.server.store.table import atomically
@@ -118,14 +119,14 @@ def disqualify(
 
 def list_rulings(store: Store, caller: Caller, name: str = "", kind: str = "") -> list[Ruling]:
     """For anyone. With no `name`, those on every competition and those on none."""
-    return rulings_for(store, caller, name and find_competition(store, name, kind).name)
+    return Visibility(store, caller).rulings(name and find_competition(store, name, kind).name)
 
 
 def check_not_barred(store: Store, members: Sequence[Member]) -> None:
     """Before students form a team, in which a barred one could come back through another's bot."""
     live = {EVERYWHERE, *(c.name for c in store.competitions.all() if c.state in LIVE_STATES)}
-    if barred := next((m.name for m in members if live.intersection(m.barred_from)), ""):
-        raise Forbidden(f"{barred} has been barred by a ruling, so only the staff can do that.")
+    if any(live.intersection(member.barred_from) for member in members):
+        raise Forbidden("Only the staff can make this change to the team. Ask them to.")
 
 
 def rebuild(store: Store, caller: Caller, name: str) -> Rebuilt:
@@ -175,9 +176,8 @@ def _strike(
         ruling.unchanged.add(competition=place.name, why=why)
         return
     ruling.changed.append(place.name)
-    note = ruling.reason if ruling.public else ""  # anyone may read an entry
     for entry in standing:
-        set_state(store, entry, EntryState.DISQUALIFIED, note, batch)
+        set_state(store, entry, EntryState.DISQUALIFIED, "", batch)
     for match in store.matches.unfinished(place.name):
         if any(player.name in ruling.bots for player in match.players):
             before.matches.append(match)

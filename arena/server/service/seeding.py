@@ -6,7 +6,7 @@ from arena.competitions import swiss
 from arena.enums import BotKind, EntryState, Kind, Luck, State, TournamentFormat
 from arena.errors import ArenaError
 from arena.server.service import competitions
-from arena.server.service.results import ranking
+from arena.server.service.ranking import ranking
 from arena.server.service.snapshots import format_of
 from arena.server.store import Store
 from arena.v1.arena_pb2 import Creation
@@ -31,6 +31,11 @@ def source_of(store: Store, creation: Creation) -> Competition | None:
         raise ArenaError(
             f"The results of {source.name} are hidden, and a list of its best bots would give "
             "them away. Reveal them first, or name the bots yourself."
+        )
+    if source.graded and not source.published:
+        raise ArenaError(
+            f"{source.name} is graded, and a list of its best bots would give its ranking away. "
+            f"Run `arena tournament publish {source.name}` first, or name the bots yourself."
         )
     return source
 

@@ -31,7 +31,7 @@ _FEW_MOVES = (
 def similar(store: Store, caller: Caller, name: str, kind: str = "") -> Similarities:
     """Each entry is taken at the version that counts, or that would if the deadline were now."""
     caller.as_staff()
-    found = results(store, name, kind)
+    found = results(store, caller, name, kind)
     entrants: list[Standing | Entry] = [*found.standings, *found.unranked]
     if found.competition.state == State.OPEN:
         entrants = [entrant for entrant in entrants if entrant.state != EntryState.WITHDRAWN]

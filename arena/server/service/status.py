@@ -3,7 +3,7 @@
 from arena.server.service.access import Caller
 from arena.server.service.losses import hold_notice
 from arena.server.service.uploads import sandbox_outage
-from arena.server.service.visibility import Visibility
+from arena.server.service.visibility import Sight, Visibility
 from arena.server.service.waiting import missing_parts, stalls, waiting_matches
 from arena.server.store import Store, connection, disk
 from arena.server.store.health import health
@@ -13,7 +13,8 @@ from arena.v1.arena_pb2 import Status
 def status(store: Store, caller: Caller) -> Status:
     """Its problems begin with what stops all work, and end with what only might."""
     visibility, every = Visibility(store, caller), store.competitions.all()
-    hidden = {place.name for place in every if not visibility.shows_results(place)}
+    hidden = {place.name for place in every if not visibility.shows_hold_ups(place)}
+    counted = [place.name for place in every if visibility.sight(place) is not Sight.NOTHING]
     redis, parts = health(store.redis), store.live.parts()
     unwritable = connection.write_problem(store.redis)
     # While Redis takes no writes, no part can say that it is there.
@@ -29,11 +30,11 @@ def status(store: Store, caller: Caller) -> Status:
     return Status(
         problems=problems + redis.risks,
         parts=sorted((live.part for live in parts), key=lambda part: (part.kind, part.id)),
-        running=filter(visibility.terms, store.matches.running()),
+        running=map(visibility.match, filter(visibility.terms, store.matches.running())),
         waiting=[line for line in waiting if line.competition not in hidden],
         bots_online=len(store.live.online()),
         pending_uploads=len(store.bots.trials.all()),
-        games_played=sum(store.tallies.totals(c.name).games for c in every if c.name not in hidden),
+        games_played=sum(store.tallies.totals(name).games for name in counted),
         store_bytes=redis.used_bytes,
         store_limit_bytes=redis.limit_bytes,
         parked_matches=sum(failures.parked for failures in store.matches.failures().values()),

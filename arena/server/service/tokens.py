@@ -10,7 +10,8 @@ from arena.errors import ArenaError, Forbidden, Unauthenticated
 from arena.server.service.access import Caller
 from arena.server.service.bots import find_bot, take_out_of_play
 from arena.server.service.directory import Directory, answers_to
-from arena.server.service.ruling_record import record_ruling, rulings_for
+from arena.server.service.ruling_record import record_ruling
+from arena.server.service.visibility import Visibility
 from arena.server.store import Store
 from arena.server.store.connection import Redis
 from arena.server.store.table import atomically
@@ -115,7 +116,7 @@ def changes_by_staff(store: Store, caller: Caller) -> list[Ruling]:
     key = caller.as_member().key
     return [
         ruling
-        for ruling in reversed(rulings_for(store, caller))
+        for ruling in reversed(Visibility(store, caller).rulings())
         if ruling.action == _ACTION and key in store.rulings.details_of(ruling).readers
     ]
 

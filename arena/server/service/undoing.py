@@ -48,8 +48,7 @@ def undo(
         undoing.run()
         made = undoing.made
         made.reason, made.public = reason, public
-        readers = store.rulings.details_of(ruling).readers
-        made = record_ruling(store, admin, made, batch, store.people.members.get_many(readers))
+        made = record_ruling(store, admin, made, batch)
         ruling.undone_by = made.id
         store.rulings.put(ruling.id, ruling, batch)
         return made

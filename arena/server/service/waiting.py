@@ -61,6 +61,11 @@ def hold_ups(store: Store, competition: Competition) -> list[str]:
     return (_missing(snapshot) or own) + _not_final(snapshot.competitions[0].extensions.values())
 
 
+def general_hold_ups(store: Store, competition: Competition) -> list[str]:
+    """Those that say nothing of any team."""
+    return missing_parts(store) if competition.state == State.RUNNING else []
+
+
 def _not_final(extensions: Collection[int]) -> list[str]:
     if not extensions:
         return []

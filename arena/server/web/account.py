@@ -9,7 +9,7 @@ from starlette.datastructures import UploadFile
 
 from arena.enums import Kind, VersionState
 from arena.errors import ArenaError
-from arena.server.service import bots, competitions, tokens, uploads
+from arena.server.service import bots, competitions, profiles, tokens, uploads
 from arena.server.service.submitting import ways_to_submit
 from arena.server.web.forms import Field, redirect
 from arena.server.web.home import members_home
@@ -45,7 +45,7 @@ def add_remote(visit: Visit, name: Field = "", ladder: Field = "") -> HTMLRespon
     visit.caller.as_member()
     try:
         if ladder:
-            competitions.find_competition(visit.store, ladder, Kind.LADDER)
+            visit.sees.outline_of(ladder, Kind.LADDER)
         credential = bots.submit_remote(visit.store, visit.caller, name.strip())
     except ArenaError as error:
         return _account(visit, str(error), name)
@@ -96,7 +96,7 @@ def _join(visit: Visitor, ladder: str, bot: str) -> str:
 
 def _account(visit: Visitor, problem: str = "", name: str = "") -> HTMLResponse:
     visit.caller.as_member()
-    listed = bots.list_bots(visit.store)
+    listed = profiles.list_bots(visit.store, visit.caller)
     return render(
         visit.request,
         "account",

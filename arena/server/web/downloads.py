@@ -9,7 +9,7 @@ from fastapi.responses import StreamingResponse
 from arena.errors import NotFound
 from arena.replays.files import as_line
 from arena.replays.format import expand, hosted_facts
-from arena.server.service import competitions, exports, games
+from arena.server.service import exports, games
 from arena.server.web import wheel
 from arena.server.web.queries import WantedGames
 from arena.server.web.rendering import attachment
@@ -27,7 +27,7 @@ def _transfer(visit: Visit) -> Iterator[None]:
 
 @router.get("/standings/{name}.csv")
 def standings(visit: Visit, name: str) -> Response:
-    name = competitions.find_competition(visit.store, name).name
+    name = visit.sees.outline_of(name).name
     text = exports.standings_csv(visit.store, visit.caller, name)
     return Response(
         text.encode("utf-8-sig"), media_type="text/csv", headers=attachment(f"{name}.csv")

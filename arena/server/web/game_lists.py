@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query
 from fastapi.responses import HTMLResponse
 
-from arena.server.service import bots, competitions, games, match_lists
+from arena.server.service import games, match_lists, profiles
 from arena.server.service.overview import team_bots
 from arena.server.web.paging import page_of
 from arena.server.web.queries import WantedGames
@@ -27,13 +27,13 @@ def game_list(visit: Visit, wanted: WantedGames, before: Before = 0) -> HTMLResp
         listed=match_lists.page_of_matches(store, caller, wanted, before, own_bots=own),
         wanted={
             "competition": wanted.competition.name,
-            "bot": wanted.bot and bots.find_bot(store, wanted.bot).name,
-            "opponent": wanted.opponent and bots.find_bot(store, wanted.opponent).name,
+            "bot": wanted.bot and profiles.bot_name(store, wanted.bot),
+            "opponent": wanted.opponent and profiles.bot_name(store, wanted.opponent),
             "result": wanted.result,
             "challenge": wanted.challenge,
         },
-        bots=[found.name for found in bots.list_bots(store).bots],
-        competitions=[found.name for found in competitions.list_competitions(store)],
+        bots=[found.name for found in profiles.list_bots(store, visit.caller).bots],
+        competitions=[found.name for found in visit.sees.outlines()],
         results=games.RESULTS,
     )
 

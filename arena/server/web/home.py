@@ -8,11 +8,11 @@ from fastapi.responses import HTMLResponse
 from arena.enums import BotKind, State
 from arena.errors import ArenaError
 from arena.packaging.archive import LARGEST_ARCHIVE
-from arena.server.service import announcements, bots, competitions, results, teams
+from arena.server.service import announcements, competitions, profiles, results, teams
 from arena.server.service.limits import GAMES_PER_CHALLENGE
 from arena.server.service.overview import overview
 from arena.server.service.submitting import ways_to_submit
-from arena.server.service.visibility import Visibility
+from arena.server.service.visibility import Sight
 from arena.server.web import charts, last_visit
 from arena.server.web.forms import is_refresh, status_of
 from arena.server.web.paging import page_of
@@ -31,7 +31,7 @@ def home(visit: Visit) -> HTMLResponse:
 
 @router.get("/announcements")
 def all_announcements(visit: Visit) -> HTMLResponse:
-    listed = announcements.list_announcements(visit.store)
+    listed = announcements.list_announcements(visit.store, visit.caller)
     return render(visit.request, "announcements", announcements=page_of(visit.request, listed, 20))
 
 
@@ -40,7 +40,7 @@ def members_home(
 ) -> HTMLResponse:
     """After a `refusal`, the form that was sent is filled in again with what was `typed`."""
     store, caller, member = visit.store, visit.caller, visit.caller.as_member()
-    own, every = overview(store, caller), competitions.list_competitions(store)
+    own, every = overview(store, caller), visit.sees.outlines()
     cookie = f"{visit.site.cookie}-visits"
     visits = last_visit.after_seeing(
         visit.request.cookies.get(cookie, ""),
@@ -48,7 +48,7 @@ def members_home(
         last_visit.seen_now(own, int(visit.store.time.seconds())),
         may_begin_visit=not is_refresh(visit.request),
     )
-    then, listed = visits.previous, bots.list_bots(store)
+    then, listed = visits.previous, profiles.list_bots(store, visit.caller)
     response = render(
         visit.request,
         "member_home",
@@ -59,7 +59,7 @@ def members_home(
         then=then,
         changes=list(last_visit.changes_since(then, own, every)) if then else [],
         about=announcements.about(store),
-        announcements=announcements.list_announcements(store),
+        announcements=announcements.list_announcements(store, visit.caller),
         coming=[c for c in every if c.state == State.OPEN],
         team=teams.show(store, caller, ""),
         team_size=store.people.policy().team_size,
@@ -81,15 +81,15 @@ def members_home(
 
 def _spectators_home(visit: Visitor) -> HTMLResponse:
     store = visit.store
-    every = competitions.list_competitions(store)
-    shown = [c.name for c in filter(Visibility(store, visit.caller).shows_results, every)]
+    every = visit.sees.outlines()
+    shown = [c.name for c in every if visit.sees.sight(c) is Sight.ALL]
     names = [name for name in competitions.running_ladders(store) if name in shown] or shown
     return render(
         visit.request,
         "home",
         every=every,
-        featured=[results.results(store, name, caller=visit.caller) for name in names[:2]],
+        featured=[results.results(store, visit.caller, name) for name in names[:2]],
         scale=charts.interval_scale,
         about=announcements.about(store),
-        announcements=announcements.list_announcements(store),
+        announcements=announcements.list_announcements(store, visit.caller),
     )

@@ -14,7 +14,6 @@ from arena.replays.format import Player, Replay
 from arena.replays.stats import Style
 from arena.server.service import (
     analyses,
-    bots,
     challenges,
     entry_report,
     games,
@@ -22,7 +21,6 @@ from arena.server.service import (
     results,
     reveals,
 )
-from arena.server.service.visibility import Visibility
 from arena.server.web.queries import ChallengeId, WantedGames
 from arena.server.web.schemas import model_of
 from arena.server.web.visits import Visit
@@ -85,13 +83,13 @@ def _page_of(message: type[Message]) -> Any:
 @router.get("/competitions", response_model=_page_of(Competition))
 def list_competitions(visit: Visit, window: Window) -> Any:
     """Tournaments and ladders, newest first."""
-    return window.of(Visibility(visit.store, visit.caller).outlines())
+    return window.of(visit.sees.outlines())
 
 
 @router.get("/competitions/{name}", response_model=model_of(Results.DESCRIPTOR))
 def get_results(visit: Visit, name: str) -> Any:
     """Progress, the whole standings, and the leaders' cross table."""
-    return as_document(results.results(visit.store, name, caller=visit.caller))
+    return as_document(results.results(visit.store, visit.caller, name))
 
 
 @router.get("/competitions/{name}/revealed", response_model=model_of(Revealed.DESCRIPTOR))
@@ -103,7 +101,7 @@ def get_revealed(visit: Visit, name: str) -> Any:
 @router.get("/competitions/{name}/history/{bot}", response_model=model_of(History.DESCRIPTOR))
 def get_history(visit: Visit, name: str, bot: str) -> Any:
     """A bot's rating over time in a ladder."""
-    bot = bots.find_bot(visit.store, bot).name
+    bot = profiles.bot_name(visit.store, bot)
     histories = results.rating_history(visit.store, visit.caller, name, [bot])
     return as_document(histories.get(bot, History()))
 
@@ -111,19 +109,19 @@ def get_history(visit: Visit, name: str, bot: str) -> Any:
 @router.get("/bots", response_model=_page_of(Bot))
 def list_bots(visit: Visit, window: Window) -> Any:
     """By name."""
-    return window.of(bots.list_bots(visit.store).bots)
+    return window.of(profiles.list_bots(visit.store, visit.caller).bots)
 
 
 @router.get("/bots/{name}", response_model=model_of(BotDetails.DESCRIPTOR))
 def get_bot(visit: Visit, name: str) -> Any:
     """Its versions, and the competitions that it is in."""
-    return as_document(bots.bot_details(visit.store, visit.caller, name))
+    return as_document(profiles.bot_details(visit.store, visit.caller, name))
 
 
 @router.get("/bots/{name}/record")
 def get_record(visit: Visit, name: str) -> profiles.Record:
     """Its games in every competition, by opponent and by its own version."""
-    details = bots.bot_details(visit.store, visit.caller, name)
+    details = profiles.bot_details(visit.store, visit.caller, name)
     return profiles.record(visit.store, visit.caller, details)
 
 

@@ -6,7 +6,6 @@ from fastapi.responses import HTMLResponse
 from arena.address import PUBLIC_TRUST
 from arena.enums import Kind
 from arena.server.service import (
-    bots,
     challenges,
     competitions,
     entry_report,
@@ -19,7 +18,7 @@ from arena.server.service import (
 from arena.server.service.limits import GAMES_PER_CHALLENGE
 from arena.server.service.overview import team_bots
 from arena.server.service.submitting import ways_to_submit
-from arena.server.service.visibility import Visibility
+from arena.server.service.visibility import Sight
 from arena.server.web import charts, wheel
 from arena.server.web.paging import page_of
 from arena.server.web.presentation import hidden_page
@@ -37,7 +36,7 @@ _CROSS_TABLE_SIZE = 12
 
 @router.get("/competitions")
 def all_competitions(visit: Visit) -> HTMLResponse:
-    return render(visit.request, "competitions", every=competitions.list_competitions(visit.store))
+    return render(visit.request, "competitions", every=visit.sees.outlines())
 
 
 @router.get("/start")
@@ -56,7 +55,7 @@ def start(visit: Visit) -> HTMLResponse:
 
 @router.get("/bots")
 def all_bots(visit: Visit) -> HTMLResponse:
-    listed = bots.list_bots(visit.store)
+    listed = profiles.list_bots(visit.store, visit.caller)
     own = {bot.name for bot in listed.bots if visit.caller.is_teammate_of(bot)}
     page = page_of(visit.request, sorted(listed.bots, key=lambda bot: bot.name not in own))
     return render(visit.request, "bots", page=page, own=own, online=set(listed.online))
@@ -65,7 +64,7 @@ def all_bots(visit: Visit) -> HTMLResponse:
 @router.get("/bots/{name}")
 def bot(visit: Visit, name: str) -> HTMLResponse:
     store, caller = visit.store, visit.caller
-    details = bots.bot_details(store, caller, name)
+    details = profiles.bot_details(store, caller, name)
     name, owned, inspected = (
         details.bot.name,
         caller.owns(details.bot),
@@ -73,10 +72,11 @@ def bot(visit: Visit, name: str) -> HTMLResponse:
     )
     record = profiles.record(store, caller, details)
     forfeited = any(tally.forfeits for tally in record.by_version.values())
-    places = [competitions.find_competition(store, entry.competition) for entry in details.entries]
+    places = [visit.sees.outline_of(entry.competition) for entry in details.entries]
     histories = {
         f"in {place.name}": history
-        for place in filter(Visibility(store, caller).shows_results, places)
+        for place in places
+        if place.kind == Kind.LADDER
         for history in results.rating_history(store, caller, place.name, [name]).values()
     }
     return render(
@@ -96,7 +96,7 @@ def bot(visit: Visit, name: str) -> HTMLResponse:
         forfeits=games.page_of_games(
             store, caller, GameFilter(bot=name, result="forfeit"), size=_FEW * forfeited
         ),
-        log=bots.read_log(store, caller, name) if inspected else "",
+        log=profiles.read_log(store, caller, name) if inspected else "",
         ladders=competitions.running_ladders(store) if owned else [],
         ways=ways_to_submit(store),
     )
@@ -107,8 +107,7 @@ def challenge(visit: Visit, challenge_id: ChallengeId) -> HTMLResponse:
     found = challenges.show(visit.store, visit.caller, challenge_id)
     wanted = GameFilter(challenge=found.id)
     played = games.page_of_games(visit.store, visit.caller, wanted, size=GAMES_PER_CHALLENGE)
-    players = visit.store.bots.get_many([found.bot.name, found.opponent.name])
-    owned = any(map(visit.caller.owns, players))
+    owned = challenges.may_cancel(visit.store, visit.caller, found)
     return render(visit.request, "challenge", challenge=found, games=played, owned=owned)
 
 
@@ -119,14 +118,13 @@ def ladder(visit: Visit, name: str) -> HTMLResponse:
 
 @router.get("/tournaments/{name}")
 def tournament(visit: Visit, name: str) -> HTMLResponse:
-    found = competitions.find_competition(visit.store, name, Kind.TOURNAMENT)
-    if not visit.caller.may_see_results(found):
+    if visit.sees.sight(visit.sees.outline_of(name, Kind.TOURNAMENT)) is Sight.NOTHING:
         return hidden_page(visit, name)
     return _competition(visit, name, Kind.TOURNAMENT)
 
 
 def _competition(visit: Visit, name: str, kind: Kind) -> HTMLResponse:
-    found = results.results(visit.store, name, kind, visit.caller)
+    found = results.results(visit.store, visit.caller, name, kind)
     fixed = found.competition.against[:]
     leaders = [row.bot for row in found.standings[: None if fixed else _CROSS_TABLE_SIZE]]
     histories = results.rating_history(visit.store, visit.caller, name, leaders[:_FEW])

@@ -1,33 +1,37 @@
-"""A tournament on a projector, and the forms that hide and reveal its results."""
+"""A tournament on a projector, and the forms that hide, reveal and publish its results."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 from fastapi.responses import HTMLResponse
 
+from arena.competitions.round_text import audience
 from arena.enums import Kind
-from arena.server.service import competitions, games, results, reveals
-from arena.server.service.access import Caller
+from arena.server.service import games, results, reveals
+from arena.server.service.visibility import Sight, Visibility
 from arena.server.web.forms import redirect
 from arena.server.web.rendering import render
 from arena.server.web.visits import Visit
+from arena.v1.things_pb2 import Competition
 from arena.viewer import viewer_markup
 
 router = APIRouter(prefix="/tournaments/{name}")
+Ticked = Annotated[bool, Form()]
 
 
 @router.get("/present")
 def present(visit: Visit, name: str, watch: int = 0, result: int = 0) -> HTMLResponse:
     """`watch` and `result` are matches: the next, to see a game of, or one just revealed."""
     store, caller = visit.store, visit.caller
-    tournament = competitions.find_competition(store, name, Kind.TOURNAMENT)
+    tournament = visit.sees.outline_of(name, Kind.TOURNAMENT)
     coming = reveals.next_match(store, caller, tournament) if caller.is_staff else None
     game = reveals.game_to_watch(store, caller, coming) if coming else ""
     viewer = None
     if coming and game and watch == coming.id:
         viewer = viewer_markup(games.replay(store, caller, game), spoilers=False, autoplay=True)
-    # The room reads this screen, so it has a spectator's results whoever is signed in.
-    room = Caller()
+    # The room reads this screen, so it has only the room's results whoever is signed in.
+    room = caller.audience()
+    is_open = Visibility(store, room).sight(tournament) is Sight.ALL and not tournament.hidden
     revealed = reveals.revealed(store, room, name)
     shown = [m for m in revealed.matches if m.match.id == result]
     if tournament.hidden and not caller.is_staff:
@@ -36,7 +40,7 @@ def present(visit: Visit, name: str, watch: int = 0, result: int = 0) -> HTMLRes
         visit.request,
         "presentation",
         revealed=revealed,
-        results=None if tournament.hidden else results.results(store, name, caller=room),
+        results=results.results(store, room, name) if is_open else None,
         result=next(iter(shown), None),
         coming=coming,
         can_watch=bool(game),
@@ -46,8 +50,7 @@ def present(visit: Visit, name: str, watch: int = 0, result: int = 0) -> HTMLRes
 
 @router.post("/hide")
 def hide(visit: Visit, name: str) -> Response:
-    name = reveals.hide(visit.store, visit.caller, name).name
-    return redirect(f"/tournaments/{name}", f"Only the staff can now see the results of {name}.")
+    return _shown(reveals.hide(visit.store, visit.caller, name), presenting=False)
 
 
 @router.post("/reveal")
@@ -58,11 +61,18 @@ def reveal(visit: Visit, name: str, match: Annotated[int, Form()] = 0) -> Respon
 
 
 @router.post("/reveal-all")
-def reveal_all(visit: Visit, name: str, presenting: Annotated[bool, Form()] = False) -> Response:
-    name = reveals.reveal_all(visit.store, visit.caller, name).competition.name
-    if presenting:
-        return redirect(f"/tournaments/{name}/present")
-    return redirect(f"/tournaments/{name}", f"Everyone can now see the results of {name}.")
+def reveal_all(visit: Visit, name: str, presenting: Ticked = False) -> Response:
+    return _shown(reveals.reveal_all(visit.store, visit.caller, name).competition, presenting)
+
+
+@router.post("/publish")
+def publish(visit: Visit, name: str, undo: Ticked = False, presenting: Ticked = False) -> Response:
+    return _shown(reveals.publish(visit.store, visit.caller, name, undo), presenting)
+
+
+def _shown(tournament: Competition, presenting: bool) -> Response:
+    page = f"/tournaments/{tournament.name}"
+    return redirect(f"{page}/present") if presenting else redirect(page, audience(tournament))
 
 
 def hidden_page(visit: Visit, name: str) -> HTMLResponse:

@@ -20,7 +20,7 @@ router = APIRouter()
 def one_round(
     visit: Visit, name: str, number: Annotated[int, Query(alias="round", ge=1)] = 1
 ) -> HTMLResponse:
-    found = results(visit.store, name, Kind.TOURNAMENT, visit.caller)
+    found = results(visit.store, visit.caller, name, Kind.TOURNAMENT)
     if number > len(found.rounds):
         raise NotFound(f"No round {number} has been drawn in {found.competition.name}.")
     shown = found.rounds[number - 1]

@@ -10,7 +10,6 @@ from arena.enums import Kind
 from arena.replays.format import expand
 from arena.server.service import competitions, games, results
 from arena.server.service.games import ListedGame
-from arena.server.service.visibility import Visibility
 from arena.server.web.rendering import render
 from arena.server.web.visits import Visit
 from arena.v1.arena_pb2 import CompetitionName, GameFilter
@@ -29,14 +28,14 @@ def tv(
     """`seen` lists the games that this screen has shown, so the arena need remember nothing."""
     store, caller = visit.store, visit.caller
     running = competitions.running_ladders(store)
-    every = [c.name for c in competitions.list_competitions(store) if c.kind == Kind.LADDER]
-    name = ladder or next((n for n in running + every if store.tallies.totals(n).games), "")
+    every = [c.name for c in visit.sees.outlines() if c.kind == Kind.LADDER]
+    name = ladder or next((n for n in running + every if results.games_in(store, caller, n)), "")
     shown, game, leaders = seen.split(), None, []
     if name:
-        found = Visibility(store, caller).competition(name, Kind.LADDER)
-        wanted = GameFilter(competition=CompetitionName(name=(name := found.name)))
+        found = results.results(store, caller, name, Kind.LADDER)
+        wanted = GameFilter(competition=CompetitionName(name=(name := found.competition.name)))
         game = next_game(games.page_of_games(store, caller, wanted, size=games.LARGEST_PAGE), shown)
-        leaders = results.ranking(store, found).standings[:_LEADERS]
+        leaders = found.standings[:_LEADERS]
     if game:
         shown = [*(earlier for earlier in shown if earlier != game.id), game.id]
     return render(

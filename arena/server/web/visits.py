@@ -12,6 +12,7 @@ from arena.errors import ArenaError, Unauthenticated
 from arena.server.service.access import Caller, admit
 from arena.server.service.announcements import about
 from arena.server.service.limits import Throttle
+from arena.server.service.visibility import Visibility
 from arena.server.store import Store
 from arena.server.store.connection import explained
 
@@ -37,6 +38,10 @@ class Visitor:
     @property
     def store(self) -> Store:
         return self.site.store
+
+    @property
+    def sees(self) -> Visibility:
+        return Visibility(self.store, self.caller)
 
     def transferring(self) -> AbstractContextManager[None]:
         return self.site.throttle.transfer(self.caller.token_digest or _peer(self.request))

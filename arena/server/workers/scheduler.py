@@ -18,7 +18,7 @@ from arena.server.scheduling import planner
 from arena.server.scheduling.actions import Action, StartMatch, StartTrial
 from arena.server.scheduling.snapshot import CompetitionInfo, Memory, Now, Snapshot, Strength
 from arena.server.service.applying import apply
-from arena.server.service.results import ranking
+from arena.server.service.ranking import ranking
 from arena.server.service.snapshots import format_of, read_snapshot
 from arena.server.store import Store, wakeups
 from arena.server.store.challenges import CHALLENGE_QUEUE

@@ -106,7 +106,7 @@ class GradedClass:
         return {name: (g.bot, g.version, g.rank, g.verdict) for name, g in self.grades().items()}
 
     def results(self):
-        return results.results(self.store, "cup")
+        return results.results(self.store, self.admin, "cup")
 
     def table(self):
         return [(row.bot, row.rank, row.games, row.share) for row in self.results().standings]

@@ -17,7 +17,9 @@ def course(store):  # noqa: F811
 
 
 def listed(course):
-    return [(a.id, a.by, a.text) for a in announcements.list_announcements(course.store)]
+    return [
+        (a.id, a.by, a.text) for a in announcements.list_announcements(course.store, course.admin)
+    ]
 
 
 def test_the_title_and_the_description_change_apart(course):

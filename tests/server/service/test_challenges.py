@@ -54,7 +54,7 @@ def test_a_challenge_has_a_score_and_changes_no_record(course):
     course.play(made.id)
     done = challenges.show(course.store, Caller(), made.id)
     assert (done.state, done.played, done.wins, done.losses) == ("finished", 4, 3, 1)
-    details = bots.bot_details(course.store, course.admin, "ada")
+    details = profiles.bot_details(course.store, course.admin, "ada")
     assert profiles.record(course.store, course.admin, details).by_opponent == {}
     assert (list(details.entries), list_competitions(course.store)) == ([], [])
     assert listed(course, Caller(), bot="ada") == listed(course, Caller()) == []
@@ -90,9 +90,9 @@ def test_a_hidden_tournament_shows_its_games_and_results_only_to_staff(course):
     course.run()
     course.store.competitions.change("cup", lambda cup: setattr(cup, "hidden", True))
     store, ada, tess = course.store, course.caller("Ada"), course.caller("Tess")
-    details, cup = bots.bot_details(store, ada, "ada"), store.competitions.get("cup")
+    details, cup = profiles.bot_details(store, ada, "ada"), store.competitions.get("cup")
     for read in (
-        lambda caller: results.results(store, "cup", caller=caller).games,
+        lambda caller: results.results(store, caller, "cup").games,
         lambda caller: standings_csv(store, caller, "cup"),
         lambda caller: listed(course, caller, competition={"name": "cup"}),
     ):

@@ -13,6 +13,7 @@ from arena.server.service import (
     ladders,
     members,
     presence,
+    profiles,
     rosters,
     teams,
     tokens,
@@ -163,12 +164,12 @@ def test_students_form_a_team_by_invitation_and_within_its_size(course):
     with pytest.raises(ArenaError, match="2 members at most"):
         course("3", teams.join, "Aces", [])
     assert course.playing() == {"bos"}
-    assert course("2", bots.read_log, "adas") == ""
+    assert course("2", profiles.read_log, "adas") == ""
 
     course("1", teams.leave, [])
     assert course.teams() == {"Aces": (["Bo"], ["adas", "bos"])}
     with pytest.raises(Forbidden):
-        course("1", bots.read_log, "adas")
+        course("1", profiles.read_log, "adas")
     course("2", teams.leave, [])
     assert course.teams() == {} and course("2", teams.show, "").bots == ["adas", "bos"]
     with pytest.raises(ArenaError, match="a member's name"):

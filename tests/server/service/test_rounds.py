@@ -166,7 +166,7 @@ def test_a_knockout_is_seeded_from_a_finished_tournament(course):
         tournaments.create(course.store, course.admin, final)
     course.store.competitions.change("cup", lambda cup: setattr(cup, "hidden", False))
     tournaments.create(course.store, course.admin, final)
-    rounds = results.results(course.store, "final").rounds
+    rounds = results.results(course.store, course.admin, "final").rounds
     assert story(rounds) == [["cat- cat bye", "eve-ann"], ["cat-"]]
 
 

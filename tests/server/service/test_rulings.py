@@ -17,6 +17,7 @@ from arena.server.service import (
     exports,
     ladders,
     members,
+    profiles,
     teams,
     tournaments,
 )
@@ -82,12 +83,14 @@ class Course:
         self.settle()
 
     def table(self, name):
-        found = results(self.store, name)
+        found = results(self.store, self.admin, name)
         rows = found.standings, found.unranked, found.pairs
         return found.competition.state, found.games, found.hands, *map(list, rows)
 
     def entered(self, name):
-        return [e.bot for e in results(self.store, name).unranked if e.state == "active"]
+        return [
+            e.bot for e in results(self.store, self.admin, name).unranked if e.state == "active"
+        ]
 
     def disqualify(self, bot, competition="", **more):
         return disqualify(self.store, self.prof, bot, competition, SECRET, **more)
@@ -111,7 +114,7 @@ def in_hours(hours):
 def all_that_is_shown(course, caller):
     store = course.store  # noqa: F811
     return [
-        str(results(store, "cup", caller=caller)),
+        str(results(store, caller, "cup")),
         str(list_rulings(store, caller)),
         exports.standings_csv(store, caller, "cup"),
     ]
@@ -125,18 +128,31 @@ def test_a_reason_is_for_the_staff_and_those_who_were_in_the_team(course):
     for caller in course.ann, course.bea, course.tutor, course.admin:
         assert all(SECRET in text for text in all_that_is_shown(course, caller))
     for caller in Caller(), Caller(bot="cats"), course.cat, course.dan:
-        shown = *all_that_is_shown(course, caller), bots.bot_details(course.store, caller, "ace")
-        assert SECRET not in str(shown) and "ace was disqualified" in str(shown)
+        shown = (
+            *all_that_is_shown(course, caller),
+            profiles.bot_details(course.store, caller, "ace"),
+        )
+        assert SECRET not in str(shown) and "disqualif" not in str(shown)
 
 
-def test_a_public_reason_and_one_from_format_1_are_for_everyone(course):
+def test_a_public_ruling_is_for_members_until_it_is_undone(course):
     course.create("cup")
-    course.disqualify("ace", "cup", public=True)
-    assert all(SECRET in text for text in all_that_is_shown(course, Caller()))
+    ruling = course.disqualify("ace", "cup", public=True)
+    assert [each.reason for each in list_rulings(course.store, course.cat)] == [SECRET]
+    assert not list_rulings(course.store, Caller())
+    course.undo(ruling)
+    assert not list_rulings(course.store, course.cat)
+    assert len(list_rulings(course.store, course.ann)) == 2
+
+
+def test_a_ruling_from_format_1_is_for_the_team_that_it_names(course):
+    course.create("cup")
     old = Ruling(by="admin", action="disqualify", competition="cup", reason="Copied")
+    old.detail = "ace was disqualified"
     course.store.rulings.put("0123456789abcdef", old)
-    ruling = list_rulings(course.store, Caller(), "CUP")[0]
-    assert (ruling.id, ruling.reason, ruling.public) == ("0123456789abcdef", "Copied", True)
+    assert not list_rulings(course.store, course.cat)
+    [ruling] = list_rulings(course.store, course.ann, "CUP")
+    assert (ruling.id, ruling.reason) == ("0123456789abcdef", "Copied")
     with pytest.raises(ArenaError, match="an earlier release made it"):
         course.undo(ruling)
 
@@ -185,7 +201,10 @@ def test_disqualifying_says_what_it_changed_and_undoing_it_restores_everything(c
     assert [course.table(name) for name in names] == before
     assert len(course.store.matches.unfinished("now")) == 3
     assert not course.store.bots.get("ace").disqualified
-    assert [r.undone_by for r in results(course.store, "now").rulings] == [undone.id, ""]
+    assert [r.undone_by for r in results(course.store, course.admin, "now").rulings] == [
+        undone.id,
+        "",
+    ]
     for again, why in (ruling, "undone already"), (undone, "it undoes another"):
         with pytest.raises(ArenaError, match=why):
             course.undo(again)
@@ -341,7 +360,7 @@ def test_a_reinstated_bot_meets_one_that_entered_late_meanwhile(course):
         course.undo(extension)
     course.undo(ruling)
     course.play("cup")
-    found = results(course.store, "cup")
+    found = results(course.store, course.admin, "cup")
     assert [row.games for row in found.standings] == [12] * 4
     assert (found.competition.state, found.competition.scheduled_games) == ("finished", 24)
 

@@ -8,7 +8,7 @@ from arena.address import Address
 from arena.errors import Forbidden, Unauthenticated
 from arena.server.service import backups, bots, members, rosters, tokens
 from arena.server.service.access import identify
-from arena.server.service.ruling_record import rulings_for
+from arena.server.service.rulings import list_rulings
 from arena.v1.arena_pb2 import TokenChange
 from arena.v1.people_pb2 import RosterFile
 from arena.v1.storage_pb2 import Holder
@@ -62,7 +62,7 @@ def test_the_staff_get_a_single_way_in_and_the_student_can_read_who_made_it(cour
 
     assert record_for(course, "Ada") == [(by, "the invite of Ada was replaced")]
     assert not record_for(course, "Ben")
-    [ruling] = rulings_for(course.store, course.admin)
+    [ruling] = list_rulings(course.store, course.admin)
     assert ruling.by == by and ruling.HasField("at")
 
 

@@ -26,7 +26,7 @@ class Final(GradedClass):
         return self.store.people.issue_token(holder, self.store.redis)
 
     def results_as_admin(self):
-        return results(self.store, "cup", caller=self.admin)
+        return results(self.store, self.admin, "cup")
 
     def play(self, match_id):
         match = self.store.matches.get(match_id)

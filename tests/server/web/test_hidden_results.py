@@ -13,9 +13,9 @@ from arena.address import Address
 from arena.errors import ArenaError, Forbidden, NotFound
 from arena.server.service import (
     analyses,
-    bots,
     competitions,
     games,
+    profiles,
     results,
     reveals,
     rulings,
@@ -168,7 +168,7 @@ def test_hidden_results_leak_through_no_route_or_call(store, terms, finish):  # 
                 final.run()
                 ben = store.competitions.entries("cup").get("ben")
                 competitions.set_state(store, ben, "absent", "away", store.redis)
-            truths.append(results.results(store, "cup", caller=final.admin).standings[:])
+            truths.append(results.results(store, final.admin, "cup").standings[:])
             views.append(everything_seen(store, requests, site, target, token))
     assert truths[0] != truths[1]
     assert views[0]["GET", f"/api/v1/games/{first.id}-0"].startswith("200")
@@ -194,19 +194,19 @@ def test_a_knockout_is_revealed_in_order_and_its_last_match_ends_the_hiding(stor
     assert games.replay(store, Caller(), f"{first}-3")["number"] == 3
     with pytest.raises(NotFound):
         games.replay(store, ada, f"{second}-3")
-    log = bots.read_log(store, final.caller("Tess"), "ada")
-    assert "v. " in log and bots.read_log(store, ada, "ada") == ""
+    log = profiles.read_log(store, final.caller("Tess"), "ada")
+    assert "v. " in log and profiles.read_log(store, ada, "ada") == ""
     with pytest.raises(ArenaError, match="hidden"):
         after = Competition(name="after", format="knockout")
         tournaments.create(store, admin, Creation(competition=after, from_tournament="cup", top=2))
 
     assert reveals.reveal_match(store, admin, "cup").competition.hidden
     assert not reveals.reveal_match(store, admin, "cup").competition.hidden
-    assert results.results(store, "cup").winner == "ada"
-    assert bots.read_log(store, ada, "ada") == log
+    assert results.results(store, Caller(), "cup").winner == "ada"
+    assert profiles.read_log(store, ada, "ada") == log
 
     assert not reveals.hide(store, admin, "cup").revealed
     with pytest.raises(Forbidden):
-        results.results(store, "cup", caller=ada)
+        results.results(store, ada, "cup")
     reveals.reveal_all(store, admin, "cup")
-    assert results.results(store, "cup").winner == "ada"
+    assert results.results(store, Caller(), "cup").winner == "ada"

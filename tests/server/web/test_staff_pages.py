@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from arena.packaging.archive import write_zip
 from arena.server.service import announcements, ladders, members, rulings, teams, tournaments
+from arena.server.service.access import Caller
 from arena.server.store import backup
 from arena.v1.arena_pb2 import Creation
 from arena.v1.storage_pb2 import Holder
@@ -181,7 +182,7 @@ def test_each_form_makes_its_change(course):
     post("announcements", text="Lab at 2")
     post("announcements", text="Not yet", preview=1)
     post("announcements/1", text="Lab at 3")
-    assert [each.text for each in announcements.list_announcements(kept)] == ["Lab at 3"]
+    assert [each.text for each in announcements.list_announcements(kept, Caller())] == ["Lab at 3"]
     post("announcements/1/remove")
     post("settings/policy", members_only="on", team_size=3, analyses_a_day=0)
     saved = post("settings/backup").content
@@ -189,7 +190,7 @@ def test_each_form_makes_its_change(course):
     assert backup.restore(kept, io.BytesIO(saved)) == played
     assert (kept.people.policy().members_only, kept.people.policy().team_size) == (True, 3)
     assert kept.people.policy().analyses_a_day == 0
-    assert not announcements.list_announcements(kept)
+    assert not announcements.list_announcements(kept, Caller())
 
 
 def test_a_gradebook_with_notes_is_sent_once_they_have_been_shown(course):

@@ -50,7 +50,9 @@ def _page(visit: Visitor, page: int = 1, draft: str = "") -> HTMLResponse:
     return staff_page(
         visit,
         "announcements",
-        announcements=paged(announcements.list_announcements(visit.store), page, _PAGE_SIZE),
+        announcements=paged(
+            announcements.list_announcements(visit.store, visit.caller), page, _PAGE_SIZE
+        ),
         may_change=announcements.may_change,
         longest=announcements.LONGEST_TEXT,
         draft=draft,

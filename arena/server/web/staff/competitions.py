@@ -30,7 +30,7 @@ router = APIRouter(prefix="/staff/competitions/{name}")
 
 @router.get("")
 def competition(visit: StaffVisit, name: str) -> HTMLResponse:
-    found = results.results(visit.store, name, caller=visit.caller)
+    found = results.results(visit.store, visit.caller, name)
     entrants = [row.bot for row in found.standings]
     entrants += [entry.bot for entry in found.unranked if entry.state == EntryState.ACTIVE]
     return staff_page(

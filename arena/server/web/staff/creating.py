@@ -7,7 +7,7 @@ from arena.competitions.ownership import student_team_key
 from arena.enums import Kind
 from arena.errors import ArenaError
 from arena.local.rules_file import read_rules
-from arena.server.service import bots, competitions, ladders, tournaments
+from arena.server.service import competitions, ladders, profiles, tournaments
 from arena.server.web.forms import redirect
 from arena.server.web.staff.answers import staff_page
 from arena.server.web.staff.forms import AdminForm, AdminVisit, Form
@@ -58,7 +58,7 @@ def create_ladder(form: AdminForm) -> Response:
 def _tournament_form(
     visit: Visitor, estimate: Estimate | None = None, draft: Form | None = None
 ) -> HTMLResponse:
-    every_bot = bots.list_bots(visit.store).bots
+    every_bot = profiles.list_bots(visit.store, visit.caller).bots
     return staff_page(
         visit,
         "new_tournament",

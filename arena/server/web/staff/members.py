@@ -5,7 +5,7 @@ from fastapi.responses import HTMLResponse
 
 from arena.competitions.ownership import team_key
 from arena.errors import NotFound
-from arena.server.service import bots, members
+from arena.server.service import members, profiles
 from arena.server.web.forms import redirect
 from arena.server.web.staff.answers import staff_page
 from arena.server.web.staff.forms import AdminForm, StaffVisit
@@ -20,7 +20,7 @@ def member(visit: StaffVisit, key: str) -> HTMLResponse:
     found = next((each for each in everyone if each.key == key), None)
     if found is None:
         raise NotFound("There is no such member.")
-    team, listed = team_key(found), bots.list_bots(visit.store)
+    team, listed = team_key(found), profiles.list_bots(visit.store, visit.caller)
     return staff_page(
         visit,
         "member",

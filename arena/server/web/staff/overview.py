@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from arena.competitions.ownership import is_student, team_key
-from arena.server.service import bots, competitions, members, status
+from arena.server.service import competitions, members, profiles, status
 from arena.server.web.staff.answers import staff_page
 from arena.server.web.staff.forms import StaffVisit
 
@@ -14,7 +14,9 @@ router = APIRouter()
 @router.get("/staff")
 def overview(visit: StaffVisit) -> HTMLResponse:
     students = list(filter(is_student, members.list_members(visit.store, visit.caller)))
-    ready = {team_key(bot) for bot in bots.list_bots(visit.store).bots if bot.version}
+    ready = {
+        team_key(bot) for bot in profiles.list_bots(visit.store, visit.caller).bots if bot.version
+    }
     return staff_page(
         visit,
         "overview",

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
-from arena.server.service import bots, competitions, rulings, undoing
+from arena.server.service import competitions, profiles, rulings, undoing
 from arena.server.web.forms import redirect
 from arena.server.web.paging import paged
 from arena.server.web.staff.answers import staff_page
@@ -22,7 +22,7 @@ def record(visit: StaffVisit, bot: str = "", competition: str = "", page: int = 
         visit,
         "rulings",
         rulings=paged(rulings.list_rulings(visit.store, visit.caller)[::-1], page, _PAGE_SIZE),
-        bots=[each.name for each in bots.list_bots(visit.store).bots],
+        bots=[each.name for each in profiles.list_bots(visit.store, visit.caller).bots],
         competitions=[each.name for each in competitions.list_competitions(visit.store)],
         suggested={"bot": bot, "competition": competition},
     )

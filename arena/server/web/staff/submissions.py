@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse
 
 from arena.enums import BotKind
 from arena.errors import NotFound
-from arena.server.service import bots, exports, submissions
+from arena.server.service import exports, profiles, submissions
 from arena.server.service.names import quoted
 from arena.server.web.paging import paged
 from arena.server.web.rendering import attachment
@@ -58,7 +58,7 @@ def all_submissions(
 
 @router.get("/bots/{name}")
 def bot(visit: StaffVisit, name: str, version: int = 0, file: str = "") -> HTMLResponse:
-    details = bots.bot_details(visit.store, visit.caller, name)
+    details = profiles.bot_details(visit.store, visit.caller, name)
     version = version or details.bot.version or details.bot.versions
     source, unavailable = None, "The arena keeps only the files of uploaded bots."
     if details.bot.kind == BotKind.UPLOAD:
@@ -74,7 +74,7 @@ def bot(visit: StaffVisit, name: str, version: int = 0, file: str = "") -> HTMLR
         version=version,
         source=source,
         unavailable=unavailable,
-        log=bots.read_log(visit.store, visit.caller, name),
+        log=profiles.read_log(visit.store, visit.caller, name),
     )
 
 

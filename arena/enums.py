@@ -47,6 +47,7 @@ class State(StrEnum):
     FINISHED = "finished"
     CANCELLED = "cancelled"
     CLOSED = "closed"
+    DAMAGED = "damaged"  # never stored: its row cannot be read
 
 
 class ChallengeState(StrEnum):

@@ -114,6 +114,33 @@ def retry(as_json: options.AsJson = False) -> None:
 
 
 @app.command()
+def give_up(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The bot's name in the arena.")],
+    number: Annotated[
+        int, typer.Argument(metavar="VERSION", min=1, max=10**9, help="The version's number.")
+    ],
+    reason: options.Reason,
+    public: options.Public = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Stop waiting for an upload that the arena cannot try.
+
+    The version fails and its files are deleted, so its team plays with what it had before. `arena
+    status` names such uploads. Your decision goes on the record, and cannot be undone.
+    """
+    from arena.cli import output
+    from arena.client.connection import Connection
+    from arena.proto_json import as_document
+    from arena.v1.entries_pb2 import TrialDecision
+    from arena.v1.things_pb2 import Player
+
+    asked = TrialDecision(upload=Player(name=name, version=number), reason=reason, public=public)
+    with Connection() as arena:
+        ruling = arena.call(arena.entries.GiveUpTrial, asked)
+    output.report(as_document(ruling), as_json, f"On the record: {ruling.detail}.")
+
+
+@app.command()
 def accept_loss(
     reason: options.Reason, public: options.Public = False, as_json: options.AsJson = False
 ) -> None:

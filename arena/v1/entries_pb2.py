@@ -28,29 +28,31 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from referee.v1 import game_pb2 as referee_dot_v1_dot_game__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/entries.proto\x12\x08\x61rena.v1\x1a\x15\x61rena/v1/things.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15referee/v1/game.proto\"\x1b\n\x0c\x45ntriesQuery\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\"j\n\x0bTeamEntries\x12\x0c\n\x04team\x18\x01 \x01(\t\x12.\n\x0btournaments\x18\x02 \x03(\x0b\x32\x19.arena.v1.TournamentEntry\x12\x1d\n\x05swaps\x18\x03 \x03(\x0b\x32\x0e.arena.v1.Swap\"Y\n\x04Swap\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0b\n\x03\x62ot\x18\x03 \x01(\t\x12\x12\n\ninstead_of\x18\x04 \x01(\t\x12\r\n\x05works\x18\x05 \x01(\x08\"\xf8\x01\n\x0fTournamentEntry\x12\x12\n\ntournament\x18\x01 \x01(\t\x12,\n\x08\x64\x65\x61\x64line\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04open\x18\x03 \x01(\x08\x12 \n\x06\x63ounts\x18\x04 \x03(\x0b\x32\x10.arena.v1.Player\x12!\n\x07pending\x18\x05 \x03(\x0b\x32\x10.arena.v1.Player\x12\x11\n\tdisplaced\x18\x06 \x03(\t\x12\x1e\n\x04late\x18\x07 \x03(\x0b\x32\x10.arena.v1.Player\x12\r\n\x05notes\x18\x08 \x03(\t\x12\x0e\n\x06reason\x18\t \x01(\t\"r\n\x0cNewChallenge\x12\x1d\n\x03\x62ot\x18\x01 \x01(\x0b\x32\x10.arena.v1.Player\x12\"\n\x08opponent\x18\x02 \x01(\x0b\x32\x10.arena.v1.Player\x12\r\n\x05games\x18\x03 \x01(\r\x12\x10\n\x08rules_of\x18\x04 \x01(\t\"\x19\n\x0b\x43hallengeId\x12\n\n\x02id\x18\x01 \x01(\r\"\x85\x03\n\tChallenge\x12\n\n\x02id\x18\x01 \x01(\r\x12\x1d\n\x03\x62ot\x18\x02 \x01(\x0b\x32\x10.arena.v1.Player\x12\"\n\x08opponent\x18\x03 \x01(\x0b\x32\x10.arena.v1.Player\x12\r\n\x05games\x18\x04 \x01(\r\x12 \n\x05rules\x18\x05 \x01(\x0b\x32\x11.referee.v1.Rules\x12 \n\x05\x63lock\x18\x06 \x01(\x0b\x32\x11.referee.v1.Clock\x12\x0e\n\x06hidden\x18\x07 \x01(\x08\x12.\n\ncreated_at\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04note\x18\t \x01(\t\x12\r\n\x05state\x18\n \x01(\t\x12\x0f\n\x07waiting\x18\x0b \x01(\t\x12\x0e\n\x06played\x18\x0c \x01(\r\x12\x0c\n\x04wins\x18\r \x01(\r\x12\x0e\n\x06losses\x18\x0e \x01(\r\x12\r\n\x05\x64raws\x18\x0f \x01(\r\x12\x10\n\x08\x66orfeits\x18\x10 \x01(\r\x12\x19\n\x11opponent_forfeits\x18\x11 \x01(\r\"5\n\nChallenges\x12\'\n\nchallenges\x18\x01 \x03(\x0b\x32\x13.arena.v1.Challenge2\xf1\x02\n\x07\x45ntries\x12;\n\nGetEntries\x12\x16.arena.v1.EntriesQuery\x1a\x15.arena.v1.TeamEntries\x12.\n\x07Promote\x12\x10.arena.v1.Player\x1a\x11.arena.v1.Version\x12>\n\x0f\x43reateChallenge\x12\x16.arena.v1.NewChallenge\x1a\x13.arena.v1.Challenge\x12:\n\x0cGetChallenge\x12\x15.arena.v1.ChallengeId\x1a\x13.arena.v1.Challenge\x12>\n\x0eListChallenges\x12\x16.google.protobuf.Empty\x1a\x14.arena.v1.Challenges\x12=\n\x0f\x43\x61ncelChallenge\x12\x15.arena.v1.ChallengeId\x1a\x13.arena.v1.Challengeb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/entries.proto\x12\x08\x61rena.v1\x1a\x15\x61rena/v1/things.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15referee/v1/game.proto\"Q\n\rTrialDecision\x12 \n\x06upload\x18\x01 \x01(\x0b\x32\x10.arena.v1.Player\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0e\n\x06public\x18\x03 \x01(\x08\"\x1b\n\x0c\x45ntriesQuery\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\"j\n\x0bTeamEntries\x12\x0c\n\x04team\x18\x01 \x01(\t\x12.\n\x0btournaments\x18\x02 \x03(\x0b\x32\x19.arena.v1.TournamentEntry\x12\x1d\n\x05swaps\x18\x03 \x03(\x0b\x32\x0e.arena.v1.Swap\"Y\n\x04Swap\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0b\n\x03\x62ot\x18\x03 \x01(\t\x12\x12\n\ninstead_of\x18\x04 \x01(\t\x12\r\n\x05works\x18\x05 \x01(\x08\"\xf8\x01\n\x0fTournamentEntry\x12\x12\n\ntournament\x18\x01 \x01(\t\x12,\n\x08\x64\x65\x61\x64line\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04open\x18\x03 \x01(\x08\x12 \n\x06\x63ounts\x18\x04 \x03(\x0b\x32\x10.arena.v1.Player\x12!\n\x07pending\x18\x05 \x03(\x0b\x32\x10.arena.v1.Player\x12\x11\n\tdisplaced\x18\x06 \x03(\t\x12\x1e\n\x04late\x18\x07 \x03(\x0b\x32\x10.arena.v1.Player\x12\r\n\x05notes\x18\x08 \x03(\t\x12\x0e\n\x06reason\x18\t \x01(\t\"r\n\x0cNewChallenge\x12\x1d\n\x03\x62ot\x18\x01 \x01(\x0b\x32\x10.arena.v1.Player\x12\"\n\x08opponent\x18\x02 \x01(\x0b\x32\x10.arena.v1.Player\x12\r\n\x05games\x18\x03 \x01(\r\x12\x10\n\x08rules_of\x18\x04 \x01(\t\"\x19\n\x0b\x43hallengeId\x12\n\n\x02id\x18\x01 \x01(\r\"\x85\x03\n\tChallenge\x12\n\n\x02id\x18\x01 \x01(\r\x12\x1d\n\x03\x62ot\x18\x02 \x01(\x0b\x32\x10.arena.v1.Player\x12\"\n\x08opponent\x18\x03 \x01(\x0b\x32\x10.arena.v1.Player\x12\r\n\x05games\x18\x04 \x01(\r\x12 \n\x05rules\x18\x05 \x01(\x0b\x32\x11.referee.v1.Rules\x12 \n\x05\x63lock\x18\x06 \x01(\x0b\x32\x11.referee.v1.Clock\x12\x0e\n\x06hidden\x18\x07 \x01(\x08\x12.\n\ncreated_at\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04note\x18\t \x01(\t\x12\r\n\x05state\x18\n \x01(\t\x12\x0f\n\x07waiting\x18\x0b \x01(\t\x12\x0e\n\x06played\x18\x0c \x01(\r\x12\x0c\n\x04wins\x18\r \x01(\r\x12\x0e\n\x06losses\x18\x0e \x01(\r\x12\r\n\x05\x64raws\x18\x0f \x01(\r\x12\x10\n\x08\x66orfeits\x18\x10 \x01(\r\x12\x19\n\x11opponent_forfeits\x18\x11 \x01(\r\"5\n\nChallenges\x12\'\n\nchallenges\x18\x01 \x03(\x0b\x32\x13.arena.v1.Challenge2\xab\x03\n\x07\x45ntries\x12;\n\nGetEntries\x12\x16.arena.v1.EntriesQuery\x1a\x15.arena.v1.TeamEntries\x12.\n\x07Promote\x12\x10.arena.v1.Player\x1a\x11.arena.v1.Version\x12\x38\n\x0bGiveUpTrial\x12\x17.arena.v1.TrialDecision\x1a\x10.arena.v1.Ruling\x12>\n\x0f\x43reateChallenge\x12\x16.arena.v1.NewChallenge\x1a\x13.arena.v1.Challenge\x12:\n\x0cGetChallenge\x12\x15.arena.v1.ChallengeId\x1a\x13.arena.v1.Challenge\x12>\n\x0eListChallenges\x12\x16.google.protobuf.Empty\x1a\x14.arena.v1.Challenges\x12=\n\x0f\x43\x61ncelChallenge\x12\x15.arena.v1.ChallengeId\x1a\x13.arena.v1.Challengeb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.entries_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ENTRIESQUERY']._serialized_start=144
-  _globals['_ENTRIESQUERY']._serialized_end=171
-  _globals['_TEAMENTRIES']._serialized_start=173
-  _globals['_TEAMENTRIES']._serialized_end=279
-  _globals['_SWAP']._serialized_start=281
-  _globals['_SWAP']._serialized_end=370
-  _globals['_TOURNAMENTENTRY']._serialized_start=373
-  _globals['_TOURNAMENTENTRY']._serialized_end=621
-  _globals['_NEWCHALLENGE']._serialized_start=623
-  _globals['_NEWCHALLENGE']._serialized_end=737
-  _globals['_CHALLENGEID']._serialized_start=739
-  _globals['_CHALLENGEID']._serialized_end=764
-  _globals['_CHALLENGE']._serialized_start=767
-  _globals['_CHALLENGE']._serialized_end=1156
-  _globals['_CHALLENGES']._serialized_start=1158
-  _globals['_CHALLENGES']._serialized_end=1211
-  _globals['_ENTRIES']._serialized_start=1214
-  _globals['_ENTRIES']._serialized_end=1583
+  _globals['_TRIALDECISION']._serialized_start=144
+  _globals['_TRIALDECISION']._serialized_end=225
+  _globals['_ENTRIESQUERY']._serialized_start=227
+  _globals['_ENTRIESQUERY']._serialized_end=254
+  _globals['_TEAMENTRIES']._serialized_start=256
+  _globals['_TEAMENTRIES']._serialized_end=362
+  _globals['_SWAP']._serialized_start=364
+  _globals['_SWAP']._serialized_end=453
+  _globals['_TOURNAMENTENTRY']._serialized_start=456
+  _globals['_TOURNAMENTENTRY']._serialized_end=704
+  _globals['_NEWCHALLENGE']._serialized_start=706
+  _globals['_NEWCHALLENGE']._serialized_end=820
+  _globals['_CHALLENGEID']._serialized_start=822
+  _globals['_CHALLENGEID']._serialized_end=847
+  _globals['_CHALLENGE']._serialized_start=850
+  _globals['_CHALLENGE']._serialized_end=1239
+  _globals['_CHALLENGES']._serialized_start=1241
+  _globals['_CHALLENGES']._serialized_end=1294
+  _globals['_ENTRIES']._serialized_start=1297
+  _globals['_ENTRIES']._serialized_end=1724
 # @@protoc_insertion_point(module_scope)

@@ -22,6 +22,35 @@ else:
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
+class TrialDecision(_message.Message):
+    """An upload that awaits its trial, and why it is given up."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UPLOAD_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    PUBLIC_FIELD_NUMBER: _builtins.int
+    reason: _builtins.str
+    public: _builtins.bool
+    """The reason is not only for the staff and the team."""
+    @_builtins.property
+    def upload(self) -> _things_pb2.Player: ...
+    def __init__(
+        self,
+        *,
+        upload: _things_pb2.Player | None = ...,
+        reason: _builtins.str = ...,
+        public: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["upload", b"upload"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["public", b"public", "reason", b"reason", "upload", b"upload"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TrialDecision: _TypeAlias = TrialDecision  # noqa: Y015
+
+@_typing.final
 class EntriesQuery(_message.Message):
     """Whose entries to show."""
 

@@ -47,6 +47,11 @@ class EntriesStub:
                 request_serializer=arena_dot_v1_dot_things__pb2.Player.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_things__pb2.Version.FromString,
                 _registered_method=True)
+        self.GiveUpTrial = channel.unary_unary(
+                '/arena.v1.Entries/GiveUpTrial',
+                request_serializer=arena_dot_v1_dot_entries__pb2.TrialDecision.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_things__pb2.Ruling.FromString,
+                _registered_method=True)
         self.CreateChallenge = channel.unary_unary(
                 '/arena.v1.Entries/CreateChallenge',
                 request_serializer=arena_dot_v1_dot_entries__pb2.NewChallenge.SerializeToString,
@@ -84,6 +89,13 @@ class EntriesServicer:
     def Promote(self, request, context):
         """The bot's team, or an admin. Make a draft or an earlier version of an uploaded bot its current
         one, as if it had been uploaded now.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GiveUpTrial(self, request, context):
+        """An admin. Fail an upload that the arena cannot try, so that no tournament waits for it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -129,6 +141,11 @@ def add_EntriesServicer_to_server(servicer, server):
                     servicer.Promote,
                     request_deserializer=arena_dot_v1_dot_things__pb2.Player.FromString,
                     response_serializer=arena_dot_v1_dot_things__pb2.Version.SerializeToString,
+            ),
+            'GiveUpTrial': grpc.unary_unary_rpc_method_handler(
+                    servicer.GiveUpTrial,
+                    request_deserializer=arena_dot_v1_dot_entries__pb2.TrialDecision.FromString,
+                    response_serializer=arena_dot_v1_dot_things__pb2.Ruling.SerializeToString,
             ),
             'CreateChallenge': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateChallenge,
@@ -206,6 +223,33 @@ class Entries:
             '/arena.v1.Entries/Promote',
             arena_dot_v1_dot_things__pb2.Player.SerializeToString,
             arena_dot_v1_dot_things__pb2.Version.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GiveUpTrial(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.Entries/GiveUpTrial',
+            arena_dot_v1_dot_entries__pb2.TrialDecision.SerializeToString,
+            arena_dot_v1_dot_things__pb2.Ruling.FromString,
             options,
             channel_credentials,
             insecure,

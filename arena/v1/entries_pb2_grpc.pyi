@@ -43,6 +43,8 @@ class EntriesStub:
     """The bot's team, or an admin. Make a draft or an earlier version of an uploaded bot its current
     one, as if it had been uploaded now.
     """
+    GiveUpTrial: _grpc.UnaryUnaryMultiCallable[_entries_pb2.TrialDecision, _things_pb2.Ruling]
+    """An admin. Fail an upload that the arena cannot try, so that no tournament waits for it."""
     CreateChallenge: _grpc.UnaryUnaryMultiCallable[_entries_pb2.NewChallenge, _entries_pb2.Challenge]
     """The challenging bot's team, or an admin. Queue an unrated match; watch it with GetChallenge."""
     GetChallenge: _grpc.UnaryUnaryMultiCallable[_entries_pb2.ChallengeId, _entries_pb2.Challenge]
@@ -65,6 +67,8 @@ class EntriesAsyncStub(EntriesStub):
     """The bot's team, or an admin. Make a draft or an earlier version of an uploaded bot its current
     one, as if it had been uploaded now.
     """
+    GiveUpTrial: _aio.UnaryUnaryMultiCallable[_entries_pb2.TrialDecision, _things_pb2.Ruling]  # type: ignore[assignment]
+    """An admin. Fail an upload that the arena cannot try, so that no tournament waits for it."""
     CreateChallenge: _aio.UnaryUnaryMultiCallable[_entries_pb2.NewChallenge, _entries_pb2.Challenge]  # type: ignore[assignment]
     """The challenging bot's team, or an admin. Queue an unrated match; watch it with GetChallenge."""
     GetChallenge: _aio.UnaryUnaryMultiCallable[_entries_pb2.ChallengeId, _entries_pb2.Challenge]  # type: ignore[assignment]
@@ -96,6 +100,14 @@ class EntriesServicer(metaclass=_abc_1.ABCMeta):
         """The bot's team, or an admin. Make a draft or an earlier version of an uploaded bot its current
         one, as if it had been uploaded now.
         """
+
+    @_abc_1.abstractmethod
+    def GiveUpTrial(
+        self,
+        request: _entries_pb2.TrialDecision,
+        context: _ServicerContext,
+    ) -> _typing.Union[_things_pb2.Ruling, _abc.Awaitable[_things_pb2.Ruling]]:
+        """An admin. Fail an upload that the arena cannot try, so that no tournament waits for it."""
 
     @_abc_1.abstractmethod
     def CreateChallenge(

@@ -74,6 +74,7 @@ CALLS = {
     "Announcements.Announce": (STAFF,),
     "Announcements.RemoveAnnouncement": (STAFF,),
     "Entries.GetEntries": [(MEMBERS,), (INSPECTORS, {"bot": "ours"})],
+    "Entries.GiveUpTrial": (ADMINS,),
     "Entries.Promote": (OWNERS, OURS),
     "Entries.CreateChallenge": (OWNERS, {"bot": OURS}),
     "Entries.GetChallenge": (ANYONE,),

@@ -6,7 +6,7 @@ from arena.server.api.calls import Calls, unary
 from arena.server.service import challenges, entry_report, uploads
 from arena.server.service.access import Caller
 from arena.v1 import entries_pb2 as pb
-from arena.v1.things_pb2 import Player, Version
+from arena.v1.things_pb2 import Player, Ruling, Version
 
 
 class EntriesService(Calls):
@@ -17,6 +17,10 @@ class EntriesService(Calls):
     @unary
     def Promote(self, caller: Caller, asked: Player) -> Version:
         return uploads.promote(self.store, caller, asked.name, asked.version)
+
+    @unary
+    def GiveUpTrial(self, caller: Caller, asked: pb.TrialDecision) -> Ruling:
+        return uploads.give_up(self.store, caller, asked.upload, asked.reason, asked.public)
 
     @unary
     def CreateChallenge(self, caller: Caller, asked: pb.NewChallenge) -> pb.Challenge:

@@ -58,7 +58,8 @@ async def running_api(
     lobby: Any = LobbyService(store, address, throttle)
     add_LobbyServicer_to_server(lobby, server)
     names = [*SERVICES, "arena.v1.Lobby"]
-    async with listening(server, names, listen, credentials), asyncio.TaskGroup() as tasks:
-        attendant = tasks.create_task(lobby.attend())
-        yield
-        attendant.cancel()
+    with store.bots.arrivals.reporting():
+        async with listening(server, names, listen, credentials), asyncio.TaskGroup() as tasks:
+            attendant = tasks.create_task(lobby.attend())
+            yield
+            attendant.cancel()

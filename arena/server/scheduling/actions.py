@@ -26,6 +26,7 @@ class Plan(NamedTuple):
     hold_ups: Sequence[str] = ()  # sentences on what the whole competition is waiting for
     done: Sequence[Hashable] = ()  # for `Memory.since`
     reserves_bots: bool = False  # if it gets no turn, its bots are kept free for it
+    damage: str = ""  # why no plan could be made
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,14 @@ class EnterLate(Action):
     team: str
     entries: Sequence[EntryInfo]
     matches: Sequence[MatchInfo]
+
+
+@dataclass(frozen=True)
+class Postpone(Action):
+    """These bots' teams will enter late, with what they had at the deadline. Assumes that one."""
+
+    tournament: CompetitionInfo
+    bots: Sequence[str]
 
 
 @dataclass(frozen=True)

@@ -53,8 +53,13 @@ def opening_matches(
 
 def can_begin(tournament: CompetitionInfo, snapshot: Snapshot, now: Now) -> bool:
     """After the deadline, and after the trial of every upload that met it."""
-    due = tournament.state == State.OPEN and tournament.deadline <= now.wall
+    due = tournament.state == State.OPEN and has_closed(tournament.deadline, snapshot, now)
     return due and not awaited_trials(tournament, snapshot, now)
+
+
+def has_closed(deadline: int, snapshot: Snapshot, now: Now) -> bool:
+    """It has passed, and the snapshot has every upload that met it."""
+    return deadline <= min(now.wall, snapshot.stored_until)
 
 
 def awaited_trials(tournament: CompetitionInfo, snapshot: Snapshot, now: Now) -> list[TrialInfo]:
@@ -78,7 +83,9 @@ def trials_in_time(tournament: CompetitionInfo, snapshot: Snapshot) -> list[Tria
         if not trial.draft
         if not snapshot.bots[name := trial.player.name].disqualified
         if tournament.everyone or name in named
-        if trial.submitted_at <= (_extension(tournament, name) or tournament.deadline)
+        if trial.submitted_at
+        <= (_extension(tournament, name) or tournament.deadline)
+        < trial.superseded_at
     ]
 
 

@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 from arena.enums import EntryState, State
-from arena.server.scheduling.actions import EnterLate, Interrupt, Plan
+from arena.server.scheduling.actions import EnterLate, Interrupt, Plan, Postpone
 from arena.server.scheduling.deadline import (
     Pairing,
+    awaited_trials,
     entrants_of,
+    has_closed,
     ineligibility,
     trials_in_time,
     waiting_for,
@@ -14,6 +16,20 @@ from arena.server.scheduling.deadline import (
 from arena.server.scheduling.snapshot import CompetitionInfo, EntryInfo, Now, Snapshot
 
 _REPLACED = "replaced during an extension"
+
+
+def plan_postponing(tournament: CompetitionInfo, snapshot: Snapshot, now: Now) -> Plan | None:
+    """A team whose upload the arena cannot try enters late, so that the others can begin.
+
+    Everyone waits for an opponent of all, for a staff bot, and while no upload can be tried.
+    """
+    stuck = {
+        name
+        for trial in awaited_trials(tournament, snapshot, now)
+        if trial.stuck and (name := trial.player.name) not in tournament.against
+        if snapshot.bots[name].team in snapshot.student_teams
+    }
+    return Plan([Postpone(tournament, sorted(stuck))]) if stuck and snapshot.has_sandbox else None
 
 
 def plan_late_entry(
@@ -55,7 +71,11 @@ def plan_late_entry(
 
 def ready_teams(tournament: CompetitionInfo, snapshot: Snapshot, now: Now) -> list[str]:
     """Those whose deadline has passed, and whose uploads that met it have all been tried."""
-    due = {team for team, deadline in tournament.extensions.items() if deadline <= now.wall}
+    due = {
+        team
+        for team, deadline in tournament.extensions.items()
+        if has_closed(deadline, snapshot, now)
+    }
     if not due or tournament.state != State.RUNNING:
         return []
     trials = trials_in_time(tournament, snapshot)

@@ -33,8 +33,14 @@ def plan(snapshot: Snapshot, now: Now) -> ArenaPlan:
 
 
 def plan_competition(competition: CompetitionInfo, snapshot: Snapshot, now: Now) -> Plan:
+    """It never raises, so that one competition cannot stop the others."""
+    if competition.damage:
+        return _set_aside(competition.damage)
     if competition.state in LIVE_STATES:
-        return FORMATS[competition.format].plan(competition, snapshot, now)
+        try:
+            return FORMATS[competition.format].plan(competition, snapshot, now)
+        except Exception as error:
+            return _set_aside(f"Planning it failed with {error!r:.200}.")
     return Plan([Interrupt(m) if m.id in snapshot.running else Drop(m) for m in competition.queue])
 
 
@@ -59,6 +65,10 @@ def reasons_by_match(snapshot: Snapshot, now: Now) -> dict[str, dict[int, str]]:
 def reason_for_analysis(game: str, snapshot: Snapshot, now: Now) -> str:
     """Why a game that has been asked for is not being analysed."""
     return why_analysis_waits(game, snapshot, _planned(snapshot, now)[1])
+
+
+def _set_aside(damage: str) -> Plan:
+    return Plan(hold_ups=["It is damaged, so the arena has set it aside."], damage=damage)
 
 
 def _planned(snapshot: Snapshot, now: Now) -> tuple[dict[str, Plan], Dispatch]:

@@ -6,7 +6,7 @@ from arena.competitions import pairing
 from arena.enums import State
 from arena.server.scheduling.actions import AddMatches, Finish, Plan
 from arena.server.scheduling.deadline import plan_start
-from arena.server.scheduling.extensions import plan_late_entry
+from arena.server.scheduling.extensions import plan_late_entry, plan_postponing
 from arena.server.scheduling.pass_games import next_pass_matches
 from arena.server.scheduling.snapshot import CompetitionInfo, EntryInfo, MatchInfo, Now, Snapshot
 from arena.server.scheduling.walkovers import plan_queue
@@ -14,7 +14,8 @@ from arena.server.scheduling.walkovers import plan_queue
 
 def plan(tournament: CompetitionInfo, snapshot: Snapshot, now: Now) -> Plan:
     if tournament.state == State.OPEN:
-        return plan_start(tournament, snapshot, now, matches)
+        postponing = plan_postponing(tournament, snapshot, now)
+        return postponing or plan_start(tournament, snapshot, now, matches)
     late = plan_late_entry(tournament, snapshot, now, matches)
     queue = (
         tuple(m for m in tournament.queue if m not in late.held) if late.held else tournament.queue

@@ -82,6 +82,8 @@ class TrialInfo(NamedTuple):
     delayed: bool = False  # the arena could not run it just now, and is waiting to try again
     problem: str = ""  # why the arena could not run it the last time
     draft: bool = False
+    stuck: bool = False  # it has been begun again and again, with no verdict
+    superseded_at: float = inf  # if stuck, when its team chose a later version that is ready
 
 
 class AnalysisInfo(NamedTuple):
@@ -146,6 +148,7 @@ class CompetitionInfo(NamedTuple):
     one_per_member: bool = False
     entries: Mapping[str, EntryInfo] = EMPTY
     queue: tuple[MatchInfo, ...] = ()  # queued or running, in the order of their turns
+    damage: str = ""  # why it could not be read, in which case it has no entries and no queue
     # Tournaments
     deadline: int = 0
     everyone: bool = False
@@ -206,6 +209,7 @@ class Snapshot:
     # It is read only when a tournament is about to begin, or to take a late entry.
     choices: Mapping[str, tuple[tuple[int, int], ...]]
     memory: Memory
+    stored_until: float = inf  # an upload that arrived after this time may be missing so far
     analyses: tuple[AnalysisInfo, ...] = ()  # a plan that is not given them leaves them alone
     cut_off: Mapping[str, CutOff] = field(default_factory=dict)  # of the bots that are online
 

@@ -2,9 +2,16 @@
 
 from collections.abc import Collection
 
-from arena.server.scheduling.deadline import awaited_trials
-from arena.server.scheduling.planner import reasons_for_waiting
-from arena.server.scheduling.snapshot import CUT_OFF_SECONDS, NO_SANDBOX, Now, Snapshot
+from arena.enums import LIVE_STATES, State
+from arena.server.scheduling.deadline import awaited_trials, trials_in_time
+from arena.server.scheduling.planner import plan_competition, reasons_for_waiting
+from arena.server.scheduling.snapshot import (
+    CUT_OFF_SECONDS,
+    NO_SANDBOX,
+    CompetitionInfo,
+    Now,
+    Snapshot,
+)
 
 
 def stalls(snapshot: Snapshot, now: Now, hidden: Collection[str] = ()) -> list[str]:
@@ -40,6 +47,12 @@ def stalls(snapshot: Snapshot, now: Now, hidden: Collection[str] = ()) -> list[s
             f"{_subject(len(stuck), 'trial', 'trials')} delayed by a fault of the arena. "
             f"The first is that of {oldest.player.name}: {_first_line(oldest.problem)}."
         )
+    for competition in snapshot.competitions:
+        if damage := plan_competition(competition, snapshot, now).damage:
+            why = "" if competition.name in hidden else f" {damage}"
+            found.append(f"{competition.name} is damaged, so the arena has set it aside.{why}")
+        elif snapshot.has_sandbox:
+            found += _decisions(competition, snapshot, now, competition.name in hidden)
     return found + [
         f"{tournament.name} cannot begin until the arena can try the uploads that met its deadline."
         for tournament in snapshot.competitions
@@ -68,6 +81,27 @@ def _cut_off(snapshot: Snapshot, now: Now) -> list[str]:
 def _each(bots: list[str]) -> str:
     shown = ", ".join(bots[:5]) + (", …" if len(bots) > 5 else "")
     return shown if len(bots) == 1 else f"Each of {len(bots)} bots ({shown})"
+
+
+def _decisions(
+    tournament: CompetitionInfo, snapshot: Snapshot, now: Now, is_hidden: bool
+) -> list[str]:
+    """What an admin can do about each upload that a tournament would wait for without end."""
+    if tournament.state not in LIVE_STATES or tournament.deadline > now.wall:
+        return []
+    late = [
+        t for t in trials_in_time(tournament, snapshot) if t.player.name in tournament.late_bots
+    ]
+    stage = "begin" if tournament.state == State.OPEN else "end"
+    stuck = [t.player for t in awaited_trials(tournament, snapshot, now) + late if t.stuck]
+    if stuck and is_hidden:
+        return [f"{tournament.name} cannot {stage} until its staff have decided about an upload."]
+    return [
+        f"{tournament.name} cannot {stage} without version {version} of {name}, which came in time "
+        "and which the arena cannot try. Mend the cause, and it is tried again. Or run `arena "
+        f"admin give-up {name} {version} --reason TEXT`, and its team plays what it had before."
+        for name, version in stuck
+    ]
 
 
 def _subject(count: int, one: str, many: str) -> str:

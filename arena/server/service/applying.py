@@ -8,6 +8,7 @@ from arena.enums import EntryState, Kind, State
 from arena.server.scheduling import actions
 from arena.server.scheduling.snapshot import CompetitionInfo, MatchInfo
 from arena.server.service.competitions import find_competition
+from arena.server.service.postponing import postpone
 from arena.server.service.rating_history import record_ratings
 from arena.server.service.snapshots import competition_info, entry_info
 from arena.server.service.tournament_teams import teams_of
@@ -30,6 +31,8 @@ def apply(store: Store, action: actions.Action) -> None:
             _begin(store, action)
         case actions.EnterLate():
             _enter_late(store, action)
+        case actions.Postpone(tournament, bots):
+            postpone(store, tournament.name, tournament.deadline, bots)
         case actions.Finish(name, in_round):
             _finish(store, name, in_round)
         case actions.AddMatches():

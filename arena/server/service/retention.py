@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from functools import partial
 
-from arena.enums import LIVE_STATES, Kind
+from arena.enums import LIVE_STATES, Kind, State
 from arena.server.scheduling.challenges import CHALLENGES
 from arena.server.service.limits import CHALLENGE_GAMES_KEPT, CHALLENGES_KEPT
 from arena.server.store import Store
@@ -61,7 +61,7 @@ def forget_old_challenges(store: Store) -> None:
 
 
 def _is_due(store: Store, place: Competition, keep: int) -> bool:
-    if place.state in LIVE_STATES and place.kind != Kind.LADDER:
+    if place.state == State.DAMAGED or (place.state in LIVE_STATES and place.kind != Kind.LADDER):
         return False
     totals = store.tallies.totals(place.name)
     if place.state in LIVE_STATES:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import inf
 
 from arena.competitions.ownership import student_team_key, team_key
 from arena.competitions.tournament_teams import extensions, freeze, team_of_bot
 from arena.enums import LIVE_STATES, BotKind, EntryState, Luck, State, VersionState
+from arena.errors import ArenaError, Unavailable
 from arena.server.scheduling.challenges import CHALLENGES
 from arena.server.scheduling.deadline import can_begin
 from arena.server.scheduling.extensions import ready_teams
@@ -28,8 +30,11 @@ from arena.server.service.tournament_teams import stored_teams
 from arena.server.store import Store
 from arena.server.store.bots import delay_lease, times_chosen, trial_lease
 from arena.server.store.competitions import placement_lease
+from arena.server.store.connection import explained
 from arena.server.store.matches import match_info
-from arena.v1.things_pb2 import Bot, Competition, Entry
+from arena.v1.things_pb2 import Bot, Competition, Entry, Player, Version
+
+_STUCK_AFTER = 2  # tries at a trial
 
 
 def read_now(store: Store) -> Now:
@@ -42,6 +47,7 @@ def read_snapshot(store: Store, competitions: Sequence[Competition], now: Now) -
     The reads are not one transaction, so their order matters. A bot is read after whatever names
     it, and the outcome of a trial or a match is read after seeing whether that is still going on.
     """
+    stored_until = store.bots.arrivals.stored_until()
     trials, failures = _read_trials(store), store.matches.failures()
     running = {match.id: match_info(match) for match in store.matches.running()}
     online = store.live.online()
@@ -60,11 +66,12 @@ def read_snapshot(store: Store, competitions: Sequence[Competition], now: Now) -
         running=running,
         failures=failures,
         trials=trials,
+        stored_until=stored_until,
         cpus={},
         choices={},
         memory=Memory(),
     )
-    read = tuple(_read_competition(store, c, bots, snapshot, now) for c in competitions)
+    read = tuple(_read_or_set_aside(store, c, bots, snapshot, now) for c in competitions)
     snapshot = replace(snapshot, competitions=read, cpus=_read_cpus(store, read, snapshot))
     beginning = any(can_begin(c, snapshot, now) or ready_teams(c, snapshot, now) for c in read)
     return with_choices(store, snapshot) if beginning else snapshot
@@ -135,6 +142,35 @@ def competition_info(competition: Competition, entries: Sequence[Entry] = ()) ->
     )
 
 
+def _read_or_set_aside(
+    store: Store, stored: Competition, bots: Sequence[Bot], snapshot: Snapshot, now: Now
+) -> CompetitionInfo:
+    """Whatever is wrong with one competition must not keep the others from being read."""
+    try:
+        if stored.state == State.DAMAGED:
+            raise ArenaError(stored.note)
+        with explained():
+            found = _read_competition(store, stored, bots, snapshot, now)
+            _check_bots_exist(store, found, snapshot)
+        return found
+    except Unavailable:
+        raise
+    except ArenaError as error:
+        damage = str(error)
+    except Exception as error:
+        damage = f"Reading it failed with {type(error).__name__}."
+    bare = Competition(name=stored.name, kind=stored.kind, format=stored.format, state=stored.state)
+    return competition_info(bare)._replace(damage=damage)
+
+
+def _check_bots_exist(store: Store, found: CompetitionInfo, snapshot: Snapshot) -> None:
+    if found.state in LIVE_STATES:
+        named = {*found.entries, *found.against, found.pass_against} - {""}
+        for name in sorted(named - snapshot.bots.keys()):
+            if store.bots.get(name) is None:  # or else it is newer than the snapshot
+                raise ArenaError(f"It names a bot, {name}, that the arena does not have.")
+
+
 def _read_competition(
     store: Store, stored: Competition, bots: Sequence[Bot], snapshot: Snapshot, now: Now
 ) -> CompetitionInfo:
@@ -187,17 +223,31 @@ def _read_trials(store: Store) -> tuple[TrialInfo, ...]:
     players = store.bots.trials.all()
     held = store.live.leased([lease(p) for p in players for lease in (trial_lease, delay_lease)])
     return tuple(
-        TrialInfo(
-            PlayerInfo(player.name, player.version),
-            min(times_chosen(version), default=version.submitted_at.ToNanoseconds()),
-            under_way=trial_lease(player) in held,
-            delayed=delay_lease(player) in held,
-            problem=version.error if version.state == VersionState.PENDING else "",
-            draft=version.draft,
-        )
-        for player in players
+        _trial_info(store, player, version, held, tries)
+        for player, tries in zip(players, store.bots.tries(players), strict=True)
         for version in store.bots.versions(player.name).get_many([player.version])
     )
+
+
+def _trial_info(
+    store: Store, player: Player, version: Version, held: set[str], tries: int
+) -> TrialInfo:
+    under_way, pending = trial_lease(player) in held, version.state == VersionState.PENDING
+    found = TrialInfo(
+        PlayerInfo(player.name, player.version),
+        min(times_chosen(version), default=version.submitted_at.ToNanoseconds()),
+        under_way=under_way,
+        delayed=delay_lease(player) in held and not under_way,
+        problem=version.error if pending else "",
+        draft=version.draft,
+    )
+    if not pending or tries - under_way < _STUCK_AFTER:
+        return found
+    ready = [v for v in store.bots.versions(player.name).all() if v.state == VersionState.READY]
+    chosen = max(times_chosen(version), default=0)
+    later = [at for other in ready for at in times_chosen(other) if at > chosen]
+    problem = found.problem or "Its worker stopped in the middle of it."
+    return found._replace(stuck=True, superseded_at=min(later, default=inf), problem=problem)
 
 
 def _read_cpus(

@@ -30,7 +30,9 @@ def list_submissions(store: Store, caller: Caller) -> list[StudentsBots]:
     people = Directory(store)
     versions = store.bots.versions_of([bot.name for bot in people.bots])
     submitted = [
-        Submitted(bot, max(versions[bot.name], key=lambda version: version.number))
+        Submitted(
+            bot, max(versions[bot.name], key=lambda version: version.submitted_at.ToNanoseconds())
+        )
         for bot in people.bots
         if versions[bot.name]
     ]

@@ -14,12 +14,14 @@ from arena.server.service.access import Caller
 from arena.server.service.bots import add_version, choose_again, find_bot, find_version, new_bot
 from arena.server.service.competitions import find_competition, join
 from arena.server.service.limits import PENDING_UPLOADS_PER_TEAM, UPLOAD_BYTES_PER_TEAM
+from arena.server.service.postponing import catch_up
+from arena.server.service.ruling_record import record_ruling
 from arena.server.store import Store
 from arena.server.store.bots import times_chosen
 from arena.server.store.connection import Redis
 from arena.server.store.table import atomically
 from arena.v1.storage_pb2 import LivePart
-from arena.v1.things_pb2 import Bot, Player, Version
+from arena.v1.things_pb2 import Bot, Player, Ruling, Version
 
 LONGEST_ERROR = 16_000
 
@@ -66,14 +68,24 @@ def upload(
     data: bytes,
     draft: bool = False,
     ladder: str = "",
+    *,
+    arrived: int = 0,
 ) -> Version:
-    """The bot joins `ladder` with this version, or else with the next that becomes current."""
+    """The bot joins `ladder` with this version, or else with the next that becomes current.
+
+    It counts from when its last byte `arrived` (see receiving.py), or else from now.
+    """
+    arrived = arrived or store.time.nanoseconds()
     check_upload(store, caller, name, ladder)
     source = repack(data, filename)
     fingerprint = sha256(source).hexdigest()
 
     def write(batch: Redis) -> Version:
         bot = check_upload(store, caller, name, ladder)
+        bot.created_at.FromNanoseconds(min(bot.created_at.ToNanoseconds(), arrived))
+        for same in store.bots.versions(bot.name).all():
+            if (same.fingerprint, same.state) == (fingerprint, VersionState.PENDING):
+                store.bots.await_trial(same, source, batch)  # which mends files that were damaged
         version = store.bots.versions(bot.name).get(bot.versions)
         if (
             not version
@@ -85,12 +97,14 @@ def upload(
             version.draft = version.submitted_as_draft = draft
             bot.only_drafts = draft and (bot.only_drafts or not bot.versions)
             store.bots.await_trial(add_version(store, bot, version, batch), source, batch)
-        elif not draft and not _is_last_choice(store, bot, version):
-            _choose(store, bot, version, batch)
+        elif not draft:
+            _choose(store, bot, version, arrived, batch)
         store.bots.put(bot.name, bot, batch)
         return version
 
     version = atomically(store.redis, write, store.bots.name)
+    if not draft:
+        catch_up(store, version.bot, arrived)
     if version.state == VersionState.READY:
         _join_ladder(store, version)
     if outage := sandbox_outage(store.live.parts()):
@@ -117,12 +131,13 @@ def promote(store: Store, caller: Caller, name: str, number: int) -> Version:
         version = find_version(store, bot, number)
         if version.state == VersionState.FAILED:
             raise ArenaError(f"Version {number} of {bot.name} failed its trial, so it cannot play.")
-        _choose(store, bot, version, batch)
+        _choose(store, bot, version, now, batch)
         store.bots.put(bot.name, bot, batch)
         return version
 
-    versions = store.bots.versions(find_bot(store, name).name)
-    version = atomically(store.redis, write, store.bots.name, versions.name)
+    with store.bots.arrivals.now() as now:
+        versions = store.bots.versions(find_bot(store, name).name)
+        version = atomically(store.redis, write, store.bots.name, versions.name)
     if version.state == VersionState.READY:
         _join_ladder(store, version)
     return version
@@ -146,6 +161,29 @@ def delay_trial(store: Store, player: Player, why: str) -> None:
             version.error = _storable(f"Its trial is delayed by a fault of the arena. {why}")
 
     store.bots.versions(player.name).change(player.version, note)
+
+
+def give_up(store: Store, caller: Caller, player: Player, reason: str, public: bool) -> Ruling:
+    """An upload that the arena cannot try will count nowhere, so nothing waits for it any more."""
+    admin = caller.as_admin()
+    versions = store.bots.versions(find_bot(store, player.name).name)
+
+    def write(batch: Redis) -> Ruling:
+        bot = find_bot(store, player.name)
+        version = find_version(store, bot, player.version)
+        which = f"version {version.number} of {bot.name}"
+        if version.state != VersionState.PENDING:
+            raise ArenaError(f"The trial of {which} has ended, so there is nothing to give up.")
+        version.state, version.size = VersionState.FAILED, 0
+        version.error = "The arena could not try it, and an admin has given up on it."
+        versions.put(version.number, version, batch)
+        store.bots.end_trial(version, None, batch)
+        store.bots.put(bot.name, bot, batch)  # so that an upload meanwhile starts again
+        ruling = Ruling(action="give-up", bots=[bot.name], reason=reason, public=public)
+        ruling.detail = f"the trial of {which} was given up"
+        return record_ruling(store, admin, ruling, batch, [bot])
+
+    return atomically(store.redis, write, store.bots.name, versions.name)
 
 
 def _workers(parts: list[LivePart]) -> list[LivePart]:
@@ -175,12 +213,12 @@ def _end_trial(store: Store, player: Player, verdict: Version, built: bytes | No
     atomically(store.redis, write, store.bots.name, versions.name)
 
 
-def _choose(store: Store, bot: Bot, version: Version, batch: Redis) -> None:
+def _choose(store: Store, bot: Bot, version: Version, at: int, batch: Redis) -> None:
     """Changes `bot`, which the caller must then put."""
     choose_again(store, version)
     version.draft = bot.only_drafts = False
     store.bots.versions(bot.name).put(version.number, version, batch)
-    if version.state == VersionState.READY:
+    if version.state == VersionState.READY and _is_last_choice(store, bot, version):
         bot.version = version.number
 
 
@@ -210,7 +248,9 @@ def _check_allowance(store: Store, caller: Caller, bot: Bot, size: int) -> None:
         return
     owned = [other.name for other in store.bots.all() if team_key(other) == team_key(bot)]
     versions = [version for found in store.bots.versions_of(owned).values() for version in found]
-    if sum(v.state == VersionState.PENDING for v in versions) >= PENDING_UPLOADS_PER_TEAM:
+    # One that the arena has delayed must not keep its team from meeting a deadline with another.
+    waiting = sum(v.state == VersionState.PENDING and not v.error for v in versions)
+    if waiting >= PENDING_UPLOADS_PER_TEAM:
         raise OverLimit(
             f"{PENDING_UPLOADS_PER_TEAM} of your team's uploads are waiting for their trials "
             "already. Upload again when one of those has ended."

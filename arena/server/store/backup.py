@@ -96,7 +96,7 @@ def _items(store: Store, if_unreadable: Callable[[ArenaError], None]) -> Iterato
                 yield Item(row=Row(table=table, key=key, value=file))
     newest = int(tables[keys.META].get(b"matches", 0))
     unfinished = {match.id: match for match in map(Match.FromString, queues)}
-    competitions = map(Competition.FromString, tables[keys.COMPETITIONS].values())
+    competitions = (store.competitions.read(*row) for row in tables[keys.COMPETITIONS].items())
     begun = [c.name for c in competitions if c.state != State.OPEN]
     segments, ids = store.games.whereabouts([*begun, CHALLENGES])
     for segment in segments:

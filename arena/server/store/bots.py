@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import cast
 
 from arena.server.store import keys
+from arena.server.store.arrivals import Arrivals
 from arena.server.store.connection import Redis, script
 from arena.server.store.table import MessageHash
 from arena.v1.things_pb2 import Bot, Player, Version
@@ -41,6 +42,10 @@ def delay_lease(player: Player) -> str:
     return f"delayed:{player_id(player.name, player.version)}"
 
 
+def _unended(player: str) -> str:
+    return f"{player} unended"
+
+
 def _log_key(bot: str, held_for: str) -> str:
     return f"{bot} {held_for}" if held_for else bot
 
@@ -49,6 +54,7 @@ class Bots(MessageHash[Bot]):
     def __init__(self, redis: Redis) -> None:
         super().__init__(redis, keys.BOTS, Bot)
         self.trials = MessageHash(redis, keys.TRIALS, Player)
+        self.arrivals = Arrivals(redis)
         self._append_log = script(redis, "append_log")
         self.cpus = lru_cache(maxsize=16_384)(self._read_cpus)
 
@@ -78,10 +84,26 @@ class Bots(MessageHash[Bot]):
         batch.hset(keys.SOURCES, key, source)
         self.trials.put(key, Player(name=version.bot, version=version.number), batch)
 
+    def begin_try(self, player: Player) -> int:
+        """Returns how many tries at this trial in a row have ended with their worker's death."""
+        key = player_id(player.name, player.version)
+        self._redis.hincrby(keys.TRIES, key, 1)
+        return self._redis.hincrby(keys.TRIES, _unended(key), 1) - 1
+
+    def end_try(self, player: Player) -> None:
+        """It gave no verdict, but its worker lives."""
+        self._redis.hdel(keys.TRIES, _unended(player_id(player.name, player.version)))
+
+    def tries(self, players: Sequence[Player]) -> list[int]:
+        """How many times each of these trials has begun."""
+        wanted = [player_id(player.name, player.version) for player in players]
+        return [int(n or 0) for n in self._redis.hmget(keys.TRIES, wanted)] if wanted else []
+
     def end_trial(self, version: Version, built: bytes | None, batch: Redis) -> None:
         """`built` is None after a failure, and the source is then not kept."""
         key = player_id(version.bot, version.number)
         self.trials.delete(key, batch)
+        batch.hdel(keys.TRIES, key, _unended(key))
         if built is None:
             batch.hdel(keys.SOURCES, key)
         else:

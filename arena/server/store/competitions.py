@@ -1,12 +1,19 @@
 """Tournaments and ladders, who is in them, and their latest standings."""
 
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 
-from arena.errors import Unavailable
+from google.protobuf.message import DecodeError
+
+from arena.enums import Kind, State
+from arena.errors import ArenaError, Unavailable
+from arena.server.scheduling.formats import DEFAULT_FORMATS, FORMATS
 from arena.server.store import keys
+from arena.server.store.commands import Writer
 from arena.server.store.connection import Redis, explained
 from arena.server.store.draws import Draws
-from arena.server.store.table import MessageHash
+from arena.server.store.table import MessageHash, field
 from arena.v1.storage_pb2 import SavedResults, TournamentTeams
 from arena.v1.things_pb2 import Competition, Entry, History
 
@@ -19,10 +26,29 @@ def placement_lease(ladder: str, member: str) -> str:
 
 
 class Competitions(MessageHash[Competition]):
+    """A row that cannot be used reads as a hidden, damaged stand-in, which cannot be stored."""
+
     def __init__(self, redis: Redis) -> None:
         super().__init__(redis, keys.COMPETITIONS, Competition)
         self.teams = MessageHash(redis, keys.TOURNAMENT_TEAMS, TournamentTeams)
         self.draws = Draws(redis)
+        self._spelling = cache(self._find_spelling)
+
+    def get(self, key: object) -> Competition | None:
+        return next(iter(self.get_many([key])), None)
+
+    def get_many(self, wanted: Iterable[object]) -> list[Competition]:
+        fields = list(map(field, wanted))
+        rows = zip(fields, self._redis.hmget(self.name, fields) if fields else [], strict=True)
+        return [self.read(key, stored) for key, stored in rows if stored is not None]
+
+    def all(self) -> list[Competition]:
+        return [self.read(*row) for row in self._redis.hgetall(self.name).items()]
+
+    def put(self, key: object, value: Competition, batch: Writer | None = None) -> None:
+        if value.state == State.DAMAGED:
+            raise ArenaError(f"{value.name} is damaged, so it cannot be changed. {value.note}")
+        super().put(key, value, batch)
 
     def entries(self, competition: str) -> MessageHash[Entry]:
         return MessageHash(self._redis, keys.entries(competition), Entry)
@@ -46,3 +72,25 @@ class Competitions(MessageHash[Competition]):
         target = self._redis if batch is None else batch
         target.hincrby(keys.totals(competition), "revision", 1)
         target.delete(keys.results(competition))
+
+    def read(self, key: bytes, stored: bytes) -> Competition:
+        try:
+            found = Competition.FromString(stored)
+        except DecodeError:
+            found = Competition()
+        if field(found.name) != key or found.kind not in DEFAULT_FORMATS:
+            name, kind = self._spelling(key.decode(errors="replace")), str(Kind.TOURNAMENT)
+            note = "Its stored terms cannot be read."
+        elif found.format and found.format not in FORMATS:
+            name, kind = found.name, found.kind
+            note = f"This release of the arena does not know its format, {found.format[:40]!r}."
+        else:
+            return found
+        return Competition(name=name, kind=kind, state=State.DAMAGED, hidden=True, note=note)
+
+    def _find_spelling(self, folded: str) -> str:
+        """Its other keys have the name in its own letter case, and a backup must find them."""
+        prefix = keys.totals("")
+        found = (key.decode() for key in self._redis.scan_iter(f"{prefix}*", 10_000))
+        names = (key.removeprefix(prefix) for key in found)
+        return next((name for name in names if name.casefold() == folded), folded)

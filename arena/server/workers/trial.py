@@ -3,6 +3,7 @@
 import logging
 from contextlib import closing
 from functools import partial
+from hashlib import sha256
 
 from arena.errors import ArenaError, Unavailable
 from arena.local.launch import launch
@@ -28,6 +29,7 @@ TRIAL_GAMES = 4
 _TERMS = Terms(TRIAL_GAMES, "trial", Rules(target=50), Clock())
 _LEASE_SECONDS = 8
 _DELAY_SECONDS = 30
+_LONGEST_DELAY_SECONDS = 600
 _CPU_PATIENCE = 120
 _OPPONENT = "The opponent"  # no bot can have this name
 
@@ -40,6 +42,7 @@ def try_upload(context: WorkerContext, player: Player) -> None:
     pending = store.bots.trials.get(player_id(player.name, player.version))
     if not pending or not store.live.acquire_lease(lease, _LEASE_SECONDS):
         return None
+    _expect_the_worst(context, player)
     bot_log = StoredLog(store, player.name, f"trial of version {player.version}")
     with repeating(1, partial(store.live.acquire_lease, lease, _LEASE_SECONDS, renew=True)):
         try:
@@ -64,9 +67,20 @@ def try_upload(context: WorkerContext, player: Player) -> None:
     return None
 
 
+def _expect_the_worst(context: WorkerContext, player: Player) -> None:
+    """A trial that kills its worker cannot delay itself afterwards, so that is done beforehand."""
+    store = context.store
+    if deaths := store.bots.begin_try(player):
+        delay = min(_DELAY_SECONDS * deaths**2, _LONGEST_DELAY_SECONDS)
+        store.live.acquire_lease(delay_lease(player), delay, renew=True)
+    if deaths > 1:
+        uploads.delay_trial(store, player, "Its worker keeps stopping in the middle of it.")
+
+
 def _delay(context: WorkerContext, player: Player, why: str) -> None:
     log.warning("The trial of %s must wait: %s", player.name, why)
-    context.store.live.acquire_lease(delay_lease(player), _DELAY_SECONDS)
+    context.store.live.acquire_lease(delay_lease(player), _DELAY_SECONDS, renew=True)
+    context.store.bots.end_try(player)
     uploads.delay_trial(context.store, player, why)
 
 
@@ -77,7 +91,7 @@ def _build_and_play(
     sandbox = context.sandbox
     assert sandbox
     with context.cpus(1, _CPU_PATIENCE):
-        built = sandbox.build(context.store.bots.source(player.name, player.version), bot_log)
+        built = sandbox.build(_intact_source(context, player), bot_log)
     cpus, opponent_log = sandbox.cpus(built), StoredLog(context.store, "simple", "")
     with context.cpus(cpus, _CPU_PATIENCE), prepared("simple") as simple:
         entrants: Entrants = {
@@ -92,6 +106,17 @@ def _build_and_play(
             raise Unavailable(f"{error}\n{opponent_log.text()}".strip()) from None
         observe(context, player, built, games)
     return built, cpus
+
+
+def _intact_source(context: WorkerContext, player: Player) -> bytes:
+    source = context.store.bots.source(player.name, player.version)
+    version = context.store.bots.versions(player.name).get(player.version)
+    if version is None or sha256(source).hexdigest() != version.fingerprint:
+        raise Unavailable(
+            "Its stored files are damaged. If its team uploads the same files again, they are "
+            "mended, and it keeps its time."
+        )
+    return source
 
 
 def _play(context: WorkerContext, entrants: Entrants) -> list[GameRecord]:

@@ -1,0 +1,133 @@
+"""An upload that the arena cannot try holds up no other team, and costs its own nothing."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from arena.errors import ArenaError, Forbidden
+from arena.server.sandbox.trusted import ProcessSandbox
+from arena.server.service import uploads
+from arena.server.service.status import status
+from arena.server.store import keys
+from arena.server.store.bots import delay_lease, trial_lease
+from arena.server.workers import trial
+from arena.server.workers.context import WorkerContext
+from arena.v1.storage_pb2 import LivePart
+from arena.v1.things_pb2 import Part
+from tests.server.service.entering_class import course  # noqa: F401
+from tests.server.store.test_scripts import store, url  # noqa: F401
+
+# ruff: noqa: F811
+
+
+class Killed(BaseException):
+    pass
+
+
+def worker_is_there(course, problem=""):
+    part = Part(kind="worker", id="w", slots=2, cpus=2, sandbox_problem=problem)
+    course.store.live.beat(LivePart(part=part))
+
+
+def attempt(course, player):
+    context = WorkerContext(course.store, "w", 2, 2, lambda: ProcessSandbox({}))
+    trial.try_upload(context, player)
+    course.store.live.release_lease(trial_lease(player))  # as it would lapse
+    worker_is_there(course)
+
+
+def with_damaged_upload(course, tries=2, **terms):
+    """Ben's second version met the deadline, and its files were damaged afterwards."""
+    for member in "Ada", "Ben", "Cyd":
+        course.submit(member, member.lower())
+    course.create(uploads_only=True, **terms)
+    player = course.send("Ben", "ben", "better")
+    course.store.redis.hset(keys.SOURCES, "ben@2", b"damaged")
+    course.reach_deadline()
+    for _ in range(tries):
+        attempt(course, player)
+    return player
+
+
+def state(course):
+    return course.store.competitions.get("cup").state
+
+
+def problems(course):
+    return " ".join(status(course.store, course.admin).problems)
+
+
+def test_the_others_go_ahead_and_the_team_is_entered_when_its_trial_passes(course):
+    player = with_damaged_upload(course, tries=1)
+    assert not course.run(), "one fault may be a passing one"
+    attempt(course, player)
+    assert course.run() == {"ada": 20, "cyd": 20} and state(course) == "running"
+    assert "stored files are damaged" in course.store.bots.versions("ben").get(2).error
+    assert "cup cannot end without version 2 of ben" in problems(course)
+
+    course.submit("Ben", "ben", "too late")
+    assert not course.run()
+    course.send("Ben", "ben", "better")
+    assert course.store.bots.source("ben", 2) == course.store.bots.source("ben", 4) != b"damaged"
+    course.passes(player)
+    assert course.run()["ben"] == 40
+    assert (state(course), course.pinned()) == ("finished", {"ada": 1, "ben": 2, "cyd": 1})
+
+
+@pytest.mark.parametrize(("form", "stage"), [("round-robin", "end"), ("knockout", "begin")])
+def test_an_admin_is_told_how_to_give_it_up(course, form, stage):
+    player = with_damaged_upload(course, format=form)
+    course.run()
+    assert f"cup cannot {stage} without version 2 of ben" in problems(course)
+    assert "`arena admin give-up ben 2 --reason TEXT`" in problems(course)
+    with pytest.raises(Forbidden):
+        uploads.give_up(course.store, course.caller("Ben"), player, "Broken", False)
+    ruling = uploads.give_up(course.store, course.admin, player, "Broken", False)
+    assert (
+        course.store.rulings.get(ruling.id).detail == "the trial of version 2 of ben was given up"
+    )
+    course.step()
+    assert (state(course), course.pinned()["ben"]) == ("running", 1)
+    assert "ben" not in problems(course)
+    with pytest.raises(ArenaError, match="nothing to give up"):
+        uploads.give_up(course.store, course.admin, player, "Twice", False)
+
+
+def test_an_extension_lets_the_team_replace_it(course):
+    with_damaged_upload(course)
+    course.run()
+    course.extend("Ben")
+    course.submit("Ben", "ben")
+    course.end_extension("Ben")
+    course.run()
+    assert (state(course), course.pinned()["ben"]) == ("finished", 3)
+
+
+def test_everyone_waits_while_no_worker_has_a_sandbox(course):
+    with_damaged_upload(course)
+    worker_is_there(course, "Docker does not answer.")
+    assert not course.run() and state(course) == "open"
+    assert "give-up" not in problems(course)
+
+
+def test_a_trial_that_kills_its_worker_is_stuck_and_is_tried_ever_less_often(course, monkeypatch):
+    def die(*_):
+        raise Killed
+
+    player, delays = with_damaged_upload(course, tries=0), []
+    monkeypatch.setattr(trial, "_build_and_play", die)
+    for _ in range(3):
+        with pytest.raises(Killed):
+            trial.try_upload(SimpleNamespace(store=course.store), player)
+        course.store.live.release_lease(trial_lease(player))
+        delays.append(course.store.redis.ttl(keys.lease(delay_lease(player))))
+    assert delays[0] < 0 < delays[1] <= 30 < delays[2]
+    worker_is_there(course)
+    assert course.run() == {"ada": 20, "cyd": 20}
+    assert "worker keeps stopping" in problems(course)
+
+
+def test_delayed_uploads_do_not_keep_a_team_from_sending_another(course):
+    for _ in range(3):
+        uploads.delay_trial(course.store, course.send("Ben", "ben"), "The disk is full.")
+    assert course.send("Ben", "ben").version == 4

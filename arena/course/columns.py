@@ -19,6 +19,8 @@ CANVAS_SECTION = "Section"
 MOODLE_ID = "ID number"
 USERNAME = "Username"  # Moodle's or Blackboard's
 
+EMAIL_ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
+
 # Compared without case, spaces or punctuation. Where a roster has several, the earliest here wins.
 _NAME = ("name", "fullname", "studentname", "student")
 _FIRST_NAME = ("firstname", "givenname", "forename", "name")
@@ -81,19 +83,21 @@ class Columns:
 
 def heading_key(heading: str) -> str:
     """The form in which headings are compared."""
-    heading = unicodedata.normalize("NFC", heading).casefold()
+    heading = unicodedata.normalize("NFKC", heading).casefold()
     return re.sub(r"[\W_]", "", re.sub(r"student ?#", "studentno", heading))
 
 
 def known_headings(headings: list[str], name_columns: Sequence[str]) -> float:
-    """How many of these are headings, or 0 if none is that of the names.
+    """How many of these are headings, or 0 if the row is a person or heads no names.
 
     "Student" counts as a half, because it is also a role and the first word of many titles.
     """
     keys = [heading_key(heading) for heading in headings]
     names = _name_keys(keys, name_columns)
+    if not names or any(map(EMAIL_ADDRESS.fullmatch, headings)):
+        return 0
     known = _KNOWN.intersection(keys).union(names)
-    return len(known) - ("student" in known) / 2 if names else 0
+    return len(known) - ("student" in known) / 2
 
 
 def find_columns(table: RosterTable, name_columns: Sequence[str], id_column: str) -> Columns:

@@ -11,6 +11,7 @@ from arena.course.columns import (
     CANVAS_ID,
     CANVAS_LOGIN,
     CANVAS_SIS_ID,
+    EMAIL_ADDRESS,
     LISTED_NAME,
     MOODLE_ID,
     USERNAME,
@@ -27,7 +28,6 @@ from arena.files import explaining_read_errors, read_file
 MAX_BYTES = 1_000_000
 MAX_ENTRIES = 5_000
 
-_EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|NUM!|DIV/0!|#+)")
 _TOTAL = re.compile(
@@ -43,6 +43,7 @@ _STAFF_ROLE = re.compile(
     r"|observer|staff|faculty|admin|studentview",
     re.IGNORECASE,
 )
+_REPEATS_HEADER = "It repeats the header."
 _LEFT = re.compile(r"dropped|withdrawn|suspended", re.IGNORECASE)
 
 
@@ -117,13 +118,13 @@ def read_roster(data: bytes, name_columns: Sequence[str] = (), id_column: str = 
     rows = list(_filled_rows(table))
     entries: list[RosterEntry] = []
     skipped: list[SkippedRow] = []
-    names_students = any(_STUDENT_ROLE.search(_cell(cells, columns.role)) for _, cells in rows)
+    names_students = any(_STUDENT_ROLE.search(_role(cells, columns)) for _, cells in rows)
     for line, cells in rows:
         entry = _entry(line, cells, columns)
         if line in table.hidden_lines:
             reason = "The sheet hides it, by a filter or by hand."
         elif _repeats_header(cells, table, columns):
-            reason = "It repeats the header."
+            reason = _REPEATS_HEADER
         elif _TOTAL.fullmatch(entry.name) and not entry.email:
             reason = "It is a total or an average."
         else:
@@ -136,6 +137,12 @@ def read_roster(data: bytes, name_columns: Sequence[str] = (), id_column: str = 
         else:
             _check_cells(entry, cells, columns)
             entries.append(entry)
+    if sum(row.reason == _REPEATS_HEADER for row in skipped) > max(len(entries), 1):
+        raise line_error(
+            table.header_line,
+            "was taken for the header, but most lines repeat it. If the real header is above it, "
+            "name the column of names with --name-column HEADING",
+        )
     if not entries:
         why = f". Line {skipped[0].line} was skipped. {skipped[0].reason[:-1]}" if skipped else ""
         raise line_error(table.header_line, f"is a header with no one below it{why}")
@@ -171,7 +178,7 @@ def _entry(line: int, cells: list[str], columns: Columns) -> RosterEntry:
     return RosterEntry(
         name=_first_name_first(listed_name) if columns.last_name_first else listed_name,
         roster_id=text(columns.id),
-        email=email if _EMAIL.fullmatch(email) else "",
+        email=email if EMAIL_ADDRESS.fullmatch(email) else "",
         section=text(columns.section),
         group=text(columns.group),
         platform_columns={LISTED_NAME: listed_name, **platform},
@@ -219,9 +226,13 @@ def _why_no_student(
     return ""
 
 
+def _role(cells: list[str], columns: Columns) -> str:
+    return unicodedata.normalize("NFKC", _cell(cells, columns.role))
+
+
 def _why_not_enrolled(cells: list[str], columns: Columns, names_students: bool) -> str:
     """Where some rows have the role of student, any other role is not a student's."""
-    role, status = _cell(cells, columns.role), _cell(cells, columns.status)
+    role, status = _role(cells, columns), _cell(cells, columns.status)
     if _STAFF_ROLE.search(role) or (role and names_students and not _STUDENT_ROLE.search(role)):
         return f"Its role is {role[:40]!r}, and only students are imported."
     if _LEFT.fullmatch(status):

@@ -65,6 +65,8 @@ def test_ids_are_optional(data):
         (b"", "is empty"),
         (b"first name,id\nAda,7\n", "no 'name' column"),
         (b"x" * 200_000, "needs a header"),
+        (b"Nom,Mail,Role\nAda,a@x.test,Student\nTess,t@x.test,TA\n", "Line 1 has Nom, Mail"),
+        (b"Nom,Role\nA,Student\nB,Student\nC,Student\nT,TA\n", "Line 2 .* most lines repeat it"),
         (b"name,id\n", "Line 1 .* no one below"),
         (b"name,Name\na,b\n", "Line 1 .* more than one 'name'"),
         (b"Title\nname\nAda\n\nADA\n", "Line 5 .* name 'ADA' from line 3"),
@@ -275,6 +277,7 @@ def test_no_one_is_lost_to_a_row_that_looks_like_a_header(text):
         ("StudentEnrollment", "StudentViewEnrollment"),
         ("Waitlisted student", "Student, Non-editing teacher"),
         ("", "Instructor"),
+        ("\uff33tudent", "Tutor"),
         ("Captain", "Teaching assistant"),
     ],
 )

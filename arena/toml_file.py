@@ -10,8 +10,8 @@ from arena.errors import ArenaError
 
 LARGEST_FILE = 64 << 10
 _MOST_KEY_PARTS = 16  # tomllib's time and memory grow with the square of their number
-_KEY_PART = rb"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
-_LONG_KEY = re.compile(rb"(?:\.[ \t]*+%b[ \t]*+){%d}" % (_KEY_PART, _MOST_KEY_PARTS))
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_LONG_KEY = re.compile(rf"(?:\.[ \t]*+{_KEY_PART}[ \t]*+){{{_MOST_KEY_PARTS}}}")
 _ADVICE = 'Write each line as key = "text", in straight quotes, with / between folders.'
 
 
@@ -19,17 +19,20 @@ def parse_toml(data: bytes, filename: str, advice: str = _ADVICE) -> dict[str, o
     """`advice` follows a syntax error, and says what the file should look like."""
     if len(data) > LARGEST_FILE:
         raise ArenaError(f"{filename} is over the limit of {LARGEST_FILE >> 10} KiB.")
-    if long_key := _LONG_KEY.search(data):
-        line = len(data[: long_key.end()].splitlines())
-        raise ArenaError(
-            f"{filename}, line {line} joins more than {_MOST_KEY_PARTS} names with dots. {advice}"
-        )
     try:
-        return tomllib.loads(io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read())
+        text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
     except UnicodeDecodeError:
         raise ArenaError(
             f"{filename} is not UTF-8 text. Open it in your editor, and save it as UTF-8."
         ) from None
+    text = text.replace("\N{NO-BREAK SPACE}", " ")  # pasted from a web page, and invisible
+    if long_key := _LONG_KEY.search(text):
+        line = text.count("\n", 0, long_key.start()) + 1
+        raise ArenaError(
+            f"{filename}, line {line} joins more than {_MOST_KEY_PARTS} names with dots. {advice}"
+        )
+    try:
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise ArenaError(f"{filename} is not TOML: {error}. {advice}") from None
 

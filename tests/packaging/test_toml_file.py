@@ -7,7 +7,9 @@ from arena.server.sandbox import read_runtimes
 from arena.toml_file import parse_toml
 
 
-@pytest.mark.parametrize("part", ["a", " a\t", '"a.b"', "'a b'", '""', r'"a\""', '"é"', "1-_"])
+@pytest.mark.parametrize(
+    "part", ["a", " a\t", "a\xa0", '"a.b"', "'a b'", '""', r'"a\""', '"é"', "1-_"]
+)
 @pytest.mark.parametrize("line", ["{} = 1", "[{}]", "[[{}]]", "x = {{ {} = 1 }}"])
 def test_a_key_may_have_sixteen_parts_however_it_is_written(line, part):
     def parse(parts):
@@ -16,6 +18,10 @@ def test_a_key_may_have_sixteen_parts_however_it_is_written(line, part):
     assert parse(16)
     with pytest.raises(ArenaError, match=r"a\.toml, line 2 joins more than 16 names with dots"):
         parse(17)
+
+
+def test_spaces_that_were_pasted_from_a_web_page_are_spaces():
+    assert parse_toml('run\xa0=\xa0"node\xa0bot.js"'.encode(), "a.toml") == {"run": "node bot.js"}
 
 
 def test_other_dots_are_not_counted():

@@ -1,4 +1,7 @@
-"""Importing rosters whose ids or groups could be misread, through the service and the site."""
+"""Importing rosters whose ids or groups could be misread."""
+
+import os
+import subprocess
 
 import pytest
 
@@ -7,9 +10,13 @@ from arena.server.service import grades, rosters
 from arena.server.service.directory import Directory
 from arena.v1.grading_pb2 import GradesRequest
 from arena.v1.people_pb2 import RosterFile
+from arena.v1.storage_pb2 import Holder
 from tests.browser import browser, check_page, page  # noqa: F401
+from tests.server.service.graded_class import GradedClass
 from tests.server.store.test_scripts import store, url  # noqa: F401
+from tests.server.web.site_only import serving
 from tests.server.web.test_staff_pages import course  # noqa: F401
+from tools.harness import command
 
 MOODLE = """\
 First name,Last name,ID number,Email address,Groups
@@ -71,7 +78,31 @@ def test_the_site_asks_which_groups_are_teams(course, page):  # noqa: F811
     check_page(page, "roster-groups")
     page.get_by_role("button", name="Import this roster").click()
     assert "only one team" in page.get_by_role("alert").text_content()
+    page.complaints.pop()  # the refusal's status
     page.get_by_label("Or every group").fill("")
     page.get_by_role("button", name="Import this roster").click()
     page.get_by_text("The roster has been imported").wait_for()
     assert teams(course.store) == {"71": "Pair 1", "72": "Pair 1"}
+
+
+def test_the_command_asks_in_a_terminal_and_makes_no_team_without_one(store, tmp_path):  # noqa: F811
+    token = store.people.issue_token(Holder(member=GradedClass(store).caller("admin").member.key))
+    (tmp_path / "class.csv").write_text(MOODLE)
+    words = "admin", "member", "import", "class.csv"
+    ours, theirs = pytest.importorskip("pty").openpty()
+    with serving(store) as (_, target), os.fdopen(ours, "wb"), os.fdopen(theirs, "rb") as terminal:
+        settings = {"url": target, "token": token}
+        assert "--team-group" in command.run_here(tmp_path, *words, **settings).stderr
+        assert not teams(store)
+        os.write(ours, b"pair *\n")
+        done = subprocess.run(
+            [*command.ARENA, *words],
+            cwd=tmp_path,
+            env=command.environment(tmp_path, **settings),
+            stdin=terminal,
+            capture_output=True,
+            text=True,
+            timeout=60,
+        )
+    assert "Pair 1: Gil Ash, Hal Oak" in done.stderr
+    assert teams(store) == {"71": "Pair 1", "72": "Pair 1"}

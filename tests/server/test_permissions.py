@@ -1,7 +1,7 @@
 """Who may make each call and reach each route. A new one fails here until it is given a rule.
 
 A request only has to get as far as the check on its caller, so most name something that is not
-there, and change nothing.
+there, and change nothing. test_privacy.py checks what the answers hold when it is there.
 """
 
 import re
@@ -101,6 +101,7 @@ CALLS = {
     "People.LeaveTeam": (STAFF, {"members": ["Another student"]}),
     "Reveals.HideResults": (ADMINS,),
     "Reveals.Reveal": [(ADMINS,), (ADMINS, {"all": True})],
+    "Reveals.Publish": (ADMINS,),
     "Reveals.GetRevealed": (ANYONE,),
     "Review.ListRulings": (ANYONE,),
     "Review.Undo": (ADMINS,),
@@ -126,6 +127,7 @@ ROUTES = {
     "POST /sign-out": (ANYONE,),
     "GET /account": (MEMBERS,),
     "POST /account/upload": (MEMBERS,),
+    "POST /account/name": (MEMBERS,),
     "POST /account/remote": (MEMBERS,),
     "GET /bots": (ANYONE,),
     "GET /bots/{name}": (ANYONE, OURS),
@@ -153,6 +155,7 @@ ROUTES = {
     "POST /tournaments/{name}/hide": (ADMINS,),
     "POST /tournaments/{name}/reveal": (ADMINS,),
     "POST /tournaments/{name}/reveal-all": (ADMINS,),
+    "POST /tournaments/{name}/publish": (ADMINS,),
     "GET /tv": (ANYONE,),
     "GET /games/{game_id}/watch": (ANYONE,),
     "GET /standings/{name}.csv": (ANYONE,),
@@ -237,6 +240,7 @@ METHODS = {
 @pytest.fixture(scope="module")
 def arena(tmp_path_factory):
     with Arena(tmp_path_factory.mktemp("arena"), "--trust-uploads") as running:
+        running.make_public()
         yield running
     assert "Traceback" not in running.log.read_text()
 

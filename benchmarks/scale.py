@@ -48,6 +48,7 @@ def main() -> None:
     )
     share = 1 if parser.parse_args().whole else 40
     with TemporaryDirectory() as folder, Arena(Path(folder)) as arena:
+        arena.make_public()
         store = arena.store()
         empty = store.redis.info("memory")["used_memory"]
         for games in SIZES:

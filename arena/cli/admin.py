@@ -28,7 +28,8 @@ def policy(
         bool | None,
         typer.Option(
             "--members-only/--public",
-            help="Show the standings and games only to members, or to anyone.",
+            help="Let only members look at the arena, which is the default, or also let visitors "
+            "see its ladders and ungraded tournaments.",
         ),
     ] = None,
     team_size: Annotated[

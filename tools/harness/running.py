@@ -89,6 +89,9 @@ class Arena:
     def json(self, *arguments: object, token: str | None = None) -> Any:
         return command.document(self.run(*arguments, "--json", token=token))
 
+    def make_public(self) -> None:
+        self.admin.call(self.admin.admin.SetPolicy, pb.PolicyChange(members_only=False))
+
     def add_member(self, name: str, **more: Any) -> str:
         """Returns their token."""
         members = pb.Members(members=[Member(name=name, **more)])

@@ -12,7 +12,7 @@ from arena.competitions.house_bots import DEFAULT_FIELD
 from arena.server.hosting.scratch import scratch_folder
 from arena.server.hosting.settings import read_settings
 from arena.server.hosting.supervisor import RunningArena, running_arena
-from arena.v1.arena_pb2 import Name
+from arena.v1.arena_pb2 import Name, PolicyChange
 
 
 @contextmanager
@@ -24,6 +24,7 @@ def demo_arena(web_port: int) -> Iterator[tuple[RunningArena, Connection]]:
         settings = read_settings(data=data, port=0, referee_port=0, web_port=web_port)
         running = stack.enter_context(running_arena(settings.model_copy(update=own)))
         admin = stack.enter_context(Connection(running.admin))
+        admin.call(admin.admin.SetPolicy, PolicyChange(members_only=False))
         for bot in DEFAULT_FIELD:
             token = admin.call(admin.public.SubmitRemote, Name(name=bot)).token
             login = {"ARENA_URL": str(replace(running.admin, token="")), "ARENA_BOT_TOKEN": token}

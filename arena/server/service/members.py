@@ -131,6 +131,16 @@ def rename(store: Store, caller: Caller, name: str, new_name: str) -> Member:
     return _change(store, caller, name, change)
 
 
+def show_name(store: Store, caller: Caller, is_shown: bool) -> None:
+    """A member's own choice of whether visitors see their name."""
+    key = caller.as_member().key
+
+    def write(people: Directory, _: Redis) -> None:
+        people.find(key, caller).shows_name = is_shown
+
+    changing_people(store, write)
+
+
 def remove(store: Store, caller: Caller, name: str) -> Member:
     """Nothing is deleted. Their tokens stop working, and work again if they are restored."""
 

@@ -70,7 +70,8 @@ class People:
         return {hashed for hashed, holder in zip(digests, found, strict=True) if holder is None}
 
     def policy(self) -> Policy:
-        policy = Policy.FromString(self._redis.hget(keys.META, "policy") or b"")
+        stored = self._redis.hget(keys.META, "policy")
+        policy = Policy(members_only=True) if stored is None else Policy.FromString(stored)
         policy.team_size = policy.team_size or DEFAULT_TEAM_SIZE
         if not policy.HasField("analyses_a_day"):
             policy.analyses_a_day = DEFAULT_ANALYSES_A_DAY

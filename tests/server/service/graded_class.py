@@ -66,22 +66,22 @@ class GradedClass:
     def end_extension(self, member):
         self.extend(member, 0)
 
-    def planned(self):
+    def planned(self, name="cup"):
         now = read_now(self.store)
-        snapshot = read_snapshot(self.store, [self.store.competitions.get("cup")], now)
+        snapshot = read_snapshot(self.store, [self.store.competitions.get(name)], now)
         return plan_competition(snapshot.competitions[0], snapshot, now)
 
-    def step(self):
-        plan = self.planned()
+    def step(self, name="cup"):
+        plan = self.planned(name)
         for action in plan.actions:
             apply(self.store, action)
         return plan
 
-    def run(self):
+    def run(self, name="cup"):
         """Until there is nothing to do. Returns the games that each bot played."""
         played = Counter()
         for _ in range(30):
-            plan = self.step()
+            plan = self.step(name)
             if not plan.actions and not plan.playable:
                 return played
             for match in plan.playable:

@@ -166,7 +166,7 @@ def test_a_ruling_names_who_made_it(course):
     members.rename(course.store, course.prof, "admin", "Dr Roy")
     competitions.close(course.store, course.admin, "cup", "", "")
     assert [
-        (r.by, r.by_shared_account, r.detail) for r in list_rulings(course.store, Caller())
+        (r.by, r.by_shared_account, r.detail) for r in list_rulings(course.store, course.tutor)
     ] == [
         ("bea", False, "ace withdrew"),
         ("Dr Lee", False, "cats was withdrawn by the staff"),
@@ -265,7 +265,7 @@ def test_a_barred_team_cannot_come_back_with_another_bot(course):
         bots.submit_remote(course.store, course.ann, "third")
     members.set_policy(course.store, course.prof, PolicyChange(team_size=3))
     teams.invite(course.store, course.ann, ["dan"])
-    with pytest.raises(Forbidden, match="barred by a ruling"):
+    with pytest.raises(Forbidden, match="Only the staff can make this change"):
         teams.join(course.store, course.dan, "Aces", [])
     with pytest.raises(ArenaError, match=f"{banned.id} repeats it"):
         course.undo(barred)
@@ -337,7 +337,8 @@ def test_a_teams_extension_can_be_undone_until_it_has_ended(course):
     for student, until in ("ann", first), ("bea", in_hours(2)):
         extend_for(course.store, course.tutor, "cup", student, until, SECRET)
     earlier, later = list_rulings(course.store, course.bea)
-    assert earlier.reason == SECRET and not list_rulings(course.store, course.cat)[0].reason
+    assert (earlier.reason, later.reason) == ("", SECRET)
+    assert not list_rulings(course.store, course.cat)
     course.undo(later)
     assert list(course.store.competitions.teams.get("cup").extensions.values()) == [first]
     course.undo(earlier)
@@ -372,7 +373,7 @@ def test_standings_name_teams_and_leave_out_figures_that_mean_nothing(course):
     won = GameRecord(ending=ENDING_TARGET, winner=winner, scores=[9, 9])
     course.store.matches.record(match, None, [won])
     members.rename(course.store, course.prof, "cat", "Kit")
-    rows = DictReader(exports.standings_csv(course.store, Caller(), "cup").splitlines())
+    rows = DictReader(exports.standings_csv(course.store, course.dan, "cup").splitlines())
     assert {r["team"]: [key for key in ("rating", "low", "high") if r[key]] for r in rows} == {
         "Aces": ["low"],
         "Kit": ["high"],

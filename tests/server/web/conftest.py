@@ -9,8 +9,9 @@ from tools.harness.running import Arena
 
 @pytest.fixture(scope="module")
 def arena(tmp_path_factory):
-    """With a finished tournament, `cup`."""
+    """It is public, and has a finished tournament, `cup`."""
     with Arena(tmp_path_factory.mktemp("site"), "--trust-uploads") as running:
+        running.make_public()
         rules = encode_rules(Rules(target=30))
         running.create("tournament", "cup", "simple", "random", "heuristic", games=6, rules=rules)
         running.finished("cup")

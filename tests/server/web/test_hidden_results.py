@@ -1,15 +1,9 @@
 """A student sees the same on every route and call, whoever has won what is still hidden."""
 
-import gzip
 import re
-from itertools import product
 
-import grpc
-import httpx
 import pytest
-from google.protobuf import message_factory
 
-from arena.address import Address
 from arena.errors import ArenaError, Forbidden, NotFound
 from arena.server.service import (
     analyses,
@@ -22,13 +16,11 @@ from arena.server.service import (
     tournaments,
 )
 from arena.server.service.access import Caller
-from arena.server.service.limits import Throttle
-from arena.server.web.site import create_site
 from arena.v1.arena_pb2 import Creation
 from arena.v1.things_pb2 import Competition
 from tests.server.service.test_analyses import keep_analysis
 from tests.server.store.test_scripts import store, url  # noqa: F401
-from tests.server.test_permissions import METHODS, routes_of
+from tests.server.web.crawling import everything_seen, go_back, requests_of, saved
 from tests.server.web.final import Final
 from tests.server.web.site_only import serving
 
@@ -51,83 +43,10 @@ PATH_VALUES = {
     "match_id": "1235",
     "game_id": ["1-0", "2-0", "2-1", "3-0", "5-0"],
 }
-
-
-def saved(store):  # noqa: F811
-    return {key: store.redis.execute_command("DUMP", key) for key in store.redis.keys("*")}
-
-
-def go_back(store, state):  # noqa: F811
-    with store.redis.pipeline() as batch:
-        batch.flushall()
-        for key, value in state.items():
-            batch.restore(key, 0, value)
-        batch.execute()
-
-
-def requests_of(store):  # noqa: F811
-    for route in sorted(routes_of(create_site(store, Address("localhost:1"), Throttle()))):
-        method, path = route.split()
-        if path == "/openapi.json":  # it is made without the store
-            continue
-        blanks = re.findall(r"\{(\w+)", path)
-        for values in product(*(PATH_VALUES.get(blank, ["1"]) for blank in blanks)):
-            filled = re.sub(r"\{[^}]+\}", "{}", path).format(*values)
-            yield method, filled
-            if method == "GET" and re.search(
-                r"/(games|replays.jsonl.gz|tv|present|entries)$", path
-            ):
-                yield from ((method, f"{filled}?{query}") for query in QUERIES)
-
-
-def messages_for(method):
-    """Requests that name the tournament, the student's bot and another's wherever they can."""
-    kind = message_factory.GetMessageClass(method.input_type)
-    found = [kind()]
-    for name, bot, place in [("cup", "ada", "cup"), ("ada", "ada", ""), ("ben", "ben", "")]:
-        found.append(message := kind())
-        for field in method.input_type.fields:
-            value = {"name": name, "bot": bot, "tournament": place, "competition": place}
-            if field.name in value and field.message_type:
-                getattr(message, field.name).name = value[field.name]
-            elif field.name in value:
-                setattr(message, field.name, value[field.name])
-    return sorted({message.SerializeToString() for message in found})
-
-
-def everything_seen(store, requests, site, target, token):  # noqa: F811
-    seen, state = {}, saved(store)
-    headers = {"Authorization": f"Bearer {token}", "Origin": site, "Accept": "text/html"}
-    with httpx.Client(base_url=site, headers=headers, trust_env=False, timeout=60) as client:
-        for method, path in requests:
-            form = (
-                {"ladder": "cup", "tournament": "cup", "bot": "ada"} if method == "POST" else None
-            )
-            reply = client.request(method, path, data=form)
-            assert reply.status_code < 500, path
-            is_packed = reply.headers.get("content-type") == "application/gzip"
-            body = gzip.decompress(reply.content).decode() if is_packed else reply.text
-            seen[method, path] = f"{reply.status_code} {body}"
-            client.cookies.clear()
-            if method == "POST" and not reply.is_error:
-                go_back(store, state)
-    with grpc.insecure_channel(target, [("grpc.enable_http_proxy", 0)]) as channel:
-        for name, method in METHODS.items():
-            call = channel.stream_stream(
-                f"/{method.containing_service.full_name}/{method.name}",
-                response_deserializer=message_factory.GetMessageClass(
-                    method.output_type
-                ).FromString,
-            )
-            for request in messages_for(method):
-                metadata = [("authorization", f"Bearer {token}")]
-                try:
-                    seen[name, request] = str(list(call(iter([request]), 60, metadata)))
-                    if not method.name.startswith(("Get", "List")):
-                        go_back(store, state)
-                except grpc.RpcError as error:
-                    seen[name, request] = f"{error.code()} {error.details()}"
-    return {asked: NOISE.sub("", answer) for asked, answer in seen.items()}
+NAMINGS = [
+    {"name": name, "bot": bot, "tournament": place, "competition": place}
+    for name, bot, place in [("cup", "ada", "cup"), ("ada", "ada", ""), ("ben", "ben", "")]
+]
 
 
 @pytest.mark.parametrize(
@@ -140,11 +59,14 @@ def everything_seen(store, requests, site, target, token):  # noqa: F811
 )
 def test_hidden_results_leak_through_no_route_or_call(store, terms, finish):  # noqa: F811
     final = Final(store, **terms)
-    token, first = final.token("Ada"), store.matches.unfinished("cup")[0]
+    token = final.token("Ada")
+    first = min(
+        (m for m in store.matches.unfinished("cup") if not m.pass_games), key=lambda m: m.id
+    )
     final.play(first.id)
     reveals.reveal_match(store, final.admin, "cup", first.id)
     start, views, truths = saved(store), [], []
-    requests = list(requests_of(store))
+    requests = list(requests_of(store, PATH_VALUES, QUERIES))
     with serving(store) as (site, target):
         # The second outcome has level matches, a borderline bot, an absent bot and a voided match.
         for strengths in (80, 60, 40, 20), (50, 50, 50, 50):
@@ -169,7 +91,8 @@ def test_hidden_results_leak_through_no_route_or_call(store, terms, finish):  # 
                 ben = store.competitions.entries("cup").get("ben")
                 competitions.set_state(store, ben, "absent", "away", store.redis)
             truths.append(results.results(store, final.admin, "cup").standings[:])
-            views.append(everything_seen(store, requests, site, target, token))
+            seen = everything_seen(store, requests, NAMINGS, site, target, token)
+            views.append({asked: NOISE.sub("", answer) for asked, answer in seen.items()})
     assert truths[0] != truths[1]
     assert views[0]["GET", f"/api/v1/games/{first.id}-0"].startswith("200")
     assert '"state":"none"' in views[0]["GET", f"/api/v1/games/{first.id}-0/analysis"]

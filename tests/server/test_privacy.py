@@ -1,0 +1,264 @@
+"""An arena is filled with marks, and every route, call and download is searched for them.
+
+docs/people.md has the table of who sees what. Each mark must also be found by those who may see
+it, so that a search which finds nothing cannot pass.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from arena.address import Address
+from arena.errors import ArenaError, Unauthenticated
+from arena.server import api, web
+from arena.server.service import (
+    announcements,
+    challenges,
+    extensions,
+    ladders,
+    members,
+    profiles,
+    results,
+    reveals,
+    rulings,
+    similar,
+    teams,
+    tournaments,
+    undoing,
+)
+from arena.server.service.access import Caller, identify
+from arena.server.store import keys
+from arena.server.store.migrations import migrate
+from arena.server.workers.stored_log import StoredLog
+from arena.v1.arena_pb2 import Creation, PolicyChange
+from arena.v1.entries_pb2 import NewChallenge
+from arena.v1.storage_pb2 import Holder
+from arena.v1.things_pb2 import Competition, Member, Player, Policy
+from referee.seats import seat_of
+from referee.v1.game_pb2 import GameRecord
+from tests.server.service.graded_class import GradedClass, from_now
+from tests.server.store.test_scripts import store, url  # noqa: F401
+from tests.server.web.crawling import everything_seen, requests_of
+from tests.server.web.site_only import serving
+from tools.harness.synthetic import won_games
+
+# Zora and Yann are a team, Xavi is disqualified, Wren wins an appeal, and Ben is their classmate.
+ZORA, YANN, XAVI, WREN = "Zora Marked", "Yann Marked", "Xavi Marked", "Wren Marked"
+VISITOR, CLASSMATE, TEAMMATE = "a visitor", "Ben", YANN
+BOTS = {ZORA: "zbot", XAVI: "xbot", WREN: "wbot", CLASSMATE: "bbot"}
+GAMES = 7
+
+
+class MarkedClass(GradedClass):
+    """`cup` is graded, `fun` is not, and `main` is a ladder. A game's reason is its mark."""
+
+    def __init__(self, store):  # noqa: F811
+        super().__init__(store)
+        marked = [
+            Member(name=name, roster_id=f"id-of-{name[:4]}", email=f"{name[:4]}@marked.test")
+            for name in (ZORA, YANN, XAVI, WREN)
+        ]
+        marked.append(Member(name="Prof Marked", role="admin"))
+        members.add_members(store, self.admin, Address("localhost:1"), marked)
+        members.set_policy(store, self.admin, PolicyChange(members_only=False))
+        self.prof = self.caller("Prof Marked")
+        teams.create(store, self.prof, "pair", [ZORA, YANN])
+        for (owner, bot), strength in zip(BOTS.items(), (95, 50, 20, 5), strict=True):
+            self.upload(owner, bot, strength)
+        announcements.announce(store, self.prof, "Good luck.")
+        ladder = Creation(competition={"name": "main"}, bots=BOTS.values())
+        ladders.create(store, self.prof, ladder)
+        self._play_a_tournament("cup", pass_against="house")
+        self._play_a_tournament("fun")
+        asked = NewChallenge(bot=Player(name="zbot"), opponent=Player(name="house"))
+        self.challenge = challenges.create(store, self.caller(ZORA), asked).id
+        challenges.cancel(store, self.caller(ZORA), self.challenge)
+        for place in "cup", "fun", "":
+            rulings.disqualify(store, self.prof, "xbot", place, "reason-for-Xavi", team=True)
+        self.appealed = rulings.disqualify(store, self.prof, "wbot", "fun", "reason-for-Wren")
+        undoing.undo(store, self.prof, self.appealed.id, "appeal-of-Wren")
+        # This one is still under way.
+        extensions.extend_for(store, self.prof, "fun", ZORA, from_now(9000), "reason-for-Zora")
+
+    def _play_a_tournament(self, name, **terms):
+        """Zora's team has an extension, and enters a version that came after the deadline."""
+        store = self.store  # noqa: F811
+        asked = Competition(name=name, deadline=from_now(3600), games=GAMES, **terms)
+        tournaments.create(store, self.prof, Creation(competition=asked))
+        store.competitions.change(name, lambda found: store.time.stamp(found.deadline))
+        extensions.extend_for(store, self.prof, name, ZORA, from_now(7200), "reason-for-Zora")
+        self.upload(ZORA, "zbot", 95)
+        extensions.extend_for(store, self.prof, name, ZORA, from_now(0), "reason-for-Zora")
+        self.run(name)
+
+    def play(self, match_id):
+        match = self.store.matches.get(match_id)
+        first, second = (self.strengths.get((p.name, p.version), 50) for p in match.players)
+        wins = min(match.games * (50 + first - second) // 100, match.games - 1)
+        bots = "-".join(sorted(player.name for player in match.players))
+        mark = f"{'pass' if match.pass_games else 'game'}-in-{match.competition}-of-{bots}"
+        records = [
+            GameRecord.FromString(won_games()[seat_of(n >= wins, n)][0]) for n in range(match.games)
+        ]
+        for number, record in enumerate(records):
+            record.number, record.reason = number, mark
+        self.store.matches.record(match, None, records)
+        log = StoredLog(self.store, match.players[0].name, "a match", match.competition)
+        log.printed(f"log-of-{match.players[0].name}")
+        log.save()
+
+    def token(self, reader):
+        if reader == VISITOR:
+            return ""
+        return self.store.people.issue_token(Holder(member=self.caller(reader).member.key))
+
+
+def marks_of(course, published):
+    """Each pattern, with the readers who may find it."""
+    class_ = {CLASSMATE, TEAMMATE, ZORA, XAVI}
+    team = {TEAMMATE, ZORA}
+    graded = class_ if published else team
+    [row] = [r for r in results.results(course.store, course.prof, "cup").standings if r.rank == 1]
+    assert row.bot == "zbot"
+    uploaded = course.store.bots.versions("zbot").get(row.version).submitted_at
+    made = rulings.list_rulings(course.store, course.prof)
+    return {
+        "game-in-fun-of-wbot-zbot": class_ | {VISITOR},
+        r'team: "pair"': class_ | {VISITOR},
+        "Marked": class_,
+        r"id-of-Zora|Zora@": {ZORA},
+        r"id-of-Xavi|Xavi@": {XAVI},
+        "game-in-cup-of-wbot-zbot": graded,
+        "game-in-cup-of-bbot-wbot": class_ if published else {CLASSMATE},
+        r"competition \{\s+name: \"cup\".*?standings \{\s+rank: 1\s+bot: \"zbot\"": graded,
+        rf"\b{row.rating:.0f}\b[^\n]*\n[^\n]*{row.low:.0f}|rating: {str(row.rating)[:6]}": graded,
+        "pass-in-cup-of-house-zbot": team,
+        "pass-in-cup-of-house-wbot": set(),
+        "log-of-zbot": team,
+        "(?i)extension|late: true|deadline of pair": team,
+        f"nanos: {uploaded.nanos}\\b": team,
+        "|".join(ruling.id for ruling in made if ruling.action == "extend"): team,
+        "reason-for-Zora": {ZORA},
+        r'(?i)disqualif(?!ied":false)|barred(?!_from":\[\])|reason-for-Xavi': {XAVI},
+        f"{course.appealed.id}|reason-for-Wren|appeal-of-Wren": set(),
+        "verdict": set(),
+    }
+
+
+def everything_for(course, reader, site, target):
+    store = course.store  # noqa: F811
+    played = store.games.outcomes(store.games.whereabouts(["cup", "fun"])[1])
+    matches = {(m.competition, m.pass_games, str(m.players)): m.id for m, _ in played}.values()
+    places, bots = ["cup", "fun", "main"], ["zbot", "xbot", "wbot", "house"]
+    path_values = {
+        "name": places + bots,
+        "bot": bots[:1],
+        "match_id": list(matches),
+        "game_id": [f"{match}-0" for match in matches],
+        "challenge_id": [course.challenge],
+        "key": [course.caller(ZORA).member.key],
+    }
+    queries = [f"competition={place}" for place in places] + [f"bot={bot}" for bot in bots]
+    queries += ["competition=cup&bot=zbot&opponent=house", f"challenge={course.challenge}"]
+    namings = [{"name": p, "tournament": p, "competition": p, "bot": "zbot"} for p in places]
+    namings += [{"name": bot, "bot": bot} for bot in bots] + [{"competition": p} for p in places]
+    namings += [{"bot": BOTS.get(reader, "zbot"), "opponent": "xbot"}, {"id": course.challenge}]
+    namings += [{"team": "pair", "member": ZORA}]
+    requests = [
+        (method, path)
+        for method, path in requests_of(store, path_values, queries)
+        if not path.startswith("/docs/")
+    ]
+    return everything_seen(store, requests, namings, site, target, course.token(reader))
+
+
+@pytest.mark.parametrize(
+    ("published", "readers"),
+    [(False, [VISITOR, CLASSMATE, TEAMMATE, ZORA, XAVI]), (True, [VISITOR, CLASSMATE])],
+)
+def test_each_mark_is_found_only_by_those_who_may_see_it(store, published, readers):  # noqa: F811
+    course = MarkedClass(store)
+    if published:
+        reveals.publish(store, course.prof, "cup")
+    marks, faults = marks_of(course, published), []
+    with serving(store) as (site, target):
+        for reader in readers:
+            seen = everything_for(course, reader, site, target)
+            for mark, allowed in marks.items():
+                found = [asked for asked, text in seen.items() if re.search(mark, text, re.DOTALL)]
+                if bool(found) != (reader in allowed):
+                    faults.append((reader, mark, found[:3] or "not found"))
+    assert not faults, "\n".join(map(str, faults))
+
+
+def test_pages_and_calls_have_no_way_round_visibility():
+    """The staff's pages may look a competition up, since only the staff can open them."""
+    shortcut = re.compile(
+        r"store\.(tallies|games|match_lists|competitions|rulings|challenges|bots\.(get|all))\b"
+        r"|(competitions|bots)\.(find_competition|list_competitions|find_bot)\b"
+        r"|import .*\b(find_competition|list_competitions|find_bot)\b"
+    )
+    files = [file for part in (api, web) for file in Path(part.__file__).parent.glob("*.py")]
+    assert files and not [file.name for file in files if shortcut.search(file.read_text())]
+
+
+def test_a_new_arena_is_for_members_only(store):  # noqa: F811
+    with pytest.raises(Unauthenticated, match="members only"):
+        identify(store, "")
+    members.set_policy(store, GradedClass(store).admin, PolicyChange(team_size=3))
+    assert store.people.policy().members_only
+
+
+@pytest.mark.parametrize(
+    ("policy", "student", "graded", "private"),
+    [
+        (None, None, False, False),
+        (None, None, True, True),
+        (None, Member(name="Ada"), False, True),
+        (Policy(open_registration=True), Member(name="Ada"), False, False),
+        (Policy(open_registration=True), Member(name="Ada", roster_id="7"), False, True),
+        (Policy(members_only=True), None, False, True),
+    ],
+)
+def test_an_upgraded_course_becomes_private(store, policy, student, graded, private):  # noqa: F811
+    admin = identify(store, members.first_admin_token(store))
+    members.add_members(store, admin, Address("localhost:1"), [student] if student else [])
+    store.competitions.put("cup", Competition(name="cup", kind="tournament", graded=graded))
+    if policy:
+        store.people.set_policy(policy)
+    store.redis.hset(keys.META, "format", 2)
+    migrate(store.redis)
+    assert store.people.policy().members_only == private
+
+
+def test_a_visitor_is_told_a_name_only_while_its_member_shows_it(store):  # noqa: F811
+    course = GradedClass(store)
+    course.upload("Ada", "ada", 50)
+    for is_shown, owner in (False, "a member"), (True, "Ada"), (False, "a member"):
+        members.show_name(store, course.caller("Ada"), is_shown)
+        assert profiles.bot_details(store, Caller(), "ada").bot.owner == owner
+
+
+def test_a_graded_ranking_seeds_nothing_until_it_is_published(store):  # noqa: F811
+    course = GradedClass(store)
+    for name, strength in ("Ada", 70), ("Ben", 50), ("Cyd", 30):
+        course.upload(name, name.lower(), strength)
+    course.create(graded=True, hidden=True)
+    course.reach_deadline()
+    course.run()
+    assert similar.similar(store, course.caller("Tess"), "cup").not_compared
+    show = Creation(competition={"name": "show", "format": "knockout"}, from_tournament="cup")
+
+    def rows_for_ben():
+        return [row.bot for row in results.results(store, course.caller("Ben"), "cup").standings]
+
+    reveals.reveal_all(store, course.admin, "cup")
+    assert rows_for_ben() == ["ben"]
+    with pytest.raises(ArenaError, match="publish cup"):
+        tournaments.create(store, course.admin, show)
+    reveals.publish(store, course.admin, "cup")
+    assert rows_for_ben() == ["ada", "ben", "cyd"]
+    assert tournaments.create(store, course.admin, show).competition.seeds == rows_for_ben()
+    reveals.publish(store, course.admin, "cup", undo=True)
+    assert rows_for_ben() == ["ben"]

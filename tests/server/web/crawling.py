@@ -1,0 +1,98 @@
+"""Asking every route and every call as one caller, about things that are really there."""
+
+import gzip
+import re
+from itertools import product
+
+import grpc
+import httpx
+from google.protobuf import message_factory
+
+from arena.address import Address
+from arena.server.service.limits import Throttle
+from arena.server.web.site import create_site
+from tests.server.test_permissions import METHODS, routes_of
+
+
+def saved(store):
+    return {key: store.redis.execute_command("DUMP", key) for key in store.redis.keys("*")}
+
+
+def go_back(store, state):
+    with store.redis.pipeline() as batch:
+        batch.flushall()
+        for key, value in state.items():
+            batch.restore(key, 0, value)
+        batch.execute()
+
+
+def requests_of(store, path_values, queries):
+    """Every route, with each of `path_values` in each blank, and each list with each query."""
+    for route in sorted(routes_of(create_site(store, Address("localhost:1"), Throttle()))):
+        method, path = route.split()
+        if path == "/openapi.json":  # it is made without the store
+            continue
+        blanks = re.findall(r"\{(\w+)", path)
+        for values in product(*(path_values.get(blank, ["1"]) for blank in blanks)):
+            filled = re.sub(r"\{[^}]+\}", "{}", path).format(*values)
+            yield method, filled
+            if method == "GET" and re.search(
+                r"/(games|replays.jsonl.gz|tv|present|entries)$", path
+            ):
+                yield from ((method, f"{filled}?{query}") for query in queries)
+
+
+def messages_for(method, namings):
+    """An empty request, and one for each naming, which gives values for fields by their names."""
+    kind = message_factory.GetMessageClass(method.input_type)
+    found = [kind()]
+    for values in namings:
+        found.append(message := kind())
+        for field in method.input_type.fields:
+            value = values.get(field.name)
+            if value is None:
+                continue
+            if field.message_type:
+                getattr(message, field.name).name = value
+            elif field.is_repeated:
+                getattr(message, field.name).append(value)
+            elif isinstance(value, type(getattr(message, field.name))):
+                setattr(message, field.name, value)
+    return sorted({message.SerializeToString() for message in found})
+
+
+def everything_seen(store, requests, namings, site, target, token):
+    """Each answer as text. Whatever a request changes is put back before the next."""
+    seen, state = {}, saved(store)
+    headers = {"Origin": site, "Accept": "text/html"}
+    headers |= {"Authorization": f"Bearer {token}"} if token else {}
+    with httpx.Client(base_url=site, headers=headers, trust_env=False, timeout=60) as client:
+        for method, path in requests:
+            form = (
+                {"ladder": "cup", "tournament": "cup", "bot": "ada"} if method == "POST" else None
+            )
+            reply = client.request(method, path, data=form)
+            assert reply.status_code < 500, path
+            is_packed = reply.headers.get("content-type") == "application/gzip"
+            body = gzip.decompress(reply.content).decode() if is_packed else reply.text
+            seen[method, path] = f"{reply.status_code} {body}"
+            client.cookies.clear()
+            if method == "POST" and not reply.is_error:
+                go_back(store, state)
+    with grpc.insecure_channel(target, [("grpc.enable_http_proxy", 0)]) as channel:
+        for name, method in METHODS.items():
+            call = channel.stream_stream(
+                f"/{method.containing_service.full_name}/{method.name}",
+                response_deserializer=message_factory.GetMessageClass(
+                    method.output_type
+                ).FromString,
+            )
+            for request in messages_for(method, namings):
+                metadata = [("authorization", f"Bearer {token}")] if token else []
+                try:
+                    seen[name, request] = str(list(call(iter([request]), 60, metadata)))
+                    if not method.name.startswith(("Get", "List")):
+                        go_back(store, state)
+                except grpc.RpcError as error:
+                    seen[name, request] = f"{error.code()} {error.details()}"
+    return seen

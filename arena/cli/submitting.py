@@ -37,6 +37,8 @@ def submit_upload(
     # With --no-wait, a script may count on the bot being in the ladder when the command ends.
     joins_at_once = not wait and not draft
     version = upload(arena, name, bot, draft, "" if joins_at_once else ladder)
+    for sentence in version.advice:
+        output.remark(sentence)
     awaited_ladder = read_bot(arena, name).bot.ladder_to_join
     if wait:
         with output.progress(f"Building and trying version {version.number}", None):

@@ -8,7 +8,7 @@ from google.protobuf.empty_pb2 import Empty
 
 from arena.enums import Kind
 from arena.errors import ArenaError
-from arena.server.api.calls import Calls, Context, in_thread, next_chunk, streamed, unary
+from arena.server.api.calls import Calls, Context, in_thread, next_chunk, receive, streamed, unary
 from arena.server.service import (
     backups,
     competitions,
@@ -19,7 +19,7 @@ from arena.server.service import (
     rulings,
     tournaments,
 )
-from arena.server.service.access import Caller
+from arena.server.service.access import Caller, check_still_valid
 from arena.v1 import arena_pb2 as pb
 from arena.v1.things_pb2 import Competition, Member, Policy, Ruling
 
@@ -106,5 +106,6 @@ class AdminService(Calls):
         async with self.answering(context) as caller:
             await in_thread(backups.check_restorable, self.store, caller)
             with TemporaryFile() as file:
-                await self.receive(caller, await next_chunk(chunks), chunks, file, inf)
+                await receive(await next_chunk(chunks), chunks, file, inf)
+                await in_thread(check_still_valid, self.store, caller)
                 return pb.Restored(games=await in_thread(backups.restore, self.store, caller, file))

@@ -10,7 +10,7 @@ from grpc import StatusCode
 
 from arena import errors
 from arena.address import Address
-from arena.server.service.access import Caller, admit, check_still_valid
+from arena.server.service.access import Caller, admit
 from arena.server.service.limits import Throttle
 from arena.server.store import Store
 from arena.server.store.connection import explained
@@ -71,23 +71,6 @@ class Calls:
         with self.store.wakeups.listening(topic, lambda: loop.call_soon_threadsafe(woken.set)):
             yield sleep
 
-    async def receive(
-        self,
-        caller: Caller,
-        first: Chunk,
-        rest: AsyncIterator[Chunk],
-        file: IO[bytes],
-        limit: float,
-    ) -> None:
-        chunk = first
-        while file.tell() + len(chunk.data) <= limit:
-            file.write(chunk.data)
-            if chunk.last:
-                file.seek(0)
-                return await in_thread(check_still_valid, self.store, caller)
-            chunk = await next_chunk(rest)
-        raise errors.OverLimit(f"The file is over the limit of {limit / (1 << 20):.0f} MB.")
-
 
 def unary(
     method: Callable[[Self, Caller, Request], Reply],
@@ -112,6 +95,17 @@ def streamed(
                     await context.write(reply)
 
     return handler
+
+
+async def receive(first: Chunk, rest: AsyncIterator[Chunk], file: IO[bytes], limit: float) -> None:
+    chunk = first
+    while file.tell() + len(chunk.data) <= limit:
+        file.write(chunk.data)
+        if chunk.last:
+            file.seek(0)
+            return
+        chunk = await next_chunk(rest)
+    raise errors.OverLimit(f"The file is over the limit of {limit / (1 << 20):.0f} MB.")
 
 
 async def next_chunk(chunks: AsyncIterator[Chunk]) -> Chunk:

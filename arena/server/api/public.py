@@ -1,5 +1,6 @@
 """The Arena service of proto/arena/v1/arena.proto."""
 
+import asyncio
 from collections.abc import AsyncIterator, Iterator
 from functools import partial
 from io import BytesIO
@@ -8,7 +9,7 @@ from google.protobuf.empty_pb2 import Empty
 
 from arena.enums import LIVE_STATES
 from arena.packaging.archive import LARGEST_ARCHIVE
-from arena.server.api.calls import Calls, Context, in_thread, next_chunk, streamed, unary
+from arena.server.api.calls import Calls, Context, in_thread, next_chunk, receive, streamed, unary
 from arena.server.service import (
     bots,
     competitions,
@@ -21,7 +22,8 @@ from arena.server.service import (
     tokens,
     uploads,
 )
-from arena.server.service.access import Caller
+from arena.server.service.access import Caller, check_still_valid
+from arena.server.service.receiving import receiving
 from arena.server.service.visibility import Visibility
 from arena.server.store import wakeups
 from arena.v1 import arena_pb2 as pb
@@ -56,15 +58,26 @@ class ArenaService(Calls):
         return bots.submit_remote(self.store, caller, asked.name)
 
     async def Upload(self, chunks: AsyncIterator[pb.Chunk], context: Context) -> Version:
-        async with self.answering(context) as caller:
-            with self.transferring(caller, context), BytesIO() as file:
-                first = await next_chunk(chunks)
+        heading = asyncio.create_task(next_chunk(chunks))
+
+        async def read() -> bytes:
+            with BytesIO() as file:
+                await receive(await heading, chunks, file, LARGEST_ARCHIVE)
+                return file.getvalue()
+
+        async with receiving(self.store, read) as arrival, self.answering(context) as caller:
+            with self.transferring(caller, context):
+                first = await heading
                 await in_thread(uploads.check_upload, self.store, caller, first.bot, first.ladder)
-                await self.receive(caller, first, chunks, file, LARGEST_ARCHIVE)
+                data, arrived = await arrival
+                await in_thread(check_still_valid, self.store, caller)
                 upload = partial(uploads.upload, draft=first.draft, ladder=first.ladder)
-                return await in_thread(
-                    upload, self.store, caller, first.bot, first.filename, file.getvalue()
-                )
+                sent = self.store, caller, first.bot, first.filename, data
+                storing = asyncio.create_task(in_thread(upload, *sent, arrived=arrived))
+                try:
+                    return await asyncio.shield(storing)
+                finally:  # a thread goes on when its caller hangs up, so deadlines must still wait
+                    await asyncio.gather(storing, return_exceptions=True)
 
     @unary
     def ListBots(self, caller: Caller, _: Empty) -> pb.Bots:

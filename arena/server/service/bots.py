@@ -109,27 +109,28 @@ def new_bot(store: Store, owner: Member | None, name: str, kind: BotKind) -> Bot
     return bot
 
 
-def add_version(store: Store, bot: Bot, version: Version, batch: Redis) -> Version:
-    """Numbers it in `bot`, which the caller must then put."""
+def add_version(store: Store, bot: Bot, version: Version, batch: Redis, at: int = 0) -> Version:
+    """Numbers it in `bot`, which the caller must then put. It dates from `at`, or else from now."""
     if bot.versions >= VERSIONS_PER_BOT:
         raise ArenaError(
             f"A bot may have {VERSIONS_PER_BOT} versions at most. Submit this one under a new name."
         )
     bot.versions += 1
     version.bot, version.number = bot.name, bot.versions
-    store.time.stamp(version.submitted_at)
+    version.submitted_at.FromNanoseconds(at or store.time.nanoseconds())
     store.bots.versions(bot.name).put(version.number, version, batch)
     return version
 
 
-def choose_again(store: Store, version: Version) -> None:
+def choose_again(store: Store, version: Version, when: int) -> None:
     """Notes in `version`, which the caller must then put, that its team has gone back to it."""
-    earlier = [at.ToNanoseconds() for at in (*version.earlier_resumed_at, version.resumed_at)]
+    known = [at.ToNanoseconds() for at in (*version.earlier_resumed_at, version.resumed_at)]
+    *earlier, latest = sorted([*known, when])  # uploads can be stored out of order
     deadlines = [competition.deadline.ToNanoseconds() for competition in store.competitions.all()]
     version.ClearField("earlier_resumed_at")
     for at in worth_keeping(earlier, deadlines):
         version.earlier_resumed_at.add().FromNanoseconds(at)
-    store.time.stamp(version.resumed_at)
+    version.resumed_at.FromNanoseconds(latest)
 
 
 def _switch_version(store: Store, name: str, fingerprint: str) -> Bot:
@@ -144,7 +145,7 @@ def _switch_version(store: Store, name: str, fingerprint: str) -> Bot:
         elif known.fingerprint and known.number == bot.version:
             return bot
         elif known.number != bot.version:
-            choose_again(store, known)
+            choose_again(store, known, store.time.nanoseconds())
         known.fingerprint, bot.version = fingerprint, known.number
         versions.put(known.number, known, batch)
         store.bots.put(name, bot, batch)

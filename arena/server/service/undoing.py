@@ -106,6 +106,8 @@ class _Undoing:
         action = self._ruling.action
         if action == "undo":
             raise self._refusal("it undoes another. Make the first ruling again instead")
+        if action == "give-up":
+            raise self._refusal("the version's files are gone. Give its team an extension instead")
         if action not in ways:
             raise self._refusal("it only records what happened, and changed no result")
         if action != "void" and not self._store.rulings.details.get(self._ruling.id):

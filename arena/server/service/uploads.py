@@ -96,7 +96,7 @@ def upload(
             version = Version(state=VersionState.PENDING, fingerprint=fingerprint, size=len(source))
             version.draft = version.submitted_as_draft = draft
             bot.only_drafts = draft and (bot.only_drafts or not bot.versions)
-            store.bots.await_trial(add_version(store, bot, version, batch), source, batch)
+            store.bots.await_trial(add_version(store, bot, version, batch, arrived), source, batch)
         elif not draft:
             _choose(store, bot, version, arrived, batch)
         store.bots.put(bot.name, bot, batch)
@@ -215,7 +215,7 @@ def _end_trial(store: Store, player: Player, verdict: Version, built: bytes | No
 
 def _choose(store: Store, bot: Bot, version: Version, at: int, batch: Redis) -> None:
     """Changes `bot`, which the caller must then put."""
-    choose_again(store, version)
+    choose_again(store, version, at)
     version.draft = bot.only_drafts = False
     store.bots.versions(bot.name).put(version.number, version, batch)
     if version.state == VersionState.READY and _is_last_choice(store, bot, version):

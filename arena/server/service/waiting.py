@@ -75,7 +75,8 @@ def _not_final(extensions: Collection[int]) -> list[str]:
 
 
 def _read_live(store: Store) -> tuple[Snapshot, Now]:
-    now, live = read_now(store), [c for c in store.competitions.all() if c.state in LIVE_STATES]
+    now, wanted = read_now(store), (*LIVE_STATES, State.DAMAGED)
+    live = [c for c in store.competitions.all() if c.state in wanted]
     return read_snapshot(store, [*live, CHALLENGE_QUEUE], now), now
 
 

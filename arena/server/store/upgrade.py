@@ -6,7 +6,7 @@ The API does it, because only that part is sure to have the data folder. The oth
 import logging
 import os
 import time
-from datetime import date
+from datetime import UTC, datetime
 from hashlib import file_digest
 from pathlib import Path
 
@@ -61,7 +61,8 @@ def _save_backup(store: Store, folder: Path) -> Path:
                     pass
                 file.seek(0)
                 digest = file_digest(file, "sha256").hexdigest()[:8]
-            return unchecked.replace(folder / f"before-upgrade-{date.today()}-{digest}.backup")
+            today = datetime.fromtimestamp(store.time.seconds(), UTC).date()
+            return unchecked.replace(folder / f"before-upgrade-{today}-{digest}.backup")
     except ArenaError as error:
         raise ArenaError(
             f"The arena has not converted its data, because it could not make a backup. {error}"

@@ -1,8 +1,10 @@
 """A member's account page, and the forms that add bots and put them on ladders."""
 
+from collections.abc import AsyncIterator, Awaitable
 from http import HTTPStatus
+from typing import Annotated
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 from starlette.datastructures import UploadFile
@@ -10,6 +12,7 @@ from starlette.datastructures import UploadFile
 from arena.enums import Kind, VersionState
 from arena.errors import ArenaError
 from arena.server.service import bots, competitions, profiles, tokens, uploads
+from arena.server.service.receiving import receiving
 from arena.server.service.submitting import ways_to_submit
 from arena.server.web.forms import Field, redirect
 from arena.server.web.home import members_home
@@ -27,17 +30,26 @@ def account(visit: Visit) -> HTMLResponse:
     return _account(visit)
 
 
+async def _arrival(request: Request) -> AsyncIterator[Awaitable[tuple[bytes, int]]]:
+    async with receiving(request.app.state.site.store, request.body) as arrival:
+        yield arrival
+
+
 @router.post(UPLOAD_PATH)
-async def upload(visit: Visit) -> Response:
-    visit.caller.as_member()  # before the body is read
+async def upload(
+    arrival: Annotated[Awaitable[tuple[bytes, int]], Depends(_arrival)],  # first: a Visit may wait
+    visit: Visit,
+) -> Response:
+    visit.caller.as_member()  # before the body is waited for
     with visit.transferring():
+        _, arrived = await arrival
         async with visit.request.form(max_files=1, max_fields=5) as form:
             typed = {key: str(form.get(key, "")).strip() for key in ("name", "ladder", "draft")}
             if not isinstance(file := form.get("file"), UploadFile) or not file.filename:
                 refusal = ArenaError("Choose a .py or .zip file.")
                 return await run_in_threadpool(members_home, visit, refusal, typed)
             data = await file.read()
-    return await run_in_threadpool(_upload, visit, typed, file.filename, data)
+    return await run_in_threadpool(_upload, visit, typed, file.filename, data, arrived)
 
 
 @router.post("/account/remote")
@@ -73,10 +85,14 @@ def leave(visit: Visit, name: str, ladder: Field) -> Response:
     return redirect(f"/bots/{entry.bot}")
 
 
-def _upload(visit: Visitor, typed: dict[str, str], filename: str, data: bytes) -> Response:
+def _upload(
+    visit: Visitor, typed: dict[str, str], filename: str, data: bytes, arrived: int
+) -> Response:
     name, draft, ladder = typed["name"], bool(typed["draft"]), typed["ladder"]
     try:
-        version = uploads.upload(visit.store, visit.caller, name, filename, data, draft, ladder)
+        version = uploads.upload(
+            visit.store, visit.caller, name, filename, data, draft, ladder, arrived=arrived
+        )
     except ArenaError as error:
         return members_home(visit, error, typed)
     which = f"{version.number} of {version.bot}"

@@ -3,8 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -31,6 +31,7 @@ _LONGEST_TICK = 1.0  # a longer gap is downtime, which leases and absences do no
 _REST = 8  # times as long as a turn took
 _REFIT_SECONDS = 10.0
 _NEWCOMER_REFIT_SECONDS = 2.0
+_COMPLAINT_SECONDS = 2.0  # between the log's reports of one competition's failures
 _ANALYSES_SECONDS = 1.0  # between looks at the games that wait to be analysed
 
 log = logging.getLogger(__name__)
@@ -45,6 +46,7 @@ class SchedulerLoop:
         self._analyses_due = self._ticked_at
         self._memory = Memory()
         self._wound_up: set[str] = set()
+        self._complained_at: dict[str, float] = {}
         self._strengths: dict[str, tuple[float, Mapping[str, Strength]]] = {}
 
     def tick(self) -> None:
@@ -55,8 +57,8 @@ class SchedulerLoop:
         store.matches.release_lapsed(clock)
         now, competitions = Now(store.time.nanoseconds(), clock, step), store.competitions.all()
         plan = planner.plan(self._read(competitions, now), now)
-        for own in plan.competitions.values():
-            with suppress(Unavailable), explained():  # a recount must not hold up the others
+        for name, own in plan.competitions.items():
+            with self._apart(name):
                 for action in own.actions:
                     self._apply(action)
         for action in plan.dispatch:
@@ -66,7 +68,19 @@ class SchedulerLoop:
             store.live.forget_silent_parts()
             for competition in competitions:
                 if competition.state == State.RUNNING:
-                    ranking(store, competition, _REFIT_SECONDS / 2)
+                    with self._apart(competition.name):
+                        ranking(store, competition, _REFIT_SECONDS / 2)
+
+    @contextmanager
+    def _apart(self, name: str) -> Iterator[None]:
+        """Neither a recount nor damage in one competition holds up the others."""
+        try:
+            with suppress(Unavailable), explained():
+                yield
+        except Exception:
+            if self._ticked_at - self._complained_at.get(name, 0) > _COMPLAINT_SECONDS:
+                self._complained_at[name] = self._ticked_at
+                log.exception("%s could not be scheduled.", name)  # the status repeats this
 
     def _read(self, competitions: list[Competition], now: Now) -> Snapshot:
         wanted = [c for c in competitions if c.state in LIVE_STATES or c.name not in self._wound_up]
@@ -74,7 +88,9 @@ class SchedulerLoop:
         snapshot = read_snapshot(self.store, wanted, now)
         read = snapshot.competitions
         self._wound_up -= {c.name for c in read}
-        self._wound_up |= {c.name for c in read if c.state not in LIVE_STATES and not c.queue}
+        self._wound_up |= {
+            c.name for c in read if c.state not in LIVE_STATES and not (c.queue or c.damage)
+        }
         rated = tuple(map(self._with_strengths, wanted, read))
         if self._ticked_at >= self._analyses_due:
             self._analyses_due = self._ticked_at + _ANALYSES_SECONDS
@@ -83,13 +99,14 @@ class SchedulerLoop:
 
     def _with_strengths(self, stored: Competition, found: CompetitionInfo) -> CompetitionInfo:
         """A fit is dear, so the ratings are looked at only once a second."""
-        if found.state != State.RUNNING or format_of(stored).fixed_entrants:
+        if found.state != State.RUNNING or found.damage or format_of(stored).fixed_entrants:
             return found
         expires, strengths = self._strengths.get(found.name, (0.0, {}))
         if expires <= self._ticked_at:
             stale_seconds = _NEWCOMER_REFIT_SECONDS if found.newcomer_games else _REFIT_SECONDS
-            rows = ranking(self.store, stored, stale_seconds).standings
-            strengths = {row.bot: Strength(row.rating, row.games) for row in rows}
+            with self._apart(found.name):
+                rows = ranking(self.store, stored, stale_seconds).standings
+                strengths = {row.bot: Strength(row.rating, row.games) for row in rows}
             self._strengths[found.name] = self._ticked_at + 1, strengths
         return found._replace(strengths=strengths)
 

@@ -81,7 +81,7 @@ def test_the_same_seed_gives_the_same_games_and_json_as_the_command(tmp_path):
     assert not any(row["forfeits"] for row in result.standings)
 
 
-def test_a_seed_gives_the_games_that_it_gave_in_the_first_release():
+def test_a_seed_gives_the_same_games_on_every_machine():
     scores = [game["scores"] for game in quick("simple", "random", "simple").replays]
     assert scores[:6] == [[54, 0], [0, 57], [48, 0], [0, 67], [20, 51], [43, 0]]
     assert scores[6:] == [[33, 14], [0, 51], [35, 0], [36, 0], [0, 53], [59, 0]]

@@ -197,7 +197,8 @@ class Visibility:
         """When another team uploaded would tell whether it was late, or had an extension."""
         if self._caller.may_inspect(bot):
             return version
-        return _without(version, "error", "submitted_at", "resumed_at", "earlier_resumed_at")
+        times = "submitted_at", "resumed_at", "earlier_resumed_at"
+        return _without(version, "error", "advice", *times)
 
     def name(self, name: str) -> str:
         """Of a member or a team. A visitor is told a member's only if they chose to show it."""

@@ -103,6 +103,7 @@ class MarkedClass(GradedClass):
         ]
         for number, record in enumerate(records):
             record.number, record.reason = number, mark
+            del record.hands[not number :]  # which makes the downloads quick
         self.store.matches.record(match, None, records)
         log = StoredLog(self.store, match.players[0].name, "a match", match.competition)
         log.printed(f"log-of-{match.players[0].name}")
@@ -142,7 +143,7 @@ def marks_of(course, published):
         "reason-for-Zora": {ZORA},
         r'(?i)disqualif(?!ied":false)|barred(?!_from":\[\])|reason-for-Xavi': {XAVI},
         f"{course.appealed.id}|reason-for-Wren|appeal-of-Wren": set(),
-        "verdict": set(),
+        r"verdict\"?: ?\"(pass|fail|borderline)": set(),
     }
 
 

@@ -9,6 +9,7 @@ import uvicorn
 
 from arena.address import Address
 from arena.server.api.server import running_api
+from arena.server.hosting.ports import bound_socket
 from arena.server.service.limits import Throttle
 from arena.server.web.site import create_site
 from tools.harness.waiting import eventually
@@ -31,7 +32,7 @@ def serving(store):
         async with running_api(store, address, throttle, target, None):
             await server.serve([listener])
 
-    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(1) as thread:
+    with bound_socket("127.0.0.1", 0) as listener, ThreadPoolExecutor(1) as thread:
         running = thread.submit(asyncio.run, serve(listener))
         try:
             eventually(lambda: server.started or (running.done() and running.result()))

@@ -9,6 +9,7 @@ import grpc
 
 from arena.address import Address
 from arena.client.login import current_login
+from arena.client.repeats import RequestKeys, was_answered
 from arena.client.trust import endpoint_of
 from arena.errors import ArenaError, OverLimit, Unauthenticated, Unavailable
 from arena.v1.announcements_pb2_grpc import AnnouncementsStub
@@ -41,7 +42,7 @@ class Connection:
                 "The token has characters that no token has. Copy it again, with nothing around it."
             )
         self.endpoint = endpoint_of(address)
-        self._channel = self.endpoint.channel()
+        self._channel = grpc.intercept_channel(self.endpoint.channel(), RequestKeys())
         self._metadata = (("authorization", f"Bearer {address.token}"),) if address.token else ()
         self.public = ArenaStub(self._channel)
         self.admin = AdminStub(self._channel)
@@ -94,7 +95,7 @@ class Connection:
 
     def _explain(self, error: grpc.RpcError) -> ArenaError:
         code, details, target = error.code(), error.details() or "", self.address.target
-        if any(item.key == "arena-explained" for item in error.trailing_metadata() or ()):
+        if was_answered(error):
             return _EXPLAINED.get(code, ArenaError)(details)
         if code is grpc.StatusCode.UNIMPLEMENTED:
             return ArenaError(

@@ -16,6 +16,7 @@ from arena.server.api.grading import GradingService
 from arena.server.api.lobby import LobbyService
 from arena.server.api.people import PeopleService
 from arena.server.api.public import ArenaService
+from arena.server.api.repeats import acting_once
 from arena.server.api.reveals import RevealsService
 from arena.server.api.review import ReviewService
 from arena.server.service.limits import Throttle
@@ -53,8 +54,8 @@ async def running_api(
 ) -> AsyncIterator[None]:
     """`address` is how the world reaches the arena, and `listen` is what it binds."""
     server = new_server()
-    for service, add_to_server in SERVICES.values():
-        add_to_server(service(store, address, throttle), server)
+    for name, (service, add_to_server) in SERVICES.items():
+        add_to_server(acting_once(service(store, address, throttle), name), server)
     lobby: Any = LobbyService(store, address, throttle)
     add_LobbyServicer_to_server(lobby, server)
     names = [*SERVICES, "arena.v1.Lobby"]

@@ -90,10 +90,10 @@ def identify(store: Store, token: str, *, registering: bool = False) -> Caller:
             "That is from a single-use invite, and is not a token. Run `arena login` with the "
             "whole invite."
         )
-    return _holder_of(store, digest(token))
+    return holder_of(store, digest(token))
 
 
-def _holder_of(store: Store, hashed: str) -> Caller:
+def holder_of(store: Store, hashed: str) -> Caller:
     holder = store.people.tokens.get(hashed)
     if holder is None:
         raise Unauthenticated(
@@ -125,4 +125,4 @@ def admit(
 def check_still_valid(store: Store, caller: Caller) -> None:
     """For streams, which end when their token is revoked or its holder is removed."""
     if caller.token_digest:
-        _holder_of(store, caller.token_digest)
+        holder_of(store, caller.token_digest)

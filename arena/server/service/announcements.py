@@ -54,6 +54,8 @@ def announce(store: Store, caller: Caller, text: str, replacing: int = 0) -> Ann
         if replacing:
             announcement = _changeable(store, caller, replacing)
             store.time.stamp(announcement.edited_at)
+        elif (newest := _newest(store)).text == text:  # it has been sent twice
+            return newest
         elif len(store.announcements.all()) >= MOST_ANNOUNCEMENTS:
             raise OverLimit(
                 f"An arena keeps at most {MOST_ANNOUNCEMENTS} announcements. Remove an old one "
@@ -79,6 +81,10 @@ def remove(store: Store, caller: Caller, announcement_id: int) -> Announcement:
 
 def may_change(caller: Caller, announcement: Announcement) -> bool:
     return caller.is_admin or (caller.is_staff and caller.as_member().key == announcement.by_key)
+
+
+def _newest(store: Store) -> Announcement:
+    return max(store.announcements.all(), key=lambda each: each.id, default=Announcement())
 
 
 def _changeable(store: Store, caller: Caller, announcement_id: int) -> Announcement:

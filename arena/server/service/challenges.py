@@ -1,6 +1,7 @@
 """Making, reading and cancelling challenges, which are unrated matches between two bots."""
 
 from math import ceil
+from operator import attrgetter
 
 from arena.competitions.ownership import team_key
 from arena.enums import BotKind, ChallengeState, VersionState
@@ -53,17 +54,20 @@ def create(store: Store, caller: Caller, asked: NewChallenge) -> Challenge:
         hidden=own.draft or other.draft,
     )
 
-    def write(batch: Redis) -> None:
+    def write(batch: Redis) -> int:
+        if twin := _unfinished_twin(store, challenge):  # it has been sent twice
+            return twin
         if not caller.is_admin:
             _check_quota(store, bot)
         challenge.id = challenge.id or store.matches.fresh_ids(1)[0]
         store.time.stamp(challenge.created_at)
         store.challenges.add(challenge, batch)
         store.matches.add([match_of(challenge)], batch)
+        return challenge.id
 
-    atomically(store.redis, write, store.challenges.name)
+    made = atomically(store.redis, write, store.challenges.name)
     forget_old_challenges(store)
-    return show(store, caller, challenge.id)
+    return show(store, caller, made)
 
 
 def show(store: Store, caller: Caller, challenge_id: int) -> Challenge:
@@ -127,6 +131,13 @@ def _playable_version(store: Store, caller: Caller, bot: Bot, number: int) -> Ve
     if bot.kind == BotKind.REMOTE and bot.name not in store.live.online():
         raise ArenaError(f"{bot.name} is a remote bot, and it is not connected.")
     return version
+
+
+def _unfinished_twin(store: Store, asked: Challenge) -> int:
+    """The id of a challenge on the same terms that is still to be played, or 0."""
+    terms = attrgetter("bot", "opponent", "games", "rules", "clock")
+    queued = store.challenges.get_many(match.id for match in store.matches.queue(CHALLENGES))
+    return next((each.id for each in queued if terms(each) == terms(asked)), 0)
 
 
 def _check_quota(store: Store, bot: Bot) -> None:

@@ -68,13 +68,13 @@ def extend_for(
         teams.extensions[member.key].CopyFrom(deadline)
         stored.ClearField("extensions")
         stored.extensions.MergeFrom(teams.extensions)
-        store.competitions.teams.put(tournament.name, stored, batch)
-        reopen(store, tournament, batch)
 
         ruling = Ruling(action="extend", competition=tournament.name, reason=reason, public=public)
         ruling.detail = f"the deadline of {team_name} moved to {deadline.ToJsonString()}"
         # Giving it again must not make a second ruling, which would have to be undone as well.
         if before.extensions.get(member.key) != deadline or not _is_recorded(store, ruling):
+            store.competitions.teams.put(tournament.name, stored, batch)
+            reopen(store, tournament, batch)
             record_ruling(store, staff, ruling, batch, [member], before)
         entries = store.competitions.entries(tournament.name).all()
         entered = store.bots.get_many(entry.bot for entry in entries)

@@ -120,6 +120,7 @@ def _account(visit: Visitor, problem: str = "", name: str = "") -> HTMLResponse:
         bots=[bot for bot in listed.bots if visit.caller.is_teammate_of(bot)],
         online=set(listed.online),
         ways=ways_to_submit(visit.store),
+        changes=tokens.changes_by_staff(visit.store, visit.caller),
         problem=problem,
         name=name,
     )

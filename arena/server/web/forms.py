@@ -11,6 +11,7 @@ from arena import errors
 
 Field = Annotated[str, Form()]
 
+KEY_FIELD = "form-key"
 CONFIRMATION_COOKIE = "arena-confirmation"
 _CONFIRMATION_SECONDS = 60
 _LONGEST_CONFIRMATION = 1500  # bytes, which as hex must fit in a cookie

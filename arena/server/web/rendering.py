@@ -1,6 +1,7 @@
 """Templates, in which all that users wrote is escaped."""
 
 import re
+import secrets
 from http import HTTPStatus
 from urllib.parse import urlencode
 
@@ -13,7 +14,7 @@ from markupsafe import Markup
 from arena.competitions import luck_text, rating_text, round_text, tie_breaks
 from arena.server.service.access import Caller
 from arena.server.service.announcements import DEFAULT_TITLE
-from arena.server.web.forms import CONFIRMATION_COOKIE, confirmation_for
+from arena.server.web.forms import CONFIRMATION_COOKIE, KEY_FIELD, confirmation_for
 from arena.server.web.markdown import markdown
 from arena.v1.things_pb2 import Competition
 from arena.viewer import SCRIPTS
@@ -81,10 +82,16 @@ def render(
         "arena_title": getattr(request.state, "title", DEFAULT_TITLE),
         "confirmation": confirmation,
     }
-    response = HTMLResponse(page.render(frame | facts), status)
+    response = HTMLResponse(_with_form_keys(page.render(frame | facts)), status)
     if confirmation:
         response.delete_cookie(CONFIRMATION_COOKIE)
     return response
+
+
+def _with_form_keys(page: str) -> str:
+    """By its key, repeats.py knows a form that is sent twice. No template has to remember it."""
+    key = f'<input type="hidden" name="{KEY_FIELD}" value="{secrets.token_hex(16)}">'
+    return re.sub(r'<form\b[^>]*\smethod="post"[^>]*>', lambda form: form[0] + key, page)
 
 
 def attachment(filename: str) -> dict[str, str]:

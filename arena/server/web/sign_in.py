@@ -8,8 +8,9 @@ from fastapi.responses import HTMLResponse
 
 from arena.address import SINGLE_USE, Address
 from arena.errors import ArenaError
-from arena.server.service import members, tokens
-from arena.server.service.access import identify
+from arena.server.service import members, sessions, tokens
+from arena.server.service.access import Caller, identify
+from arena.server.store.sessions import SESSION_SECONDS
 from arena.server.web.forms import Field, redirect
 from arena.server.web.rendering import render
 from arena.server.web.visits import DoorVisit, Visitor
@@ -17,7 +18,6 @@ from arena.v1.arena_pb2 import Credential
 
 router = APIRouter()
 
-_SIGNED_IN_SECONDS = 90 * 24 * 3600
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
@@ -35,10 +35,10 @@ def sign_in(visit: DoorVisit, token: Field = "", then: Field = "") -> Response:
             raise ArenaError("Paste your invite or your token.")
         if token.startswith(SINGLE_USE):
             return _show_invite(visit, tokens.use_link(visit.store, visit.site.address, token))
-        identify(visit.store, token).as_member()
+        (caller := identify(visit.store, token)).as_member()
     except ArenaError as error:
         return _sign_in_page(visit, then, str(error))
-    return _signed_in(visit, redirect(then if _OWN_PATH.fullmatch(then) else "/"), token)
+    return _signed_in(visit, redirect(then if _OWN_PATH.fullmatch(then) else "/"), caller)
 
 
 @router.get(tokens.LINK_PATH)
@@ -68,6 +68,7 @@ def register(visit: DoorVisit, name: Field = "") -> Response:
 
 @router.post("/sign-out")
 def sign_out(visit: DoorVisit) -> Response:
+    visit.store.sessions.end(visit.request.cookies.get(visit.site.cookie, ""))
     response = redirect("/")
     response.delete_cookie(visit.site.cookie)
     return response
@@ -80,17 +81,19 @@ def _sign_in_page(visit: Visitor, then: str, problem: str = "") -> HTMLResponse:
 
 
 def _show_invite(visit: Visitor, credential: Credential) -> Response:
-    visit.request.state.caller = identify(visit.store, credential.token)
+    visit.request.state.caller = caller = identify(visit.store, credential.token)
     page = render(visit.request, "credential", credential=credential)
-    return _signed_in(visit, page, credential.token)
+    return _signed_in(visit, page, caller)
 
 
-def _signed_in(visit: Visitor, response: Response, token: str) -> Response:
+def _signed_in(visit: Visitor, response: Response, caller: Caller) -> Response:
+    visit.store.sessions.end(visit.request.cookies.get(visit.site.cookie, ""))
+    visit.request.state.session = session = sessions.begin(visit.store, caller)
     origin = visit.request.headers.get("origin", "")  # a proxy may be what speaks HTTPS
     response.set_cookie(
         visit.site.cookie,
-        token,
-        _SIGNED_IN_SECONDS,
+        session,
+        SESSION_SECONDS,
         httponly=True,
         samesite="lax",
         secure=origin.startswith("https:"),

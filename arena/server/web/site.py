@@ -5,6 +5,7 @@ from http import HTTPStatus
 from urllib.parse import urlencode, urlsplit
 
 from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
@@ -35,6 +36,7 @@ from arena.server.web import (
 )
 from arena.server.web.forms import status_of
 from arena.server.web.rendering import render
+from arena.server.web.repeats import answer_once
 from arena.server.web.visits import Site, recognise
 
 _PAGE_ROUTERS = (
@@ -96,12 +98,21 @@ async def _guard(request: Request, answer: Callable[[Request], Awaitable[Respons
         response = _failure(request, HTTPStatus.LENGTH_REQUIRED, "A form must state its length.")
     elif int(length) > largest:
         response = _failure(request, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"{limit} at most.")
+    elif await _may_read_early(request, int(length)):
+        response = await answer_once(request, answer)
     else:
         response = await answer(request)
     response.headers.update(_HEADERS)
     is_asset = request.url.path.startswith("/static/")
     response.headers["Cache-Control"] = "no-cache" if is_asset else "no-store"
     return response
+
+
+async def _may_read_early(request: Request, length: int) -> bool:
+    """Only the staff send large forms. An upload sent twice is known by its files."""
+    if request.url.path == account.UPLOAD_PATH:
+        return False
+    return length <= _LARGEST_FORM or (await run_in_threadpool(recognise, request)).is_staff
 
 
 def _size_limit(path: str) -> tuple[int, str]:

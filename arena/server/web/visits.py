@@ -8,7 +8,8 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from arena.address import Address
-from arena.errors import ArenaError, Unauthenticated
+from arena.errors import ArenaError
+from arena.server.service import sessions
 from arena.server.service.access import Caller, admit
 from arena.server.service.announcements import about
 from arena.server.service.limits import Throttle
@@ -62,23 +63,24 @@ DoorVisit = Annotated[Visitor, Depends(_visit_the_door)]
 """For what is open even in a members-only arena: signing in, and the package."""
 
 
-def recognise(request: Request) -> None:
+def recognise(request: Request) -> Caller:
     """Notes who is asking, if that can be told, for a request that has reached no route."""
     with suppress(ArenaError), explained():
-        _admit(request, at_the_door=True)
+        return _admit(request, at_the_door=True).caller
+    return Caller()
 
 
 def _admit(request: Request, at_the_door: bool) -> Visitor:
+    """The cookie of a session that has ended is as good as none."""
     site: Site = request.app.state.site
     bearer = request.headers.get("authorization", "").partition(" ")[2].strip()
-    token = bearer or request.cookies.get(site.cookie, "")
-    try:
-        caller = admit(site.store, site.throttle, token, _peer(request), registering=at_the_door)
-    except Unauthenticated:
-        if bearer or not token:
-            raise
-        # A cookie whose token has been revoked is as good as none.
-        caller = admit(site.store, site.throttle, "", _peer(request), registering=at_the_door)
+    cookie = "" if bearer else request.cookies.get(site.cookie, "")
+    if caller := sessions.signed_in(site.store, cookie):
+        request.state.session = cookie
+        if not caller.is_staff:
+            site.throttle.admit(caller.token_digest)
+    else:
+        caller = admit(site.store, site.throttle, bearer, _peer(request), registering=at_the_door)
     request.state.caller, request.state.title = caller, about(site.store).title
     return Visitor(site, request, caller)
 

@@ -133,7 +133,8 @@ def test_what_cannot_be_played_is_refused(course, mine, theirs, games, message):
 def test_teammates_share_a_quota_which_deleting_old_challenges_does_not_renew(course, monkeypatch):
     monkeypatch.setattr(retention, "CHALLENGES_KEPT", 2)
     course.submit("Dee", "dee")
-    made = [challenge(course, "Ada", "ada", "house") for _ in range(3)]
+    made = [challenge(course, "Ada", "ada", "house", games) for games in (2, 4, 6)]
+    assert challenge(course, "Dee", "ada", "house", 4).id == made[1].id, "it is sent twice"
     with pytest.raises(OverLimit, match="3 challenges that have not finished"):
         challenge(course, "Dee", "dee", "house")
     with pytest.raises(Forbidden):

@@ -248,7 +248,7 @@ def test_an_assistant_reissues_the_invites_of_students_only(course):
         course("1", tokens.reissue_invites, ADDRESS, ["Bo", "admin"])
     assert course.caller("2").member.name == "Bo"
     [new] = course("1", tokens.reissue_invites, ADDRESS, ["Bo", "bo@x.test"])
-    assert identify(course.store, new.token).member.name == "Bo"
+    assert tokens.use_link(course.store, ADDRESS, Address.parse(new.invite).token).name == "Bo"
     with pytest.raises(Unauthenticated):
         course.caller("2")
     with pytest.raises(ArenaError, match="link does not work"):
@@ -264,7 +264,7 @@ def test_a_link_is_no_token_and_works_once_even_after_a_restore(course):
     course.store.redis.delete(course.store.people.tokens.name)
     backup.restore(course.store, saved)
     invite = tokens.use_link(course.store, ADDRESS, code)
-    assert identify(course.store, invite.token).member == course.caller("1").member
+    assert identify(course.store, invite.token).member == course.member("1")
     assert not invite.sign_in_link
     with pytest.raises(ArenaError, match="link does not work"):
         tokens.use_link(course.store, ADDRESS, code)

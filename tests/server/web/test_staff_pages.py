@@ -11,8 +11,16 @@ import pytest
 from playwright.sync_api import expect
 
 from arena.packaging.archive import write_zip
-from arena.server.service import announcements, ladders, members, rulings, teams, tournaments
-from arena.server.service.access import Caller
+from arena.server.service import (
+    announcements,
+    ladders,
+    members,
+    rulings,
+    sessions,
+    teams,
+    tournaments,
+)
+from arena.server.service.access import Caller, identify
 from arena.server.store import backup
 from arena.v1.arena_pb2 import Creation
 from arena.v1.storage_pb2 import Holder
@@ -36,16 +44,19 @@ class Course(GradedClass):
     def token(self, name):
         return self.store.people.issue_token(Holder(member=self.key(name)))
 
+    def cookie(self, name):
+        return sessions.begin(self.store, identify(self.store, self.token(name)))
+
     def ask(self, path, form=None, by="admin", **more):
         """As a browser would, which follows a redirection."""
         headers = {"Accept": "text/html", "Origin": self.web}
         with httpx.Client(base_url=self.web, headers=headers, trust_env=False, timeout=60) as site:
-            site.cookies[f"arena-{self.store.id}"] = self.token(by)
+            site.cookies[f"arena-{self.store.id}"] = self.cookie(by)
             method = "GET" if form is None else "POST"
             return site.request(method, path, data=form, follow_redirects=True, **more)
 
     def sign_in(self, page, name):
-        cookie = {"name": f"arena-{self.store.id}", "value": self.token(name), "url": self.web}
+        cookie = {"name": f"arena-{self.store.id}", "value": self.cookie(name), "url": self.web}
         page.context.add_cookies([cookie])
 
     def upload_files(self, member, name, files, strength=50):

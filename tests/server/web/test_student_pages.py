@@ -9,7 +9,8 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from arena.server.service import announcements, challenges, ladders, teams, uploads
+from arena.server.service import announcements, challenges, ladders, sessions, teams, uploads
+from arena.server.service.access import identify
 from arena.server.service.retention import archive_old_games
 from arena.server.web import last_visit
 from arena.v1.announcements_pb2 import AboutChange
@@ -38,7 +39,8 @@ def token_of(course, name):
 
 
 def sign_in(page, web, course, name):
-    cookie = {"name": f"arena-{course.store.id}", "value": token_of(course, name), "url": web}
+    session = sessions.begin(course.store, identify(course.store, token_of(course, name)))
+    cookie = {"name": f"arena-{course.store.id}", "value": session, "url": web}
     page.context.add_cookies([cookie])
     page.goto(web)
 

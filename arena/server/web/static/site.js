@@ -54,6 +54,9 @@ async function refresh() {
   const html = reply?.ok ? await reply.text().catch(() => "") : "";
   const page = new DOMParser().parseFromString(html, "text/html");
   enhance(page);
+  // Forms keep this page's key, so that a part whose key alone is new does not count as changed.
+  const key = document.querySelector("[name=form-key]")?.value;
+  if (key) for (const input of page.querySelectorAll("[name=form-key]")) input.value = key;
   for (const part of liveParts()) {
     const fresh = page.getElementById(part.id);
     if (fresh && !("keep" in fresh.dataset) && !isInUse(part)) swap(part, fresh);

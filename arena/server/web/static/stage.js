@@ -5,6 +5,7 @@
   const POLL_MS = 3000;
   const RESULT_MS = 7000; // for which a game's result stays up before the next game
   const stage = () => document.getElementById("stage");
+  const looks = (part) => part.outerHTML.replace(/name="form-key" value="\w+"/g, ""); // each copy has a new key
   let timer, shown, requests = 0;
 
   // It returns false if the arena gave no stage, and keeps quiet if a newer request has overtaken it.
@@ -16,9 +17,9 @@
     if (request !== requests) return true;
     const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("stage");
     if (!fresh) return false;
-    if (fresh.outerHTML !== shown || fresh.querySelector("gin-replay")) {
+    if (looks(fresh) !== shown || fresh.querySelector("gin-replay")) {
       const [focused, speed] = [document.activeElement?.id, stage().querySelector("gin-replay")?.speed];
-      shown = fresh.outerHTML;
+      shown = looks(fresh);
       stage().replaceWith(fresh);
       if (speed) fresh.querySelector("gin-replay")?.setSpeed(speed);
       (fresh.querySelector("[autofocus]") ?? (focused ? document.getElementById(focused) : null))?.focus({ preventScroll: true });
@@ -64,6 +65,6 @@
     else if (next) clearTimeout(timer);
   });
 
-  shown = stage().outerHTML;
+  shown = looks(stage());
   begin();
 })();

@@ -38,7 +38,7 @@ def _wrapped(service: Calls, method: MethodDescriptor) -> Handler:
             return reply, reply.SerializeToString()
 
         # A repeat's token is not checked, because the first call may have replaced it.
-        words = f"{key} {method.full_name} {sent.get('authorization')!s}".encode()
+        words = f"{key!s} {method.full_name} {sent.get('authorization')!s}".encode()
         body = request.SerializeToString(deterministic=True)
         return await once(service.store, [words, body], act, again)
 

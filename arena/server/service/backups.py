@@ -35,7 +35,7 @@ def restore(store: Store, caller: Caller, file: IO[bytes]) -> int:
     own = store.people.digests_of(admin)
     games = backup.restore(store, file)
     # The new arena's admin token has replaced any in the backup, which may have leaked since.
-    for hashed in store.people.digests_of(admin) - own:
+    for hashed in store.people.digests_of(admin) - own if own else ():
         store.people.tokens.delete(hashed)
     settle_by_restore(store, caller)
     return games

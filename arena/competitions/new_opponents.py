@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
-from random import Random
+
+from arena.competitions.rounds import seeded
 
 Pairs = tuple[tuple[str, str], ...]
 Meetings = frozenset[tuple[str, str]]
@@ -40,13 +41,11 @@ def both_ways(pairs: Iterable[tuple[str, str]]) -> Meetings:
 def _first_of_a_schedule(
     bots: tuple[str, ...], met: Meetings, rounds: int, steps: int
 ) -> Pairs | None:
-    # Any regular order of opponents leads into dead ends that take long to back out of.
-    dice = Random(0)
-
     def shuffled(left: Sequence[str]) -> Sequence[str]:
+        """Any regular order of opponents leads into dead ends that take long to back out of."""
         nonlocal steps
         steps -= 1
-        return dice.sample(left[1:], len(left) - 1) if steps > 0 else ()
+        return seeded(left[1:], (), lot=str(steps)) if steps > 0 else ()
 
     def search(met: Meetings, rounds: int) -> Pairs | None:
         for pairs in _pairings(bots, met, shuffled):

@@ -9,6 +9,7 @@ from arena.errors import ArenaError, Forbidden, Unauthenticated, Unavailable
 from arena.server.scheduling.snapshot import Presence
 from arena.server.service.access import Caller
 from arena.server.service.bots import declare_version
+from arena.server.service.damage import each_readable
 from arena.server.service.snapshots import format_of
 from arena.server.store import Store
 from arena.server.store.connection import explained
@@ -76,11 +77,16 @@ def notices(store: Store, here: Mapping[str, Presence]) -> dict[str, set[str]]:
                 "network does not block that address, ask the organiser to run `arena status`."
             )
     versions, now = {bot: presence.version for bot, presence in here.items()}, store.time.seconds()
-    for competition in store.competitions.all():
+    recent = [
+        c
+        for c in store.competitions.all()
+        if c.state == State.RUNNING or now - c.ended_at.seconds <= _NEWS_SECONDS
+    ]
+    for competition, entries in each_readable(
+        recent, lambda c: store.competitions.entries(c.name).get_many(versions)
+    ):
         is_running = competition.state == State.RUNNING
-        if not is_running and now - competition.ended_at.seconds > _NEWS_SECONDS:
-            continue
-        for entry in store.competitions.entries(competition.name).get_many(versions):
+        for entry in entries:
             pinned = format_of(competition).fixed_entrants and entry.state == EntryState.ACTIVE
             if entry.state == EntryState.ABSENT:
                 found[entry.bot].add(

@@ -58,7 +58,9 @@ def hold_ups(store: Store, competition: Competition) -> list[str]:
     own = list(planner.plan_competition(snapshot.competitions[0], snapshot, now).hold_ups)
     if competition.state != State.RUNNING:
         return own
-    return (_missing(snapshot) or own) + _not_final(snapshot.competitions[0].extensions.values())
+    return (_missing(snapshot) or own) + _not_final(
+        snapshot.competitions[0].extensions.values(), now
+    )
 
 
 def general_hold_ups(store: Store, competition: Competition) -> list[str]:
@@ -66,10 +68,12 @@ def general_hold_ups(store: Store, competition: Competition) -> list[str]:
     return missing_parts(store) if competition.state == State.RUNNING else []
 
 
-def _not_final(extensions: Collection[int]) -> list[str]:
+def _not_final(extensions: Collection[int], now: Now) -> list[str]:
     if not extensions:
         return []
     who = "One team has" if len(extensions) == 1 else f"{len(extensions)} teams have"
+    if max(extensions) <= now.wall:
+        return [f"These standings are not final. {who} yet to be entered."]
     until = write_time(datetime.fromtimestamp(max(extensions) // 10**9, UTC), "UTC")
     return [f"These standings are not final. {who} an extension, until {until} at the latest."]
 

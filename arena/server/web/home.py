@@ -9,6 +9,7 @@ from arena.enums import BotKind, State
 from arena.errors import ArenaError
 from arena.packaging.archive import LARGEST_ARCHIVE
 from arena.server.service import announcements, competitions, profiles, results, teams
+from arena.server.service.damage import each_readable
 from arena.server.service.limits import GAMES_PER_CHALLENGE
 from arena.server.service.overview import overview
 from arena.server.service.submitting import ways_to_submit
@@ -82,13 +83,15 @@ def members_home(
 def _spectators_home(visit: Visitor) -> HTMLResponse:
     store = visit.store
     every = visit.sees.outlines()
-    shown = [c.name for c in every if visit.sees.sight(c) is Sight.ALL]
-    names = [name for name in competitions.running_ladders(store) if name in shown] or shown
+    shown = [c for c in every if visit.sees.sight(c) is Sight.ALL]
+    ladders = competitions.running_ladders(store)
+    best = [c for c in shown if c.name in ladders] or shown
+    featured = each_readable(best[:2], lambda c: results.results(store, visit.caller, c.name))
     return render(
         visit.request,
         "home",
         every=every,
-        featured=[results.results(store, visit.caller, name) for name in names[:2]],
+        featured=[found for _, found in featured],
         scale=charts.interval_scale,
         about=announcements.about(store),
         announcements=announcements.list_announcements(store, visit.caller),

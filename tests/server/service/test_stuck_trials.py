@@ -6,8 +6,9 @@ import pytest
 
 from arena.errors import ArenaError, Forbidden
 from arena.server.sandbox.trusted import ProcessSandbox
-from arena.server.service import uploads
+from arena.server.service import grades, uploads
 from arena.server.service.status import status
+from arena.server.service.visibility import Visibility
 from arena.server.store import keys
 from arena.server.store.bots import delay_lease, trial_lease
 from arena.server.workers import trial
@@ -86,11 +87,27 @@ def test_an_admin_is_told_how_to_give_it_up(course, form, stage):
     assert (
         course.store.rulings.get(ruling.id).detail == "the trial of version 2 of ben was given up"
     )
+    for member, seen in ("Ben", [ruling.id]), ("Cyd", []):
+        assert [r.id for r in Visibility(course.store, course.caller(member)).rulings()] == seen
     course.step()
     assert (state(course), course.pinned()["ben"]) == ("running", 1)
     assert "ben" not in problems(course)
     with pytest.raises(ArenaError, match="nothing to give up"):
         uploads.give_up(course.store, course.admin, player, "Twice", False)
+
+
+def test_the_team_is_not_failed_while_it_waits(course):
+    course.submit("Ada", "ada")
+    course.create(pass_against="house", against=["house"])
+    player = course.send("Ben", "ben")
+    course.store.redis.hset(keys.SOURCES, "ben@1", b"damaged")
+    course.reach_deadline()
+    attempt(course, player)
+    attempt(course, player)
+    assert course.run()["ada"]
+    graded = grades.grades(course.store, course.admin, "cup")
+    assert course.grades()["Ben"].verdict != "fail" and not graded.final
+    assert "One team has yet to be entered" in " ".join(course.results().waiting)
 
 
 def test_an_extension_lets_the_team_replace_it(course):

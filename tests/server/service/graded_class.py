@@ -16,6 +16,7 @@ from arena.v1.arena_pb2 import Creation
 from arena.v1.things_pb2 import Competition, Member, Version
 from referee.seats import seat_of
 from referee.v1.game_pb2 import ENDING_TARGET, GameRecord
+from tools.harness.waiting import eventually
 
 
 def from_now(seconds):
@@ -57,6 +58,8 @@ class GradedClass:
 
     def reach_deadline(self):
         self.store.competitions.change("cup", lambda cup: cup.deadline.GetCurrentTime())
+        due = self.store.competitions.get("cup").deadline.ToNanoseconds()
+        eventually(lambda: self.store.bots.arrivals.stored_until() >= due)  # if an API is running
 
     def extend(self, member, seconds=7200, by="Tess"):
         return extensions.extend_for(

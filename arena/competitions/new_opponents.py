@@ -11,8 +11,8 @@ Preference = Callable[[Sequence[str]], Sequence[str]]
 """Given the bots that are left to pair, the first one's opponents in the order to try them."""
 
 # To prove that no schedule exists can take for ever, and the scheduler waits meanwhile.
-_STEPS_FOR_ANY = 50_000
-_STEPS_FOR_PREFERRED = 3_000
+_STEPS = 2_000
+_ATTEMPTS = 15
 _MOST_PREFERRED = 50
 
 
@@ -25,10 +25,11 @@ def pair_ahead(
     """
     unmet = min(sum((bot, other) not in met for other in bots if other != bot) for bot in bots)
     for ahead in range(min(rounds, unmet), 1, -1):
-        if possible := _first_of_a_schedule(bots, met, ahead, _STEPS_FOR_ANY):
+        attempts = (_first_of_a_schedule(bots, met, ahead, each) for each in range(_ATTEMPTS))
+        if possible := next(filter(None, attempts), None):
             for pairs in islice(_pairings(bots, met, preferred), _MOST_PREFERRED):
-                after = met | both_ways(pairs)
-                if _first_of_a_schedule(bots, after, ahead - 1, _STEPS_FOR_PREFERRED):
+                # The next round's first attempt is this very search, so it cannot miss the way.
+                if _first_of_a_schedule(bots, met | both_ways(pairs), ahead - 1, attempt=0):
                     return pairs
             return possible
     return None
@@ -39,13 +40,15 @@ def both_ways(pairs: Iterable[tuple[str, str]]) -> Meetings:
 
 
 def _first_of_a_schedule(
-    bots: tuple[str, ...], met: Meetings, rounds: int, steps: int
+    bots: tuple[str, ...], met: Meetings, rounds: int, attempt: int
 ) -> Pairs | None:
+    bots, steps = tuple(sorted(bots)), _STEPS
+
     def shuffled(left: Sequence[str]) -> Sequence[str]:
         """Any regular order of opponents leads into dead ends that take long to back out of."""
         nonlocal steps
         steps -= 1
-        return seeded(left[1:], (), lot=str(steps)) if steps > 0 else ()
+        return seeded(left[1:], (), lot=f"{attempt} {steps}") if steps > 0 else ()
 
     def search(met: Meetings, rounds: int) -> Pairs | None:
         for pairs in _pairings(bots, met, shuffled):

@@ -42,7 +42,9 @@ class Connection:
                 "The token has characters that no token has. Copy it again, with nothing around it."
             )
         self.endpoint = endpoint_of(address)
-        self._channel = grpc.intercept_channel(self.endpoint.channel(), RequestKeys())
+        self._channel = grpc.intercept_channel(
+            self.endpoint.channel(carries_files=True), RequestKeys()
+        )
         self._metadata = (("authorization", f"Bearer {address.token}"),) if address.token else ()
         self.public = ArenaStub(self._channel)
         self.admin = AdminStub(self._channel)
@@ -52,7 +54,8 @@ class Connection:
         self.reveals = RevealsStub(self._channel)
         self.review = ReviewStub(self._channel)
         self.entries = EntriesStub(self._channel)
-        self.lobby = LobbyStub(self._channel)
+        self._lobby_channel = self.endpoint.channel()  # a bot must soon notice that it is cut off
+        self.lobby = LobbyStub(self._lobby_channel)
 
     def __enter__(self) -> Self:
         return self
@@ -62,6 +65,7 @@ class Connection:
 
     def close(self) -> None:
         self._channel.close()
+        self._lobby_channel.close()
 
     def call(
         self, method: "grpc.UnaryUnaryMultiCallable[Request, Reply]", request: Request

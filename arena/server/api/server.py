@@ -53,7 +53,7 @@ async def running_api(
     credentials: grpc.ServerCredentials | None,
 ) -> AsyncIterator[None]:
     """`address` is how the world reaches the arena, and `listen` is what it binds."""
-    server = new_server()
+    server = new_server(carries_files=True)
     for name, (service, add_to_server) in SERVICES.items():
         add_to_server(acting_once(service(store, address, throttle), name), server)
     lobby: Any = LobbyService(store, address, throttle)

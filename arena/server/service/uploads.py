@@ -9,7 +9,7 @@ from hashlib import sha256
 from arena.competitions.ownership import team_key
 from arena.enums import BotKind, Kind, PartKind, VersionState
 from arena.errors import ArenaError, Duplicate, OverLimit, Unavailable
-from arena.packaging.archive import repack
+from arena.packaging.archive import advice_on, repack
 from arena.server.service.access import Caller
 from arena.server.service.bots import add_version, choose_again, find_bot, find_version, new_bot
 from arena.server.service.competitions import find_competition, join
@@ -77,7 +77,7 @@ def upload(
     """
     arrived = arrived or store.time.nanoseconds()
     check_upload(store, caller, name, ladder)
-    source = repack(data, filename)
+    source, advice = repack(data, filename), advice_on(data, filename)
     fingerprint = sha256(source).hexdigest()
 
     def write(batch: Redis) -> Version:
@@ -94,6 +94,7 @@ def upload(
         ):
             _check_allowance(store, caller, bot, len(source))
             version = Version(state=VersionState.PENDING, fingerprint=fingerprint, size=len(source))
+            version.advice.extend(advice)
             version.draft = version.submitted_as_draft = draft
             bot.only_drafts = draft and (bot.only_drafts or not bot.versions)
             store.bots.await_trial(add_version(store, bot, version, batch, arrived), source, batch)

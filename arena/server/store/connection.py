@@ -51,7 +51,7 @@ def connect(url: str) -> Redis:
     except ValueError:
         raise ArenaError("ARENA_REDIS_URL must look like redis://host:6379/0.") from None
     # No retries: a write that may have happened is for its caller to repeat, or not.
-    ours = {"retry": Retry(NoBackoff(), 0), "socket_timeout": 15, "protocol": 2}
+    ours: dict[str, Any] = {"retry": Retry(NoBackoff(), 0), "socket_timeout": 15, "protocol": 2}
     try:
         pool = Pool(**ours | options)
         pool.connection_class(**pool.connection_kwargs)  # it checks the options, and dials nothing

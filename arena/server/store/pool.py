@@ -33,7 +33,7 @@ class Pool(redis.ConnectionPool):
 
     def get_connection(self, *_: Any, **__: Any) -> Any:
         """One that has lain idle is tried first, which unlike a write can be done in vain."""
-        connection = super().get_connection()
+        connection: Any = super().get_connection()
         idle = time.monotonic() - self._last_used.get(connection, time.monotonic())
         if idle > _IDLE_SECONDS and not _answers(connection):
             connection.disconnect()  # its next command dials again

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from hashlib import sha256
 
-from arena.competitions.ownership import give_to
+from arena.competitions.ownership import give_to, is_staff
 from arena.competitions.tournament_teams import freeze
 from arena.enums import Kind, Role
 from arena.server.store import keys
@@ -19,6 +19,7 @@ from arena.server.store.connection import FORMAT, Redis, stored_format
 from arena.server.store.people import People
 from arena.server.store.table import atomically
 from arena.v1.storage_pb2 import TournamentTeams
+from arena.v1.things_pb2 import Policy
 
 
 def migrate(redis: Redis) -> None:
@@ -63,8 +64,22 @@ def _freeze_teams_of_one(redis: Redis, batch: Redis) -> None:
             competitions.teams.put(found.name, teams, batch)
 
 
+def _close_a_course_to_visitors(redis: Redis, batch: Redis) -> None:
+    """Format 2 was public unless it said otherwise. Only an arena that is no course stays so."""
+    policy = Policy.FromString(redis.hget(keys.META, "policy") or b"")
+    # A roster of bare names leaves no trace, so any student who cannot have registered counts.
+    has_roster = any(
+        not policy.open_registration or member.roster_id or member.email or member.platform_columns
+        for member in People(redis).members.all()
+        if not is_staff(member)
+    )
+    policy.members_only |= has_roster or any(c.graded for c in Competitions(redis).all())
+    batch.hset(keys.META, "policy", policy.SerializeToString())
+
+
 # Each step stands beside the format that first needs it, and runs only on data older than that.
 STEPS: list[tuple[int, Callable[[Redis, Redis], None]]] = [
     (2, _file_members_by_key),
     (2, _freeze_teams_of_one),
+    (3, _close_a_course_to_visitors),
 ]

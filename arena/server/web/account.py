@@ -4,14 +4,14 @@ from collections.abc import AsyncIterator, Awaitable
 from http import HTTPStatus
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 from starlette.datastructures import UploadFile
 
 from arena.enums import Kind, VersionState
 from arena.errors import ArenaError
-from arena.server.service import bots, competitions, profiles, tokens, uploads
+from arena.server.service import bots, competitions, members, profiles, tokens, uploads
 from arena.server.service.receiving import receiving
 from arena.server.service.submitting import ways_to_submit
 from arena.server.web.forms import Field, redirect
@@ -50,6 +50,12 @@ async def upload(
                 return await run_in_threadpool(members_home, visit, refusal, typed)
             data = await file.read()
     return await run_in_threadpool(_upload, visit, typed, file.filename, data, arrived)
+
+
+@router.post("/account/name")
+def show_name(visit: Visit, shown: Annotated[bool, Form()] = False) -> Response:
+    members.show_name(visit.store, visit.caller, shown)
+    return redirect("/account", f"Visitors can {'now' if shown else 'no longer'} see your name.")
 
 
 @router.post("/account/remote")
@@ -121,6 +127,7 @@ def _account(visit: Visitor, problem: str = "", name: str = "") -> HTMLResponse:
         online=set(listed.online),
         ways=ways_to_submit(visit.store),
         changes=tokens.changes_by_staff(visit.store, visit.caller),
+        is_public=not visit.store.people.policy().members_only,
         problem=problem,
         name=name,
     )

@@ -1,24 +1,41 @@
 """How long each page takes, with 600 students in teams of three, 200 bots and 200,000 games.
 
-A student opens the pages, apart from the staff's, which the admin does.
+A student opens the pages, apart from the staff's, which the admin does. Then the student
+opens the home page during each kind of bulk download.
 """
 
+import os
+import subprocess
+import sys
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 import httpx
+from google.protobuf.empty_pb2 import Empty
 
+from arena.address import Address
+from arena.client.connection import Connection
 from arena.competitions.ownership import give_to
 from arena.server.service.directory import Directory, changing_people
-from arena.v1.arena_pb2 import Members
+from arena.server.store import keys
+from arena.server.store.bots import player_id
+from arena.v1.arena_pb2 import CompetitionName, GameFilter, Members
 from arena.v1.things_pb2 import Member
-from tools.harness.running import Arena
+from tools.harness.running import Arena, kill
 from tools.harness.synthetic import LADDER, bot_name, fill
 
 BOTS, TEAM_SIZE, GAMES, TRIES = 200, 3, 200_000, 15
 BOT, OTHER = bot_name(100), bot_name(101)
+DOWNLOADS_AT_ONCE = 4
+DOWNLOADS = [
+    f"{way} {what}" for what in ("replays", "backup", "sources") for way in ("site", "gRPC")
+]
+SOURCE_BYTES = 1 << 18
 PAGES = (
     "/",
     "/start",
@@ -89,6 +106,70 @@ def milliseconds(site: httpx.Client, path: str, token: str) -> float:
     return 1000 * (time.perf_counter() - began)
 
 
+def download(kind: str, site: httpx.Client, url: str, token: str) -> Iterator[object]:
+    if kind.startswith("gRPC"):
+        with Connection(replace(Address.parse(url), token=token)) as arena:
+            ladder = CompetitionName(name=LADDER)
+            if kind == "gRPC replays":
+                yield from arena.stream(arena.public.Download, GameFilter(competition=ladder))
+            elif kind == "gRPC backup":
+                yield from arena.stream(arena.admin.Backup, Empty())
+            else:
+                yield from arena.stream(arena.admin.ExportSources, ladder)
+        return
+    method, path = {
+        "site replays": ("GET", f"/replays.jsonl.gz?competition={LADDER}"),
+        "site sources": ("GET", f"/staff/competitions/{LADDER}/sources.zip"),
+        "site backup": ("POST", "/staff/settings/backup"),
+    }[kind]
+    headers = {"Authorization": f"Bearer {token}", "Sec-Fetch-Site": "same-origin"}
+    with site.stream(method, path, headers=headers) as reply:
+        yield from reply.raise_for_status().iter_raw()
+
+
+def download_again_and_again(kind: str, web: str, url: str) -> None:
+    """Prints a line once the first bytes have come."""
+    token, begun = input(), False
+    with httpx.Client(base_url=web, trust_env=False, timeout=60) as site:
+        while True:
+            for _ in download(kind, site, url, token):
+                if not begun:
+                    print(begun := True, flush=True)
+
+
+@contextmanager
+def downloading(arena: Arena, kind: str) -> Iterator[None]:
+    """In processes of their own, so that they do not hold up this one's clock."""
+    command = [sys.executable, "-m", "benchmarks.pages", kind, arena.web, arena.url]
+    with ExitStack() as stack:
+        readers = []
+        for _ in range(DOWNLOADS_AT_ONCE):
+            reader = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            readers.append(stack.enter_context(reader))
+            stack.callback(kill, reader)
+            assert reader.stdin
+            reader.stdin.write(f"{arena.token}\n".encode())
+            reader.stdin.flush()
+        assert all(reader.stdout and reader.stdout.readline() for reader in readers)
+        yield
+        assert all(reader.poll() is None for reader in readers), "A download failed."
+
+
+def show_downloads(arena: Arena, site: httpx.Client, student: str) -> None:
+    def home() -> float:
+        return median(milliseconds(site, "/", student) for _ in range(TRIES))
+
+    sources = {player_id(bot_name(n), 1): os.urandom(SOURCE_BYTES) for n in range(BOTS)}
+    arena.store().redis.hset(keys.SOURCES, mapping=sources)
+    print(f"The home page beside {DOWNLOADS_AT_ONCE} downloads, and alone before and after them")
+    before = home()
+    for kind in DOWNLOADS:
+        with downloading(arena, kind):
+            beside = home()
+        alone = (before + (before := home())) / 2
+        print(f"{beside:6.0f} {alone:6.0f} ms  {beside / alone:.2f}×  {kind}", flush=True)
+
+
 def main() -> None:
     with TemporaryDirectory() as folder, Arena(Path(folder), ladder_games_kept=GAMES) as arena:
         fill(arena.store(), BOTS, GAMES)
@@ -103,7 +184,8 @@ def main() -> None:
                 token = arena.token if path.startswith("/staff") else student
                 first, *rest = (milliseconds(site, path, token) for _ in range(TRIES + 1))
                 print(f"{first:6.0f} {median(rest):6.0f} {max(rest):6.0f}  {path}")
+            show_downloads(arena, site, student)
 
 
 if __name__ == "__main__":
-    main()
+    download_again_and_again(*sys.argv[1:]) if sys.argv[1:] else main()

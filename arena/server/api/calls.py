@@ -12,7 +12,7 @@ from arena import errors
 from arena.address import Address
 from arena.server.service.access import Caller, admit
 from arena.server.service.limits import Throttle
-from arena.server.store import Store
+from arena.server.store import Store, bulk
 from arena.server.store.connection import explained
 from arena.v1.arena_pb2 import Chunk
 
@@ -85,14 +85,15 @@ def unary(
 def streamed(
     method: Callable[[Self, Caller, Request], Iterator[Reply]],
 ) -> Callable[[Self, Request, Context], Coroutine[Any, Any, None]]:
-    """One reply is made at a time, so a slow reader costs neither memory nor a thread."""
+    """For a download, which must not slow anyone else's calls and pages."""
 
     async def handler(self: Self, request: Request, context: Context) -> None:
         async with self.answering(context) as caller:
             with self.transferring(caller, context):
                 replies = await in_thread(method, self, caller, request)
-                while (reply := await in_thread(lambda: next(replies, None))) is not None:
-                    await context.write(reply)
+                with explained():
+                    async for reply in bulk.in_the_gaps(replies):
+                        await context.write(reply)
 
     return handler
 
@@ -118,7 +119,7 @@ async def next_chunk(chunks: AsyncIterator[Chunk]) -> Chunk:
 
 
 async def in_thread(work: Callable[P, Reply], *args: P.args, **kwargs: P.kwargs) -> Reply:
-    with explained():
+    with explained(), bulk.held_back():
         return await asyncio.to_thread(work, *args, **kwargs)
 
 

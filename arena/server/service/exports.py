@@ -15,7 +15,7 @@ from arena.server.service.bots import find_bot, find_version
 from arena.server.service.competitions import find_competition
 from arena.server.service.results import results
 from arena.server.service.visibility import Visibility
-from arena.server.store import Store
+from arena.server.store import Store, bulk
 from arena.v1.things_pb2 import Entry, Standing
 
 _PUBLIC_COLUMNS = ["rank", "bot", "version", "games", "wins", "losses", "draws", "forfeits"]
@@ -77,6 +77,7 @@ def _zip_of(store: Store, entries: list[Entry]) -> Iterator[bytes]:
     with TemporaryFile() as file:
         with ZipFile(file, "w") as zipped:
             for entry in entries:
+                bulk.make_way()
                 if upload := store.bots.source(entry.bot, entry.version):
                     zipped.writestr(zip_name := f"{entry.bot}-v{entry.version}.zip", upload)
                     row = {"file": zip_name, "bot": entry.bot, "version": entry.version}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from arena.server.store import keys, outcomes
+from arena.server.store import bulk, keys, outcomes
 from arena.server.store.archive import Archive
 from arena.server.store.connection import Redis
 from arena.server.store.match_outcomes import MatchOutcomes, read_outcomes
@@ -140,6 +140,7 @@ class Games:
         ]
 
     def stream_match(self, query: Query, match_id: int, voided: set[int]) -> Iterator[MatchGames]:
+        bulk.make_way()
         if match_id in voided:
             return
         if in_redis := self.outcomes([match_id]):
@@ -153,6 +154,7 @@ class Games:
 
 
 def _sift(query: Query, entry: MatchGames, voided: set[int]) -> Iterator[MatchGames]:
+    bulk.make_way()
     letters = "" if entry.match.id in voided else query.letters(entry.match)
     games = [game for game in entry.games if outcomes.letter(game) in letters]
     for start in range(0, len(games), BATCH):

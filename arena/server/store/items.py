@@ -11,6 +11,7 @@ from google.protobuf.message import DecodeError
 from google.protobuf.proto import parse_length_prefixed, serialize_length_prefixed
 
 from arena.errors import ArenaError
+from arena.server.store import bulk
 from arena.server.store.connection import FORMAT, check_format
 from arena.v1.storage_pb2 import Item
 
@@ -22,6 +23,7 @@ _DAMAGE = (gzip.BadGzipFile, EOFError, zlib.error, DecodeError, ValueError)
 def encode(items: Iterable[Item], in_format: int = FORMAT) -> Iterator[bytes]:
     packer = zlib.compressobj(3, wbits=_GZIP)
     for item in chain([Item(format=in_format)], items, [Item(end=True)]):
+        bulk.make_way()
         framed = BytesIO()
         serialize_length_prefixed(item, framed)
         packed = packer.compress(framed.getvalue())
@@ -42,6 +44,7 @@ def decode(file: IO[bytes], what: str) -> Iterator[Item]:
                     if item.end:
                         unpacked.read(1)  # reaching the end makes gzip test its checksum
                         return
+                    bulk.make_way()
                     yield item
     except (*_DAMAGE, OverflowError, MemoryError):  # the last two are a damaged length
         pass

@@ -10,6 +10,7 @@ from arena.errors import NotFound
 from arena.replays.files import as_line
 from arena.replays.format import expand, hosted_facts
 from arena.server.service import exports, games
+from arena.server.store import bulk
 from arena.server.web import wheel
 from arena.server.web.queries import WantedGames
 from arena.server.web.rendering import attachment
@@ -17,6 +18,12 @@ from arena.server.web.visits import DoorVisit, Visit
 from arena.v1.arena_pb2 import Downloaded
 
 router = APIRouter()
+
+
+def large_file(name: str, media_type: str, parts: Iterator[bytes]) -> Response:
+    """Its parts are made between other people's requests."""
+    content = bulk.in_the_gaps(filter(None, parts))
+    return StreamingResponse(content, media_type=media_type, headers=attachment(name))
 
 
 def _transfer(visit: Visit) -> Iterator[None]:
@@ -44,9 +51,7 @@ def replay(visit: Visit, game_id: str) -> Response:
 @router.get("/replays.jsonl.gz", dependencies=[Depends(_transfer)])
 def replays(visit: Visit, wanted: WantedGames) -> Response:
     lines = _compressed(games.download(visit.store, visit.caller, wanted))
-    return StreamingResponse(
-        lines, media_type="application/gzip", headers=attachment("replays.jsonl.gz")
-    )
+    return large_file("replays.jsonl.gz", "application/gzip", lines)
 
 
 @router.get("/{name}.whl")
@@ -60,6 +65,7 @@ def _compressed(batches: Iterator[Downloaded]) -> Iterator[bytes]:
     packer = zlib.compressobj(4, wbits=31)
     for batch in batches:
         facts = hosted_facts(batch.competition, batch.games.match, batch.fingerprints)
-        lines = (as_line(expand(facts, record)) + "\n" for record in batch.games.games)
-        yield packer.compress("".join(lines).encode())
+        for record in batch.games.games:
+            bulk.make_way()
+            yield packer.compress(f"{as_line(expand(facts, record))}\n".encode())
     yield packer.flush()

@@ -1,6 +1,7 @@
 """The site as one application: its routes, its guards, and its answers to failures."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
 from http import HTTPStatus
 from urllib.parse import urlencode, urlsplit
 
@@ -10,13 +11,14 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena import errors, viewer
 from arena.address import Address
 from arena.packaging.archive import LARGEST_ARCHIVE
 from arena.replays.format import arena_version
 from arena.server.service.limits import Throttle
-from arena.server.store import Store
+from arena.server.store import Store, bulk
 from arena.server.web import (
     account,
     downloads,
@@ -76,9 +78,26 @@ def create_site(store: Store, address: Address, throttle: Throttle) -> FastAPI:
     app.mount("/static/viewer", StaticFiles(directory=str(viewer.STATIC)))
     app.mount("/static", StaticFiles(packages=[("arena.server.web", "static")]))
     app.middleware("http")(_guard)
+    app.add_middleware(_AheadOfDownloads)
     for failure in (errors.ArenaError, HTTPException, RequestValidationError):
         app.add_exception_handler(failure, _explain)
     return app
+
+
+class _AheadOfDownloads:
+    """Downloads wait from the moment that a request arrives until its answer begins."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def answer(message: Message) -> None:
+            unanswered.close()
+            await send(message)
+
+        with ExitStack() as unanswered:
+            unanswered.enter_context(bulk.held_back())
+            await self._app(scope, receive, answer)
 
 
 async def _guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:

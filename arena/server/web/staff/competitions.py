@@ -3,7 +3,7 @@
 from datetime import UTC
 
 from fastapi import APIRouter, Response
-from fastapi.responses import HTMLResponse, StreamingResponse
+from fastapi.responses import HTMLResponse
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from arena.competitions.ownership import is_student
@@ -20,8 +20,8 @@ from arena.server.service import (
     tournaments,
 )
 from arena.server.service.snapshots import format_of
+from arena.server.web.downloads import large_file
 from arena.server.web.forms import redirect
-from arena.server.web.rendering import attachment
 from arena.server.web.staff.answers import staff_page
 from arena.server.web.staff.forms import AdminForm, Form, StaffForm, StaffVisit
 
@@ -48,8 +48,7 @@ def competition(visit: StaffVisit, name: str) -> HTMLResponse:
 def download_sources(visit: StaffVisit, name: str) -> Response:
     name = competitions.find_competition(visit.store, name).name
     zipped = exports.sources(visit.store, visit.caller, name)
-    headers = attachment(f"{name}-sources.zip")
-    return StreamingResponse(zipped, media_type="application/zip", headers=headers)
+    return large_file(f"{name}-sources.zip", "application/zip", zipped)
 
 
 @router.post("/extension")

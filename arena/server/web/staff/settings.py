@@ -3,12 +3,12 @@
 import time
 
 from fastapi import APIRouter, Response
-from fastapi.responses import HTMLResponse, StreamingResponse
+from fastapi.responses import HTMLResponse
 
 from arena.server.service import announcements, backups, members
 from arena.server.service.limits import LARGEST_TEAM, MOST_ANALYSES_A_DAY
+from arena.server.web.downloads import large_file
 from arena.server.web.forms import redirect
-from arena.server.web.rendering import attachment
 from arena.server.web.staff.answers import staff_page
 from arena.server.web.staff.forms import AdminForm, AdminVisit
 from arena.v1.announcements_pb2 import AboutChange
@@ -59,5 +59,5 @@ def back_up(form: AdminForm) -> Response:
     """It is a POST so that no other site can make a browser fetch the arena's keys."""
     chunks = backups.back_up(form.visit.store, form.visit.caller)
     today = time.gmtime(form.visit.store.time.seconds())
-    headers = attachment(time.strftime("arena-%Y-%m-%d.backup", today))
-    return StreamingResponse(chunks, media_type="application/octet-stream", headers=headers)
+    name = time.strftime("arena-%Y-%m-%d.backup", today)
+    return large_file(name, "application/octet-stream", chunks)

@@ -1,0 +1,48 @@
+"""Downloads wait for other requests, but never for ever."""
+
+import asyncio
+import threading
+
+import pytest
+
+from arena.server.store import bulk
+from tools.harness.waiting import eventually
+
+
+def download(parts):
+    async def read():
+        return [part async for part in bulk.in_the_gaps(iter(parts))]
+
+    return asyncio.run(read())
+
+
+def test_a_download_stands_still_while_a_request_is_answered(monkeypatch):
+    monkeypatch.setattr(bulk, "_LEAST_SHARE", 1e-12)
+    monkeypatch.setattr(bulk, "_LONGEST_WAIT", 60)
+    steps, received = [], []
+
+    def long_search():
+        for step in range(3):
+            steps.append(step)
+            bulk.make_way()
+        yield "found"
+
+    reader = threading.Thread(target=lambda: received.extend(download(long_search())))
+    with bulk.held_back():
+        reader.start()
+        eventually(lambda: bulk._traffic._waiters)
+        bulk.make_way()  # a page that runs the same code does not wait for itself
+        assert steps == [0]
+    reader.join()
+    assert (steps, received) == ([0, 1, 2], ["found"])
+
+
+def test_it_ends_even_if_the_requests_never_do():
+    with bulk.held_back():
+        assert download(range(50)) == list(range(50))
+
+
+def test_its_failure_reaches_its_reader_and_no_other():
+    with pytest.raises(ZeroDivisionError):
+        download(1 / n for n in (1, 0))
+    assert download("ab") == ["a", "b"]

@@ -26,7 +26,7 @@ from tools.harness.running import Arena, LoggedProcess
 from tools.harness.waiting import eventually
 
 ROUNDS = 3
-GAMES = 2_000
+GAMES, HOSTED_GAMES = 2_000, 600
 REMOTE_BOTS = ("first", "second")
 ROUND_TRIP = 0.05
 
@@ -49,9 +49,10 @@ def play_rate(folder: Path) -> float:
 
 
 def hosted_rate(arena: Arena, connects: list[LoggedProcess], name: str, *flags: object) -> float:
-    """From asking for the tournament until `--wait` has its result."""
+    """From starting the command, in a new process, until it has ended."""
     before, began = cpu_seconds(arena, connects), time.perf_counter()
-    found = arena.json("tournament", "create", name, *REMOTE_BOTS, *flags, "--wait")
+    command = "tournament", "create", name, *REMOTE_BOTS, *flags, "--wait"
+    found = run_json(arena.folder, *command, url=arena.url, token=arena.token)
     seconds = time.perf_counter() - began
     costs = costs_a_game(before, cpu_seconds(arena, connects), found["games"])
     print(f"  {found['games']} games in {seconds:.2f} s; {costs}")
@@ -59,17 +60,33 @@ def hosted_rate(arena: Arena, connects: list[LoggedProcess], name: str, *flags: 
 
 
 def show_hosted(folder: Path) -> None:
-    """Two remote bots, with every setting at its default but the long match's number of games."""
+    """Two remote bots, with every setting at its default but the number of games."""
     with Arena(folder) as arena:
         connects = [arena.connect("simple", arena.submit_remote(name)) for name in REMOTE_BOTS]
         eventually(lambda: len(arena.online()) == 2)
         for label, rounds, flags in (
-            ("the default number of games", 2 * ROUNDS + 1, ()),
-            (f"{GAMES} games", ROUNDS, ("--games", GAMES)),
+            (f"{HOSTED_GAMES} games", 2 * ROUNDS - 1, ("--games", HOSTED_GAMES)),
+            ("the default number of games", 2 * ROUNDS - 1, ()),
         ):
             names = (f"t{len(flags)}-{number}" for number in range(rounds))
             runs = [partial(hosted_rate, arena, connects, name, *flags) for name in names]
             show_ratio(f"hosted, {label}", runs)
+        show_short_matches(arena, connects)
+
+
+def show_short_matches(arena: Arena, connects: list[LoggedProcess]) -> None:
+    """What a game costs when each message holds few decisions, or only one."""
+    connects.append(arena.connect("simple", arena.submit_remote("single"), "--tables", 1))
+    eventually(lambda: len(arena.online()) == 3)
+    for label, opponent, matches in (
+        ("matches of 20 games", "second", 5),
+        ("one table", "single", 1),
+    ):
+        before = cpu_seconds(arena, connects)
+        for number in range(matches):
+            name = f"{opponent}-{number}"
+            arena.json("tournament", "create", name, "first", opponent, "--games", 20, "--wait")
+        print(f"{label}: {costs_a_game(before, cpu_seconds(arena, connects), 20 * matches)}")
 
 
 def show_ratio(label: str, rounds: Sequence[Callable[[], float]]) -> None:

@@ -4,7 +4,7 @@ import atexit
 import gc
 
 
-def collect_garbage_seldom() -> None:
+def collect_garbage_seldom(new_objects: int = 20_000) -> None:
     """Open games hold many objects and no cycles, so looking for cycles among them is wasted."""
-    gc.set_threshold(20_000)
+    gc.set_threshold(new_objects)
     atexit.register(gc.freeze)  # so is the search as Python exits, which takes a fifth of a second

@@ -1,7 +1,6 @@
 """What a seat may ask of a referee. Commands read these without loading gRPC."""
 
 MOST_TABLES = 1024
-REMOTE_TABLES = 256  # for a remote bot, since more would gain little speed
 STARTUP_SECONDS = 60.0
 RESTART_SECONDS = STARTUP_SECONDS + 30  # a container has to be replaced first
 # Whoever runs a bot knows which game it is stuck in, and has this long to say so before we guess.

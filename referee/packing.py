@@ -11,7 +11,6 @@ from struct import Struct
 from referee import wire
 from referee.gin.events import Dealt, Event, HandEnded
 from referee.gin.hand import Hand
-from referee.gin.showdown import Spread
 from referee.v1 import referee_pb2 as pb
 
 # Each value follows its tag: the field's number times 8, plus 0 for a varint (one byte here),
@@ -21,9 +20,10 @@ _answer = Struct("<BBBIBIBBBBBI").pack
 _deal = Struct("<BIBBBQBBBBBB").pack
 _scores = Struct("<BIBI").pack
 _showdown = Struct("<BBBI").pack
-_spread = Struct("<BQBQBB").pack
+_knock = Struct("<BBBB").pack
+_spread = Struct("<BBBQBQBB").pack
 _meld = Struct("<BQ").pack
-_ANSWER_SIZE = 19
+_ANSWER_SIZE, _SPREAD_SIZE, _MELD_SIZE = 19, 20, 9
 _PHASES = wire.PHASE_CODES
 
 # By identity, which is quicker to hash than a tuple; the engine makes each of these only once.
@@ -91,9 +91,11 @@ def event_messages(events: Iterable[Event]) -> Sequence[pb.Event]:
 def _pack_rare(event: Event) -> bytes:
     """A deal or a showdown, as a request's field."""
     if type(event) is Dealt:
-        return _nested(13, _nested(4, _pack_deal(event)))
-    assert type(event) is HandEnded
-    return _nested(13, _nested(5, _pack_showdown(event)))
+        field, packed = 4, _pack_deal(event)
+    else:
+        assert type(event) is HandEnded
+        field, packed = 5, _pack_showdown(event)
+    return _event_heading(field, len(packed)) + packed
 
 
 def _pack_deal(deal: Dealt) -> bytes:
@@ -113,23 +115,28 @@ def _pack_deal(deal: Dealt) -> bytes:
 
 
 def _pack_showdown(ended: HandEnded) -> bytes:
-    packed = _showdown(1 * 8 + 0, wire.OUTCOME_CODES[ended.outcome], 4 * 8 + 5, ended.points)
-    if ended.knocked is not None and ended.won is not None:
-        packed += bytes([2 * 8 + 0, ended.knocked, 3 * 8 + 0, ended.won])
-    mine, theirs = ended.spreads
-    return packed + _nested(5, _pack_spread(mine)) + _nested(6, _pack_spread(theirs))
-
-
-def _pack_spread(spread: Spread) -> bytes:
-    cards, melds, layoffs, deadwood = spread
-    packed = _spread(1 * 8 + 1, cards.mask, 3 * 8 + 1, layoffs.mask, 4 * 8 + 0, deadwood)
-    for meld in melds:
-        packed += _meld(2 * 8 + 1, meld.mask)
+    outcome, knocked, won, points, spreads, _ = ended
+    packed = _showdown(1 * 8 + 0, wire.OUTCOME_CODES[outcome], 4 * 8 + 5, points)
+    if knocked is not None and won is not None:
+        packed += _knock(2 * 8 + 0, knocked, 3 * 8 + 0, won)
+    for field, (cards, melds, layoffs, deadwood) in enumerate(spreads, 5):
+        # fmt: off
+        packed += _spread(
+            field * 8 + 2, _SPREAD_SIZE + _MELD_SIZE * len(melds),
+            1 * 8 + 1, cards.mask,
+            3 * 8 + 1, layoffs.mask,
+            4 * 8 + 0, deadwood,
+        )
+        # fmt: on
+        for meld in melds:
+            packed += _meld(2 * 8 + 1, meld.mask)
     return packed
 
 
-def _nested(field: int, message: bytes) -> bytes:
-    return _heading(field, len(message)) + message
+@cache
+def _event_heading(field: int, length: int) -> bytes:
+    inner = _heading(field, length)
+    return _heading(13, len(inner) + length) + inner
 
 
 @cache

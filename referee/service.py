@@ -20,8 +20,14 @@ GREETING_SECONDS = 10
 # every change of turn, until each holds a single decision.
 SHORTEST_HOLD = 0.004
 HOLD_PER_ANSWER = 0.0001
+# A message costs as much as twenty moves. So while a quick bot owes answers, its opponent's frame
+# waits too. The games of a small match then fall into step, and need half as many messages.
+GIVING_WAY = 2 * SHORTEST_HOLD
+FEW_GAMES = 40  # with more, it is quicker to let both bots think at once
 # Finished games wait for the next tick, unless their number reaches this share of the open ones.
+# A report costs the worker and Redis as much as a game does, so a large match waits for longer.
 REPORTED_SHARE = 0.25
+REPORT_SECONDS_PER_GAME = 0.001
 
 _PlayContext = grpc.aio.ServicerContext[pb.BotFrame, bytes]
 _RunContext = grpc.aio.ServicerContext[pb.Order, pb.Report]
@@ -33,16 +39,23 @@ class _Line:
     def __init__(self) -> None:
         self.woken = asyncio.Event()
         self.sent_at = 0.0
+        self.is_quick = False  # it answered its last frame within SHORTEST_HOLD
         self.replaced = False
+        self._loop = asyncio.get_running_loop()
         self._alarm: asyncio.TimerHandle | None = None
 
-    def wake(self, answers_owed: int) -> None:
-        loop = asyncio.get_running_loop()
-        due = self.sent_at + max(SHORTEST_HOLD, HOLD_PER_ANSWER * answers_owed)
-        if answers_owed <= 0 or loop.time() >= due:
+    def wake(self, answers_owed: int, gives_way: bool) -> None:
+        now = self._loop.time()
+        due = now + GIVING_WAY if gives_way else now
+        if answers_owed > 0:
+            due = max(due, self.sent_at + max(SHORTEST_HOLD, HOLD_PER_ANSWER * answers_owed))
+        if now >= due:
             self._ring()
         elif self._alarm is None:
-            self._alarm = loop.call_at(due, self._ring)
+            self._alarm = self._loop.call_at(due, self._ring)
+
+    def note_reply(self) -> None:
+        self.is_quick = self._loop.time() - self.sent_at < SHORTEST_HOLD
 
     def _ring(self) -> None:
         if self._alarm:
@@ -57,19 +70,29 @@ class _Attempt:
         self.lines: list[_Line | None] = [None, None]
         self.news = asyncio.Event()
         self.reported_tables = 0
+        self.reported_at = 0.0
 
     def flush(self, every_game: bool = False) -> None:
         """Wake each writer that has something to say. No clock ever waits on a write."""
         match = self.match
-        for player, line in zip(match.players, self.lines, strict=True):
+        # The seat with more to decide goes first, so that the other's games join its own.
+        first = int(len(match.players[1].requests) > len(match.players[0].requests))
+        for index in (first, 1 - first):
+            player, line = match.players[index], self.lines[index]
             if line is None:
                 player.take_news()
             elif player.has_news:
-                line.wake(player.owed)
+                line.wake(player.owed, gives_way=self._will_answer_soon(1 - index))
         finished = len(match.report.games)
         is_due = finished and (every_game or finished >= match.open_games * REPORTED_SHARE)
         if is_due or match.closed or match.capacity > self.reported_tables:
             self.news.set()
+
+    def _will_answer_soon(self, index: int) -> bool:
+        player, line = self.match.players[index], self.lines[index]
+        if line is None or not line.is_quick or self.match.open_games > FEW_GAMES:
+            return False
+        return player.owed > 0 or bool(player.requests and line.woken.is_set())
 
 
 class RefereeService:
@@ -94,7 +117,8 @@ class RefereeService:
             now = self._stopwatch.now()
             for attempt in self._attempts:
                 attempt.match.check_clocks(now)
-                attempt.flush(every_game=True)
+                wait = attempt.match.open_games * REPORT_SECONDS_PER_GAME
+                attempt.flush(every_game=now - attempt.reported_at >= wait)
 
     async def Play(self, frames: AsyncIterator[pb.BotFrame], context: _PlayContext) -> None:
         try:
@@ -114,6 +138,7 @@ class RefereeService:
         def hear(frame: pb.BotFrame) -> None:
             match.hear(index, frame, self._stopwatch.now())
             self._stopwatch.skip()
+            line.note_reply()
             attempt.flush()
 
         async def listen() -> None:
@@ -163,6 +188,7 @@ class RefereeService:
             while await attempt.news.wait():
                 attempt.news.clear()
                 report, match.report = match.report, pb.Report()
+                attempt.reported_at = self._stopwatch.now()
                 report.tables = attempt.reported_tables = match.capacity
                 if match.closed:
                     forget_tickets()

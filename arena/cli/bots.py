@@ -7,7 +7,7 @@ import typer
 
 from arena.cli import options
 from arena.errors import ArenaError
-from referee.limits import MOST_TABLES, REMOTE_TABLES
+from referee.limits import MOST_TABLES
 
 app = typer.Typer()
 
@@ -106,7 +106,7 @@ def connect(
             metavar="N",
             help="The most games to play at the same time.",
         ),
-    ] = REMOTE_TABLES,
+    ] = MOST_TABLES,
     logs: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Save everything that the bot prints in this folder."),

@@ -15,7 +15,7 @@ from arena.seating.seat import Invitation, forfeit_open_games
 from arena.seating.supervisor import BotSupervisor
 from arena.v1.lobby_pb2 import Arrival, LobbyNews, Seat
 from referee.gin.events import Ending
-from referee.limits import REMOTE_TABLES
+from referee.limits import MOST_TABLES
 
 _RETRY_SECONDS = 1.0
 _WATCH_SECONDS = 0.1
@@ -33,7 +33,7 @@ class RemoteBot:
         launch: Callable[[], BotSupervisor],
         arrival: Arrival,
         tell: Callable[[str], None],
-        most_tables: int = REMOTE_TABLES,
+        most_tables: int = MOST_TABLES,
         quiet: bool = False,
     ) -> None:
         self._arena, self._arrival, self._tell = arena, arrival, tell

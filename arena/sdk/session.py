@@ -206,14 +206,19 @@ class OpenGames:
 
     def _answer_singly(self, requests: Iterable[Request]) -> Iterator[list[Answer]]:
         outcome: MoveOrCrash
-        began = perf_counter()
-        for request in requests:
-            game = self.turn_to(request[0], began, request[-1])
+        games, begin, began = self._games, self._deciding.begin, perf_counter()
+        # Every decision comes through here, and a call with * costs several plain ones.
+        for table, events, phase, hand, upcard, stock, discards, knocks, time_left in requests:
+            begin(table, began, time_left)
+            game = games[table]
             try:
-                outcome = game.decide(*game.look(*request[1:]))
+                bot, view = game.look(
+                    events, phase, hand, upcard, stock, discards, knocks, time_left
+                )
+                outcome = game.decide(bot, view)
             except BotCrashed as crash:
                 outcome = crash
-            yield [(request[0], outcome, perf_counter() - began)]
+            yield [(table, outcome, perf_counter() - began)]
             began = perf_counter()
 
     def _answer_together(self, requests: list[Request]) -> list[Answer]:

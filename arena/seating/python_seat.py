@@ -64,11 +64,11 @@ class PythonSeat:
         """Answers go in one frame, unless that would keep the early ones waiting for long."""
         reply, packed = pb.BotFrame(), []
         showdowns = self._maker.observes  # a view has none, and they are slow to read
-        ids = {request.table: request.id for request in requests}
+        ids = [request.id for request in reversed(requests)]
         unsent_seconds = 0.0
-        for answers in games.answer(read_request(request, showdowns) for request in requests):
+        for answers in games.answer([read_request(request, showdowns) for request in requests]):
             for table, outcome, seconds in answers:
-                request_id = ids.pop(table)
+                request_id = ids.pop()
                 unsent_seconds += seconds
                 if isinstance(outcome, BotCrashed):
                     self.report_crash(outcome)

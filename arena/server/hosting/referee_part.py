@@ -14,10 +14,12 @@ from arena.server.hosting.tls import identity_of
 from arena.server.store import Store
 from arena.v1.storage_pb2 import LivePart
 from arena.v1.things_pb2 import Part
+from referee.garbage import collect_garbage_seldom
 from referee.server import CannotListen, running_referee
 
 
 def run(settings: Settings, store: Store, part_id: str) -> None:
+    collect_garbage_seldom(400_000)  # more than the games of the largest match hold
     identity = identity_of(settings, store)
     live = LivePart(part=Part(kind=PartKind.REFEREE, id=part_id), key=secrets.token_urlsafe())
     if identity:

@@ -107,6 +107,9 @@ def disqualify(
                 before.not_banned.append(bot.name)
                 bot.disqualified = True
             store.bots.put(bot.name, bot, batch)
+        struck = any(entry.state != EntryState.DISQUALIFIED for entry in before.entries)
+        if not (struck or before.not_banned or before.not_barred):
+            raise ArenaError(f"{named.name} has been disqualified already.")
         return record_ruling(store, admin, ruling, batch, bots, before)
 
     entries = [store.competitions.entries(place.name).name for place in store.competitions.all()]

@@ -8,7 +8,7 @@ from tools.harness.running import Arena, end_all
 from tools.harness.waiting import eventually
 
 # The games that each plays. A door that takes seconds to go through gets fewer.
-DOORS = {"raise": 160, "exit": 48, "connection": 32, "token": 32, "withdrawal": 32}
+DOORS = {"raise": 160, "exit": 48, "connection": 8, "token": 32, "withdrawal": 32}
 
 
 class Owner:

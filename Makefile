@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 COMPILE := $(BIN)/python -m compileall -q arena referee sample_bots
 KERNEL_SOURCES := $(wildcard arena/kernel/c/*) tools/build_kernel.py
 BENCHMARKS ?= speed ladder kernel workbench latency footprint ratings pass_mark scale pages sandbox batching fairness \
-    compare tuning training strength champion_designs analysis analysis_noise similarity
+    final compare tuning training strength champion_designs analysis analysis_noise similarity
 
 # On busy cores, BLAS threads make a small matrix thirty times slower.
 export OPENBLAS_NUM_THREADS := 1

@@ -30,6 +30,7 @@ x-part: &part
     ARENA_WORKER_CPUS: ${ARENA_WORKER_CPUS:-2}
     # Passed on if they are set.
     ARENA_WORKER_MATCHES:
+    ARENA_WORKER_MEMORY_MB:
     ARENA_TLS_CERTIFICATE:
     ARENA_TLS_KEY:
     ARENA_RUNTIMES:

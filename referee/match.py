@@ -20,6 +20,7 @@ _NOISE_OF_A_STREAM = 20
 @dataclass(slots=True)
 class PlayerState:
     ticket: str = field(default_factory=lambda: secrets.token_urlsafe(24))
+    self_timed: bool = False
     seen: bool = False
     connected: bool = False
     ejected: bool = False
@@ -58,8 +59,8 @@ class PlayerState:
 class Match:
     """Each call leaves what there is to say in the players' outboxes and in `report`."""
 
-    def __init__(self, terms: pb.Open, now: float) -> None:
-        self.players = (PlayerState(), PlayerState())
+    def __init__(self, terms: pb.Open, now: float, tables_before: int = 0) -> None:
+        self.players = tuple(PlayerState(self_timed=index in terms.self_timed) for index in (0, 1))
         self.report = pb.Report(tickets=[player.ticket for player in self.players])
         self.closed = False
         self._rules = wire.decode_rules(terms.rules)
@@ -70,7 +71,7 @@ class Match:
         self._id = terms.match
         self._fixtures: deque[pb.Fixture] = deque()
         self._tables: dict[int, Table] = {}
-        self._tables_opened = 0
+        self._tables_opened = tables_before
         self._last = False
         self._draining = False
         self._dealt = False
@@ -146,6 +147,8 @@ class Match:
         for index, player in enumerate(self.players):
             if now < player.restarting_until:
                 player.paid_until = self._last_played_at = now
+            elif player.self_timed and player.connected:
+                player.paid_until = now
             elif player.asked and self._is_overdue(player):
                 self._time_out(index)
         if self.capacity and not self._tables:  # it is the worker that we are waiting for
@@ -177,7 +180,8 @@ class Match:
             if player.paid_until == self._now:
                 owed = min(owed, sum(stated))
             player.paid_until, player.silent_since = self._now, None
-            for table, answer, seconds in zip(tables, moves, charges(owed, stated), strict=True):
+            charged = stated if player.self_timed else charges(owed, stated)
+            for table, answer, seconds in zip(tables, moves, charged, strict=True):
                 table.answer(answer, seconds)
                 self._advance(table)
         return len(moves)
@@ -185,7 +189,8 @@ class Match:
     def _is_overdue(self, player: PlayerState) -> bool:
         """It has been silent for longer than its answers could take without emptying a bank."""
         free_moves = len(player.asked) if player.silent_since is None else 1
-        silence = self._now - player.paid_until
+        # A worker may replace a process without a word, if that is to cost its bot nothing.
+        silence = self._now - player.paid_until - player.self_timed * RESTART_SECONDS
         overtime = silence - free_moves * self._clock.move_time - SILENCE_GRACE
         return all(overtime > table.bank for table in player.asked.values())
 

@@ -7,6 +7,7 @@ from itertools import combinations, count
 ALL_PAIRS_LIMIT = 16  # the largest ladder on which every round is a full round robin
 DIVISION_SIZE = 6
 PLACEMENT_GAMES = 400
+_TILE = 4
 
 
 def round_robin(players: Sequence[str]) -> list[tuple[str, str]]:
@@ -20,6 +21,22 @@ def round_robin(players: Sequence[str]) -> list[tuple[str, str]]:
         for step in range(1, len(circle) // 2 + 1):
             pairs.append((circle[turn - step], circle[(turn + step) % len(circle)]))
     return pairs
+
+
+def in_tiles(pairs: Sequence[tuple[str, str]], players: Sequence[str]) -> list[tuple[str, str]]:
+    """The same pairs, ordered so that every stretch of the list has few players in it.
+
+    It takes the table of pairs one quarter at a time, and each quarter likewise (the Z-order), so
+    it suits a worker however many bots that has room for.
+    """
+    group = {player: place // _TILE for place, player in enumerate(players)}
+    spread = [int(f"{number:b}", 4) for number in range(len(players))]  # a 0 between the bits
+
+    def tile(pair: tuple[str, str]) -> int:
+        low, high = sorted(map(group.__getitem__, pair))
+        return 2 * spread[high] + spread[low]
+
+    return sorted(pairs, key=tile)
 
 
 def against(players: Sequence[str], opponents: Sequence[str]) -> list[tuple[str, str]]:

@@ -98,7 +98,12 @@ class Lane:
                 self._bots.pop(name).close()
             self._bots = {n: self._bots.get(n) or self._entrants[n]() for n in match.names}
             attempt = self._attempt = Attempt(
-                address, key, terms.rules, terms.clock, _PATIENCE_SECONDS, match.facts.id
+                *(address, key, terms.rules, terms.clock, _PATIENCE_SECONDS, match.facts.id),
+                self_timed=[
+                    index
+                    for index, bot in enumerate(self.bots)
+                    if isinstance(bot, BotSupervisor) and bot.self_timed
+                ],
             )
         unplayed: set[int] = set()
         with closing(attempt):

@@ -1,6 +1,6 @@
 """One attempt at a match, from the worker's side: fixtures go out and finished games come back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from queue import SimpleQueue
 
@@ -36,6 +36,7 @@ class Attempt:
         patience: float,
         match: str = "",
         walkover_seconds: float = 0.0,
+        self_timed: Sequence[int] = (),
     ) -> None:
         self.absent: list[int] = []
         self.unseen: list[int] = []
@@ -47,6 +48,7 @@ class Attempt:
             patience_seconds=patience,
             match=match,
             walkover_seconds=walkover_seconds,
+            self_timed=self_timed,
         )
         self._orders.put(pb.Order(open=terms))
         self._channel = referee.channel()

@@ -26,6 +26,7 @@ from arena.sdk.deciding import LONGEST_TRACEBACK, WATCH_SECONDS, Deciding
 from arena.sdk.jsonlines import Json
 from arena.sdk.loading import BrokenBot, load
 from arena.sdk.session import claim_stdio
+from arena.seating.joint_seat import JointSeat
 from arena.seating.pipe import BotLog, Pipe
 from arena.seating.process import SDK_HINTS, BotProcess, complaint
 from arena.seating.python_seat import PythonSeat
@@ -60,7 +61,8 @@ class DirectBot(BotSupervisor):
             with suppress(FileNotFoundError):  # the bot's process removes it once it has it open
                 shared.close()
 
-    def _sit(self, process: BotProcess, invitation: Invitation) -> Breakdown | None:
+    def _sit(self, process: BotProcess, invitation: Invitation | JointSeat) -> Breakdown | None:
+        assert isinstance(invitation, Invitation), "it can only dial a referee"
         deciding, left = self._deciding, threading.Event()
         process.pipe.write(json.dumps(asdict(invitation)).encode() + b"\n")
         threading.Thread(target=_watch, args=(process, deciding, left), daemon=True).start()

@@ -6,15 +6,18 @@ to write each answer.
 """
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import islice
 
 from arena.sdk.jsonlines import Json
 from arena.sdk.packed import PackedAnswer, read_answers
 from arena.seating.answers import NOT_ASKED, add_answer, table_of
+from arena.seating.own_referee import TABLE_BITS
 from arena.seating.supervisor import LAST_WORDS_SECONDS
+from arena.seating.thinking import ThinkingTime
 from referee import wire
-from referee.clock import NO_CLOCK, Stopwatch, in_microseconds
+from referee.clock import NO_CLOCK, in_microseconds
 from referee.packing import pack_answer
 from referee.v1 import referee_pb2 as pb
 
@@ -24,7 +27,7 @@ class OpenRequests:
 
     Answers are gathered into frames for `send`, because a message costs the referee many moves.
     A bot that `uses_sdk` writes each answer before it begins on the next request, unless it is
-    batched.
+    batched. `on_rest` is called whenever the bot comes to owe nothing.
     """
 
     def __init__(
@@ -32,20 +35,27 @@ class OpenRequests:
         send: Callable[[pb.BotFrame], None],
         warn: Callable[[str], None],
         uses_sdk: bool,
+        thinking: ThinkingTime,
+        on_rest: Callable[[], None],
     ) -> None:
         self.clock = NO_CLOCK
         self.thinking_seconds = 0.0
+        self.have_had_answers = False
         self._send, self._warn, self._uses_sdk = send, warn, uses_sdk
         self._lock = threading.Lock()
-        self._stopwatch = Stopwatch()
+        self._thinking, self._on_rest = thinking, on_rest
         self._asked: dict[int, pb.Request] = {}  # by table, oldest first
         self._withdrawn: dict[int, pb.Request] = {}  # of ended games, so they may be ignored
         self._last_of_frames: set[int] = set()  # tables
-        self._paid_until = 0.0
-        self._frame = pb.BotFrame()
+        self._are_open = False  # it follows `_asked` only once `on_rest` has been called
+        self._frames = defaultdict[int, pb.BotFrame](pb.BotFrame)  # by match
 
     def __contains__(self, table: int) -> bool:
         return table in self._asked
+
+    @property
+    def are_open(self) -> bool:
+        return self._are_open
 
     @property
     def may_yet_answer(self) -> bool:
@@ -63,54 +73,71 @@ class OpenRequests:
             self.clock = wire.decode_clock(frame.starts[0].clock)
         requests = frame.requests[:]
         with self._lock:
-            if not self._asked:
-                self._paid_until = self._stopwatch.now()
+            if requests and not self._asked:
+                self._thinking.start()
+                self._are_open = True
             self._asked |= {request.table: request for request in requests}
             self._last_of_frames.update(request.table for request in requests[-1:])
             for end in frame.ends:
                 if end.table in self._asked:
                     self._withdrawn[end.table] = self._asked.pop(end.table)
+                    if not self._asked:
+                        self._thinking.lap()  # no other game pays for one that is over
+                        self._rest()
 
     def hear(self, messages: list[Json]) -> None:
         """Answers that arrive together share the time since the last answer."""
         with self._lock:
-            now, asked, answered = self._stopwatch.now(), self._asked, []
+            asked, answered = self._asked, []
             stated = 0
             for table, microseconds, said in self._answers_in(messages):
                 if request := asked.pop(table, None) or self._withdrawn.pop(table, None):
-                    answered.append((table, request, microseconds, said))
+                    answered.append((int(table), request, microseconds, said))
                     stated += microseconds
                 elif isinstance(said, int) or "move" in said:
                     self._warn(NOT_ASKED)
             if not answered:
                 return
-            seconds, self._paid_until = now - self._paid_until, now
+            seconds, self.have_had_answers = self._thinking.lap(), True
+            if self._are_open and not asked:
+                self._rest()
             self.thinking_seconds += seconds
             measured = in_microseconds(seconds)
             scale = min(measured / stated, 1) if stated else 0
             unexplained = max(measured - stated, 0) // len(answered)
-            packed = []
+            packed = defaultdict[int, list[bytes]](list)
             for table, request, microseconds, said in answered:
                 charge = int(microseconds * scale) + unexplained or 1  # 0 would state no time
                 if isinstance(said, int):
-                    packed.append(pack_answer(int(table), request.id, said, charge))
+                    packed[table >> TABLE_BITS].append(pack_answer(table, request.id, said, charge))
                 else:
-                    add_answer(self._frame, said, int(table), request.id, charge)
-            self._frame.MergeFromString(b"".join(packed))
+                    add_answer(self._frames[table >> TABLE_BITS], said, table, request.id, charge)
+            for match, answers in packed.items():
+                self._frames[match].MergeFromString(b"".join(answers))
             finished = self._last_of_frames.difference(asked)
             self._last_of_frames -= finished
             if finished or not asked:
                 self._flush()
 
-    def tick(self, batched: bool) -> bool:
-        """Send what has been gathered, and say whether the bot has run out of time."""
+    def tick(self, batched: bool) -> tuple[float, bool]:
+        """Send what has been gathered.
+
+        Returns for how long the bot has been silent past its free time, and whether it has run out.
+        """
         with self._lock:
             self._flush()
-            silence = self._stopwatch.now() - self._paid_until - LAST_WORDS_SECONDS
+            silence = self._thinking.tick()
             one_at_a_time = self._uses_sdk and not batched
             suspects = list(islice(self._asked.values(), 1 if one_at_a_time else None))
             overtime = silence - len(suspects) * self.clock.move_time
-            return bool(suspects) and all(overtime > request.time_left for request in suspects)
+            if not suspects:
+                return 0.0, False
+            return overtime, all(overtime - LAST_WORDS_SECONDS > r.time_left for r in suspects)
+
+    def _rest(self) -> None:
+        self._thinking.stop()
+        self._on_rest()
+        self._are_open = False
 
     def _answers_in(self, messages: list[Json]) -> Iterator[PackedAnswer]:
         for message in messages:
@@ -120,6 +147,5 @@ class OpenRequests:
                 yield table_of(message, self._asked) or 0, 0, message
 
     def _flush(self) -> None:
-        if self._frame.answers or self._frame.forfeits:
-            self._send(self._frame)
-            self._frame = pb.BotFrame()
+        while self._frames:
+            self._send(self._frames.popitem()[1])

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from arena.errors import ArenaError
 from arena.seating.process_tree import ProcessTree
@@ -31,6 +31,16 @@ class BotLog(Protocol):
         """A traceback, or the arena's word on what went wrong."""
 
 
+class Usage(NamedTuple):
+    """The seconds for which a bot has run so far, and has been kept waiting for a CPU.
+
+    A bot that may use two cores has run for a second when it has used two seconds of CPU time.
+    """
+
+    ran: float = 0.0
+    waited: float = 0.0
+
+
 class Pipe(Protocol):
     """A process or a container. One thread may read while another writes and a third kills."""
 
@@ -45,6 +55,12 @@ class Pipe(Protocol):
 
     def kill(self) -> None:
         """End it and free all that it held. It may be called more than once."""
+
+    def usage(self) -> Usage | None:
+        """As measured where the bot cannot interfere, if that can be done."""
+
+    def give_way(self, gives_way: bool) -> None:
+        """While it does, it gets little but the CPU time that other bots leave."""
 
 
 class ProcessPipe:
@@ -95,6 +111,12 @@ class ProcessPipe:
             return self._process.stdout.read(CHUNK)
         except ValueError:  # closed by kill
             return b""
+
+    def usage(self) -> None:
+        """Nothing about a plain process is out of its own reach."""
+
+    def give_way(self, gives_way: bool) -> None:
+        """A priority that has been lowered could not be raised again."""
 
     def catch_up_log(self) -> None:
         """Wait until the log has all that the bot has printed, by sending a mark after it."""

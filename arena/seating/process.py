@@ -2,13 +2,15 @@
 
 import json
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from math import isfinite
 from typing import NamedTuple
 
 from arena.sdk.jsonlines import PROTOCOL, Json
 from arena.sdk.parameters import Recorded
 from arena.seating.pipe import BotFailed, BotLog, Pipe
+from arena.seating.thinking import ThinkingTime
+from referee.clock import TICK
 from referee.limits import STARTUP_SECONDS
 
 LONGEST_LINE = 1 << 16
@@ -38,7 +40,7 @@ PLAIN_HINTS = Hints(
 class BotProcess:
     """`messages` yields what has arrived, in batches, and ends when the bot is gone.
 
-    A bot that writes more than `output_allowed` bytes is stopped.
+    `output_allowed` is the number of bytes that it may still write before it is stopped.
     """
 
     def __init__(self, pipe: Pipe, log: BotLog) -> None:
@@ -47,17 +49,22 @@ class BotProcess:
         self.parameters: dict[str, Recorded] = {}  # as it stated them when it was ready
         self.output_allowed: float = OUTPUT_AT_FIRST
         self.messages = self._read_messages()
+        self.thinking = ThinkingTime(pipe.usage, self._note_delay)
+        self.on_overload: Callable[[float, float], None] = lambda seconds, waited: None
+        self._gives_way = False
         self._log = log
         self._offence = ""
 
     def greet(self, parameters: Mapping[str, str], hints: Hints, **more: str) -> None:
         """Wait until the bot says that it is ready, or end it and raise BotFailed."""
         started = threading.Event()
-        threading.Thread(target=self._time_start, args=(started, hints), daemon=True).start()
+        timer = threading.Thread(target=self._time_start, args=(started, hints), daemon=True)
+        timer.start()
         hello = {"type": "hello", "protocol": PROTOCOL, "parameters": dict(parameters), **more}
         self.pipe.write(json.dumps(hello, separators=(",", ":")).encode() + b"\n")
         first = next(self.messages, [])
         started.set()
+        timer.join()
         if why := complaint(first[0]) if first else f"The bot {self.cause()} as it started.":
             self.pipe.kill()
             raise BotFailed(why)
@@ -72,6 +79,13 @@ class BotProcess:
             self.tables = min(max(asked, 1), 1 << 16)
         return self.tables != before
 
+    def give_way(self, overstays: bool) -> None:
+        """A bot that runs while it has no core must not take the time of one that has."""
+        gives_way = overstays or self.thinking.works_unasked
+        if gives_way != self._gives_way:
+            self._gives_way = gives_way
+            self.pipe.give_way(gives_way)
+
     def expel(self, offence: str) -> None:
         """End the bot, for a reason that `cause` will then give."""
         self._offence = self._offence or offence
@@ -81,15 +95,25 @@ class BotProcess:
         """Why `messages` ended, as in "exited with code 3"."""
         return self._offence or self.pipe.cause_of_death()
 
+    def _note_delay(self, seconds: float, waited: float) -> None:
+        if not self._gives_way:
+            self.on_overload(seconds, waited)
+
     def _time_start(self, started: threading.Event, hints: Hints) -> None:
-        if not started.wait(_HINT_SECONDS):
-            self._log.fault(hints.not_ready)
-        if not started.wait(STARTUP_SECONDS - _HINT_SECONDS):
-            self.expel(f"said nothing for {STARTUP_SECONDS:.0f} s")
+        self.thinking.start()
+        hint = hints.not_ready
+        while not started.wait(TICK):
+            seconds = self.thinking.tick()
+            if hint and seconds > _HINT_SECONDS:
+                self._log.fault(hint)
+                hint = ""
+            if seconds > STARTUP_SECONDS:
+                return self.expel(f"said nothing for {STARTUP_SECONDS:.0f} s")
+        return self.thinking.forgive()
 
     def _read_messages(self) -> Iterator[list[Json]]:
         """Any line that is not a message is printing, for the log."""
-        partial, written = b"", 0
+        partial = b""
         while chunk := self.pipe.read():
             *lines, partial = (partial + chunk).split(b"\n")
             messages, printed = [], []
@@ -100,8 +124,8 @@ class BotProcess:
                     printed.append(line.rstrip() + b"\n")
             if printed:
                 self._log.printed(b"".join(printed).decode(errors="replace"))
-            written += len(chunk)
-            if written > self.output_allowed or len(partial) > LONGEST_LINE:
+            self.output_allowed -= len(chunk)
+            if self.output_allowed < 0 or len(partial) > LONGEST_LINE:
                 return self.expel(_FLOODED)
             if messages:
                 yield messages

@@ -11,6 +11,7 @@ from queue import SimpleQueue
 import grpc
 
 from arena.endpoint import Endpoint
+from arena.seating.joint_seat import JointSeat
 from referee.gin.deal import NONCE_SIZE, commitment
 from referee.gin.events import Ending
 from referee.limits import MOST_TABLES, SILENCE_GRACE
@@ -251,18 +252,22 @@ def _games(count: int) -> str:
     return "1 game" if count == 1 else f"{count} games"
 
 
-def forfeit_open_games(invitation: Invitation, ending: Ending, reason: str) -> None:
+def forfeit_open_games(invitation: Invitation | JointSeat, ending: Ending, reason: str) -> None:
     """For a bot that is gone for good: spare its opponent the wait for its clock to run out."""
     _send_alone(invitation, pb.Forfeit(ending=ENDING_CODES[ending], reason=reason))
 
 
-def announce_restart(invitation: Invitation, ending: Ending, reason: str, table: int) -> bool:
+def announce_restart(
+    invitation: Invitation | JointSeat, ending: Ending, reason: str, table: int
+) -> bool:
     """Forfeit one game, and stop the seat's clock. Returns False if the match is over."""
     forfeit = pb.Forfeit(table=table, ending=ENDING_CODES[ending], reason=reason, restart=True)
     return _send_alone(invitation, forfeit)
 
 
-def _send_alone(invitation: Invitation, forfeit: pb.Forfeit) -> bool:
+def _send_alone(invitation: Invitation | JointSeat, forfeit: pb.Forfeit) -> bool:
+    if isinstance(invitation, JointSeat):
+        return invitation.send_alone(forfeit)
     frame = pb.BotFrame(ticket=invitation.ticket, tables=0, forfeits=[forfeit])
     with invitation.referee.channel() as channel:
         try:

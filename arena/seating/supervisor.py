@@ -8,6 +8,7 @@ from typing import NamedTuple
 import psutil
 
 from arena.sdk.parameters import Recorded
+from arena.seating.joint_seat import JointSeat
 from arena.seating.pipe import GRACE_SECONDS, BotFailed, BotLog, Pipe, ProcessPipe
 from arena.seating.process import BotProcess, Hints
 from arena.seating.seat import Invitation, announce_restart
@@ -23,10 +24,14 @@ class Breakdown(NamedTuple):
     ending: Ending
     reason: str
     table: int
+    is_free: bool = False
 
 
 class BotSupervisor(ABC):
     """One bot process, kept from match to match. `close` is safe from any thread."""
+
+    self_timed = False
+    """Whether the referee is to leave its clock to this supervisor."""
 
     def __init__(
         self,
@@ -39,30 +44,32 @@ class BotSupervisor(ABC):
         self.process: BotProcess | None = None
         self.stated_parameters: dict[str, Recorded] = {}
         """Gains the parameters that the bot says it plays with, each time that it starts."""
+        self.on_ready: Callable[[Pipe], None] = lambda pipe: None
         self._open_pipe, self._parameters, self._hints = open_pipe, parameters, hints
         self._lock = threading.Lock()
-        self._closed = False
+        self.is_closed = False
         self._unseated = threading.Event()
         self._unseated.set()
 
     def start(self) -> None:
         """Wait until the bot says that it is ready, or raise BotFailed. No clock runs yet."""
         with self._lock:
-            if self.process or self._closed:
+            if self.process or self.is_closed:
                 return
             process = self.process = BotProcess(self._open_pipe(), self.log)
         try:
             self._greet(process)
             self.stated_parameters.update(process.parameters)
+            self.on_ready(process.pipe)
         except BotFailed:
-            self._stop()
-            if not self._closed:
+            self.stop()
+            if not self.is_closed:
                 raise
 
-    def play(self, invitation: Invitation) -> None:
+    def play(self, invitation: Invitation | JointSeat) -> None:
         """Return when the match is over. Raises BotFailed if the bot cannot be started.
 
-        Each breakdown costs one game. The next process hears the others from their beginning.
+        A breakdown costs one game at most. The next process hears the others from their beginning.
         """
         while True:
             self.start()
@@ -73,19 +80,27 @@ class BotSupervisor(ABC):
                 breakdown = self._sit(process, invitation)
             finally:
                 self._unseated.set()
-            if breakdown is None or self._closed:
+            if breakdown is None or self.is_closed:
                 return
-            goes_on = announce_restart(invitation, *breakdown)
-            self._stop()  # first, so that its last words come before ours in the log
-            hint = self._hints.no_answer if breakdown.ending is Ending.TIMEOUT else ""
-            self.log.fault(f"The bot {breakdown.reason}, and is started again. {hint}".strip())
+            ending, reason, table, is_free = breakdown
+            goes_on = is_free or announce_restart(invitation, ending, reason, table)
+            self.stop()  # first, so that its last words come before ours in the log
+            hint = self._hints.no_answer if ending is Ending.TIMEOUT else ""
+            self.log.fault(f"The bot {reason}, and is started again. {hint}".strip())
             if not goes_on:
                 return
 
+    def stop(self) -> None:
+        """End its process. The next `start` begins another."""
+        with self._lock:
+            process, self.process = self.process, None
+            if process:
+                process.expel("was stopped")
+
     def close(self) -> None:
-        self._closed = True
+        self.is_closed = True
         self._unseated.wait(GRACE_SECONDS)  # the end of its last game may be on its way
-        self._stop()
+        self.stop()
 
     def catch_up_log(self) -> None:
         """Wait until the log has all that a bot in a plain process has printed so far."""
@@ -109,14 +124,8 @@ class BotSupervisor(ABC):
         """How long the present process has spent on its answers so far."""
 
     @abstractmethod
-    def _sit(self, process: BotProcess, invitation: Invitation) -> Breakdown | None:
+    def _sit(self, process: BotProcess, invitation: Invitation | JointSeat) -> Breakdown | None:
         """Play until the match is over, or until the process breaks down."""
 
     def _greet(self, process: BotProcess) -> None:
         process.greet(self._parameters, self._hints)
-
-    def _stop(self) -> None:
-        with self._lock:
-            process, self.process = self.process, None
-            if process:
-                process.expel("was stopped")

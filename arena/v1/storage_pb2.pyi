@@ -194,6 +194,7 @@ class LivePart(_message.Message):
     SERVER_NAME_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
     WITHOUT_DOCKER_FIELD_NUMBER: _builtins.int
+    SANDBOXES_FIELD_NUMBER: _builtins.int
     address: _builtins.str
     """Referees: where workers and bots reach it, and how."""
     public_address: _builtins.str
@@ -205,6 +206,8 @@ class LivePart(_message.Message):
     """Why it cannot do its work although it runs, as a sentence for the status."""
     without_docker: _builtins.bool
     """Workers: its machine has no Docker at all, so a sandbox is not worth waiting for."""
+    sandboxes: _builtins.int
+    """Workers: how many uploads its memory lets it have in play at once."""
     @_builtins.property
     def part(self) -> _things_pb2.Part: ...
     def __init__(
@@ -219,10 +222,11 @@ class LivePart(_message.Message):
         server_name: _builtins.str = ...,
         problem: _builtins.str = ...,
         without_docker: _builtins.bool = ...,
+        sandboxes: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["part", b"part"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "certificate", b"certificate", "key", b"key", "part", b"part", "problem", b"problem", "public_address", b"public_address", "server_name", b"server_name", "tls", b"tls", "without_docker", b"without_docker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "certificate", b"certificate", "key", b"key", "part", b"part", "problem", b"problem", "public_address", b"public_address", "sandboxes", b"sandboxes", "server_name", b"server_name", "tls", b"tls", "without_docker", b"without_docker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

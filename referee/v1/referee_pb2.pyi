@@ -717,6 +717,7 @@ class Open(_message.Message):
     PATIENCE_SECONDS_FIELD_NUMBER: _builtins.int
     MATCH_FIELD_NUMBER: _builtins.int
     WALKOVER_SECONDS_FIELD_NUMBER: _builtins.int
+    SELF_TIMED_FIELD_NUMBER: _builtins.int
     patience_seconds: _builtins.float
     """Close after waiting this long for a bot, with no game in play."""
     match: _builtins.str
@@ -727,6 +728,12 @@ class Open(_message.Message):
     def rules(self) -> _game_pb2.Rules: ...
     @_builtins.property
     def clock(self) -> _game_pb2.Clock: ...
+    @_builtins.property
+    def self_timed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The players (0 or 1) that the worker times itself. The times that their answers state are
+        charged as they are, and while they are connected only the worker says that they are too late.
+        """
+
     def __init__(
         self,
         *,
@@ -735,10 +742,11 @@ class Open(_message.Message):
         patience_seconds: _builtins.float = ...,
         match: _builtins.str = ...,
         walkover_seconds: _builtins.float = ...,
+        self_timed: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "match", b"match", "patience_seconds", b"patience_seconds", "rules", b"rules", "walkover_seconds", b"walkover_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "match", b"match", "patience_seconds", b"patience_seconds", "rules", b"rules", "self_timed", b"self_timed", "walkover_seconds", b"walkover_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -70,7 +70,7 @@ public class Bot {
             String type = field(line, "type");
             if (type.equals("hello")) {
                 // This bot is quick and remembers nothing, so it can play many games at once.
-                System.out.println("{\"tables\":16}");
+                System.out.println("{\"tables\":256}");
             } else if (type.equals("request")) {
                 List<String> hand = List.of(field(line, "hand").split(","));
                 List<String> legal = List.of(field(line, "legal").split(","));

@@ -47,6 +47,6 @@ const say = (message) => console.log(JSON.stringify(message));
 readline.createInterface({ input: process.stdin }).on("line", (line) => {
   const message = JSON.parse(line);
   // This bot is quick and remembers nothing, so it can play many games at once.
-  if (message.type === "hello") say({ tables: 16 });
+  if (message.type === "hello") say({ tables: 256 });
   if (message.type === "request") say({ table: message.table, move: chooseMove(message) });
 });

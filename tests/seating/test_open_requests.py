@@ -1,25 +1,22 @@
 """An upload can write the SDK's lines itself, and must gain nothing by what it says in them."""
 
-from functools import partial
-
 import pytest
 
-from arena.seating import open_requests
 from arena.seating.open_requests import OpenRequests
-from referee.clock import Stopwatch
+from arena.seating.thinking import ThinkingTime
 from referee.gin.moves import STOCK
 from referee.v1 import referee_pb2 as pb
 
 
 @pytest.fixture
-def charged(monkeypatch):
+def charged():
     """Ask at tables 1 and 2, hear these rows 62.5 ms later, and give each table's microseconds."""
     now = [0.0]
-    monkeypatch.setattr(open_requests, "Stopwatch", partial(Stopwatch, lambda: now[0]))
 
     def hear(rows, uses_sdk=True):
         sent = []
-        requests = OpenRequests(sent.append, print, uses_sdk)
+        thinking = ThinkingTime(lambda: None, source=lambda: now[0])
+        requests = OpenRequests(sent.append, print, uses_sdk, thinking, lambda: None)
         requests.ask(pb.RefereeFrame(requests=[pb.Request(table=1), pb.Request(table=2)]))
         now[0] += 0.0625
         requests.hear([{"table": 0, "answers": rows}])

@@ -40,8 +40,9 @@ class Settings(BaseSettings):
     web_tls: bool = True
     insecure: bool = False
 
-    worker_matches: int = Field(8, ge=1, le=1024)
+    worker_matches: int = Field(default_factory=lambda: max(os.cpu_count() or 1, 8), ge=1, le=1024)
     worker_cpus: float = Field(default_factory=lambda: os.cpu_count() or 1, gt=0)
+    worker_memory_mb: int | None = Field(None, ge=1)
     trust_uploads: bool = False
     accept_missing_limits: bool = False
     runtimes: Path | None = None

@@ -15,6 +15,7 @@ from arena.server.workers.broker import celery_app
 from arena.server.workers.context import WorkerContext
 from arena.server.workers.worker import run_worker
 
+_TIDY_SECONDS = 0.25
 _SWEEP_SECONDS = 5
 _SANDBOX_CHECK_SECONDS = 2
 _ANALYSIS_CHECK_SECONDS = 1
@@ -30,11 +31,12 @@ def run(settings: Settings, store: Store, part_id: str) -> None:
         trust_uploads=settings.trust_uploads,
         accept_missing_limits=settings.accept_missing_limits,
     )
-    context = WorkerContext(store, part_id, settings.worker_matches, settings.worker_cpus, opener)
+    slots, cpus = settings.worker_matches, settings.worker_cpus
+    context = WorkerContext(store, part_id, slots, cpus, opener, settings.worker_memory_mb)
     with (
-        closing(context.house_bots),
+        closing(context.kept_bots),
         beating(store, context.describe),
-        repeating(_SWEEP_SECONDS, context.house_bots.close_unwanted),
+        repeating(_TIDY_SECONDS, context.kept_bots.tidy),
         repeating(_SANDBOX_CHECK_SECONDS, context.check_sandbox),
         repeating(_SWEEP_SECONDS, _orphan_sweeper(context)),
         repeating(_ANALYSIS_CHECK_SECONDS, partial(analyse_next, context)),

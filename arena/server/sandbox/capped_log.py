@@ -12,9 +12,14 @@ class CappedLog:
     """Printing and faults have an allowance each, so that no chatter hides a traceback."""
 
     def __init__(self, log: BotLog) -> None:
-        self._log = log
         self._lock = threading.Lock()
-        self._left = {"printing": LONGEST_LOG, "faults": LONGEST_LOG}
+        self.begin(log)
+
+    def begin(self, log: BotLog) -> None:
+        """From now on it writes to `log`, with whole allowances."""
+        with self._lock:
+            self._log = log
+            self._left = {"printing": LONGEST_LOG, "faults": LONGEST_LOG}
 
     def printed(self, text: str) -> None:
         self._keep("printing", text, self._log.printed)

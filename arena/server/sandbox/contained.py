@@ -1,7 +1,7 @@
 """Uploads in containers."""
 
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import cache
 from importlib.resources import files as package_files
 from io import BytesIO
 from pathlib import Path
@@ -32,7 +32,7 @@ class ContainerSandbox(Sandbox):
     PATH_SEPARATOR = ":"
 
     def __init__(self, runtimes: Mapping[str, Runtime], engine: Engine) -> None:
-        super().__init__(runtimes, engine.warnings)
+        super().__init__(runtimes, engine.warnings, engine.cpus, engine.memory)
         self._engine = engine
         self._images = Images(engine)
 
@@ -58,10 +58,15 @@ class ContainerSandbox(Sandbox):
         return read_tar(result.getvalue()), log.text
 
     def _opener(
-        self, runtime: Runtime, command: Command, files: Files, log: BotLog
+        self, runtime: Runtime, command: Command, files: Callable[[], Files], log: BotLog
     ) -> Callable[[], Pipe]:
-        image, tar = self._images.ready(runtime), write_tar({"sdk": _sdk(), "bot": files})
-        return partial(ContainerPipe, self._engine, image, runtime, _RUN + command, tar, log)
+        image = self._images.ready(runtime)
+
+        def open_pipe() -> Pipe:
+            tar = write_tar({"sdk": _sdk(), "bot": files()})
+            return ContainerPipe(self._engine, image, runtime, _RUN + command, tar, log)
+
+        return open_pipe
 
 
 @cache

@@ -1,8 +1,6 @@
 """One container, as a pipe to the bot in it."""
 
 import codecs
-import socket
-import struct
 import threading
 import time
 from collections.abc import Sequence
@@ -10,12 +8,19 @@ from contextlib import closing, suppress
 from datetime import datetime
 
 from arena.errors import Unavailable
-from arena.seating.pipe import CHUNK, BotLog
-from arena.server.sandbox.engine import ENGINE_ERRORS, VOLUME, Engine, engine_faults
+from arena.seating.pipe import BotLog, Usage
+from arena.server.sandbox.attachment import Attachment
+from arena.server.sandbox.engine import (
+    ENGINE_ERRORS,
+    FEW_SHARES,
+    USUAL_SHARES,
+    VOLUME,
+    Engine,
+    engine_faults,
+)
+from arena.server.sandbox.meter import Footprint, Meter
 from arena.server.sandbox.runtimes import Runtime
 
-_HEADER = struct.Struct(">B3xI")  # before each piece of output: its stream and its length
-_STDOUT = 1
 _STDERR_UNHINDERED = 1 << 20
 _STDERR_PER_SECOND = 8 << 20
 _EXIT_SECONDS = 5
@@ -54,40 +59,58 @@ class ContainerPipe:
         building: int = 0,
     ) -> None:
         self._engine, self._log = engine, log
-        self._unread = bytearray()
         self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
         self._stderr_bytes = 0
         self._last_words = ""
         self._killing = threading.Lock()
         self._killed = False
         self._id = engine.create(image, runtime, command, building)
+        self._meter = Meter(engine, self._id, runtime.cpus)
         try:
             with engine_faults("start a container"):
                 engine.api.put_archive(self._id, VOLUME, tar)
                 # Attached before it starts, or its first output would be lost.
                 streams = dict.fromkeys(("stdin", "stdout", "stderr", "stream"), 1)
-                self._attachment = engine.api.attach_socket(self._id, streams)
-                self._socket: socket.socket = getattr(self._attachment, "_sock", self._attachment)
-                self._socket.settimeout(None)
+                self._attachment = Attachment(engine.api.attach_socket(self._id, streams))
                 engine.api.start(self._id)
         except BaseException:
             engine.remove(self._id)
             raise
 
     def write(self, data: bytes) -> None:
-        with suppress(OSError):
-            self._socket.sendall(data)
+        self._attachment.write(data)
 
     def read(self) -> bytes:
-        while True:
-            try:
-                chunk = self._socket.recv(4 * CHUNK)
-            except OSError:
-                return b""
-            if not chunk:
-                return b""
-            if stdout := self._sort(chunk):
+        while output := self._attachment.read():
+            stdout, stderr = output
+            if stderr:
+                self._print(stderr)
+            if stdout:
                 return stdout
+        return b""
+
+    def usage(self) -> Usage | None:
+        return self._meter.usage()
+
+    def footprint(self) -> Footprint | None:
+        return self._meter.footprint()
+
+    def give_way(self, gives_way: bool) -> None:
+        shares = FEW_SHARES if gives_way else USUAL_SHARES
+        with suppress(*ENGINE_ERRORS):  # it has ended, which its reader is about to find
+            self._engine.api.update_container(self._id, cpu_shares=shares)
+
+    def freeze(self) -> None:
+        with engine_faults("pause a container"):
+            self._engine.api.pause(self._id)
+
+    def thaw(self) -> None:
+        with engine_faults("unpause a container"):
+            self._engine.api.unpause(self._id)
+
+    def forget_printing(self) -> None:
+        """What it printed in one match is not held against it in the next."""
+        self._stderr_bytes, self._last_words = 0, ""
 
     def cause_of_death(self) -> str:
         """Raises Unavailable if it was not the bot's doing."""
@@ -116,33 +139,19 @@ class ContainerPipe:
         with self._killing:
             if not self._killed:
                 self._killed = True
-                with suppress(OSError):
-                    self._socket.shutdown(socket.SHUT_RDWR)
+                self._attachment.hang_up()
                 self._engine.remove(self._id)
                 self._attachment.close()
-                self._socket.close()
+                self._meter.close()
 
-    def _sort(self, chunk: bytes) -> bytes:
-        """Return the stdout in what has arrived, and log the stderr."""
-        unread = self._unread
-        unread += chunk
-        stdout, stderr, at = bytearray(), bytearray(), 0
-        while len(unread) >= (start := at + _HEADER.size):
-            stream, size = _HEADER.unpack_from(unread, at)
-            if len(unread) < start + size:
-                break
-            at = start + size
-            (stdout if stream == _STDOUT else stderr).extend(unread[start:at])
-        del unread[:at]
-        if stderr:
-            text = self._decoder.decode(stderr)
-            self._last_words = (self._last_words + text)[-4096:]
-            self._log.printed(text)
-            self._stderr_bytes += len(stderr)
-            if self._stderr_bytes > _STDERR_UNHINDERED:
-                # A flood then waits on the bot's clock, and does not keep us and the engine busy.
-                time.sleep(len(stderr) / _STDERR_PER_SECOND)
-        return bytes(stdout)
+    def _print(self, stderr: bytes) -> None:
+        text = self._decoder.decode(stderr)
+        self._last_words = (self._last_words + text)[-4096:]
+        self._log.printed(text)
+        self._stderr_bytes += len(stderr)
+        if self._stderr_bytes > _STDERR_UNHINDERED:
+            # A flood then waits on the bot's clock, and does not keep us and the engine busy.
+            time.sleep(len(stderr) / _STDERR_PER_SECOND)
 
     def _events(self, state: dict[str, str]) -> set[str]:
         """A bot can exit with any code, so only the engine can tell that it was killed."""

@@ -1,6 +1,5 @@
 """The Docker engine: what it can enforce, the containers that we ask of it, and their removal."""
 
-import json
 import os
 import shutil
 import stat
@@ -17,17 +16,17 @@ from docker.types import LogConfig, Mount, Ulimit
 from urllib3.exceptions import HTTPError
 
 from arena.errors import Unavailable
-from arena.server.sandbox.cores import least_used
 from arena.server.sandbox.runtimes import Runtime
 
 VOLUME = "/arena"
 BOT_FOLDER = f"{VOLUME}/bot"
 ARENA_LABEL, OWNER_LABEL = "gin-arena.arena", "gin-arena.owner"
-CORES_LABEL = "gin-arena.cores"
 ENGINE_ERRORS = (DockerException, OSError, HTTPError)
 
 _PROBE_SECONDS = 10
 _NOBODY = 65534
+# A container's weight among those that want the same core.
+USUAL_SHARES, FEW_SHARES = 1024, 16
 _SHARED_MEMORY = 16 << 20  # multiprocessing keeps its locks in /dev/shm
 _LIMITS = {  # by the engine's name for its ability to apply each
     "MemoryLimit": ("memory", "mem_limit"),
@@ -64,9 +63,10 @@ class Engine:
         if info.get("OSType") != "linux":
             raise Unavailable("Uploads need a Docker engine that runs Linux containers.")
         self._labels = {ARENA_LABEL: arena_id, OWNER_LABEL: owner}
-        self._host_cpus: int = info["NCPU"]
-        self._cores = _cores_of(self._host_cpus) if info.get("CPUSet") else []
-        self._placing = threading.Lock()
+        self.cpus: int = info["NCPU"]
+        self.memory: int = info.get("MemTotal", 0)
+        self._has_shares = bool(info.get("CPUShares"))
+        self._creating = threading.Lock()
         self._in_use: set[str] = set()
         self._accepts = accept_missing_limits
         self._missing = [limit for ability, limit in _LIMITS.items() if not info.get(ability)]
@@ -90,8 +90,7 @@ class Engine:
             "PYTHONPATH": f"{VOLUME}/sdk",
             **runtime.environment,
         }
-        with self._placing, engine_faults("create a container"):
-            cores = self._free_cores(runtime.cpus)
+        with self._creating, engine_faults("create a container"):
             config = self.api.create_container_config(
                 image,
                 None,
@@ -100,16 +99,11 @@ class Engine:
                 working_dir=BOT_FOLDER,
                 environment=environment,
                 stdin_open=True,
-                labels=self._labels | {CORES_LABEL: json.dumps([cores, runtime.cpus])},
+                labels=self._labels,
                 healthcheck={"test": ["NONE"]},
-                host_config=self._confinement(runtime, building, cores),
+                host_config=self._confinement(runtime, building),
             )
-            try:
-                created = self.api.create_container_from_config(config)
-            except APIError as error:
-                if "CPUs are not available" in str(error):
-                    self._cores = []  # it has other cores than we guessed; the next try takes any
-                raise
+            created = self.api.create_container_from_config(config)
             self._in_use.add(created["Id"])
         try:
             for warning in created.get("Warnings") or ():
@@ -133,7 +127,7 @@ class Engine:
         def orphans(listed: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
             return [each for each in listed if not is_alive(each["Labels"].get(OWNER_LABEL, ""))]
 
-        with self._placing, engine_faults("list containers"):
+        with self._creating, engine_faults("list containers"):
             containers = self.api.containers(all=True, filters=ours)
             # An outage can keep a worker that lives on from removing its own.
             abandoned = {
@@ -149,15 +143,7 @@ class Engine:
                 self.api.remove_volume(volume["Name"])
         return removed
 
-    def _free_cores(self, cpus: float) -> list[int]:
-        """The engine is asked what is taken, because other workers may share it."""
-        if not self._cores:
-            return []
-        wanted = {"label": CORES_LABEL, "status": ["created", "running"]}
-        others = self.api.containers(all=True, filters=wanted)
-        return least_used(self._cores, (json.loads(c["Labels"][CORES_LABEL]) for c in others), cpus)
-
-    def _confinement(self, runtime: Runtime, building: int, cores: list[int]) -> Any:
+    def _confinement(self, runtime: Runtime, building: int) -> Any:
         scratch = {"/tmp": runtime.tmp_mb << 20, "/dev/shm": _SHARED_MEMORY}
         if building:
             scratch[BOT_FOLDER] = building
@@ -165,8 +151,8 @@ class Engine:
         limits: dict[str, Any] = {
             "mem_limit": memory,
             "memswap_limit": memory,
-            "nano_cpus": int(min(runtime.cpus, self._host_cpus) * 1e9),
-            "pids_limit": runtime.processes,
+            "nano_cpus": int(min(runtime.cpus, self.cpus) * 1e9),
+            "pids_limit": runtime.processes + 1,  # for its meter
         }
         for _, setting in self._missing:
             del limits[setting]
@@ -174,7 +160,7 @@ class Engine:
             limits.pop("memswap_limit", None)
         return self.api.create_host_config(
             **limits,
-            cpuset_cpus=",".join(map(str, cores)),
+            cpu_shares=USUAL_SHARES if self._has_shares else None,
             network_mode="none",
             ipc_mode="none",  # its /dev/shm is the small one in `scratch`
             read_only=True,
@@ -209,12 +195,6 @@ def _is_absent() -> bool:
     with suppress(OSError):
         return not stat.S_ISSOCK(socket.stat().st_mode)
     return not (named or shutil.which("docker") or shutil.which("dockerd"))
-
-
-def _cores_of(count: int) -> list[int]:
-    """The engine gives only their number. If we run beside it, they are the same as ours."""
-    ours = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
-    return ours if len(ours) == count else list(range(count))
 
 
 def _reason(error: BaseException) -> str:

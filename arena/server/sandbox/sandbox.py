@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
 
 from arena.errors import ArenaError, Unavailable
 from arena.files import read_file
@@ -13,10 +13,13 @@ from arena.packaging.bot_files import Files, files_on_disk, safe_path, write_fil
 from arena.packaging.building import Command, commands
 from arena.packaging.manifest import Manifest, find_manifest
 from arena.seating.bridge import BridgedBot
+from arena.seating.cores import Cores, Turn
+from arena.seating.overload import Overload
 from arena.seating.pipe import BotFailed, BotLog, Pipe
 from arena.seating.stepped_bot import SteppedBot
 from arena.seating.supervisor import BotSupervisor
 from arena.server.sandbox.built import (
+    LARGEST_BUILD_FOLDER,
     Launch,
     read_files,
     read_launch,
@@ -24,9 +27,8 @@ from arena.server.sandbox.built import (
     write_built,
 )
 from arena.server.sandbox.capped_log import CappedLog
+from arena.server.sandbox.kept import KeptUpload, memory_of
 from arena.server.sandbox.runtimes import Runtime
-
-_Runner = TypeVar("_Runner", BridgedBot, SteppedBot)
 
 
 class Sandbox(ABC):
@@ -34,9 +36,27 @@ class Sandbox(ABC):
 
     PATH_SEPARATOR: str
 
-    def __init__(self, runtimes: Mapping[str, Runtime], warnings: list[str]) -> None:
+    def __init__(
+        self, runtimes: Mapping[str, Runtime], warnings: list[str], cpus: int, memory: int
+    ) -> None:
         self.warnings = warnings
+        self.host_cpus, self.host_memory = cpus, memory
+        self.cores, self.overload = Cores(inf), Overload()
         self._runtimes = dict(runtimes)
+
+    def keep_to(self, cpus: float) -> None:
+        """Bots that are launched from now on take turns at this many cores."""
+        self.cores = Cores(min(cpus, self.host_cpus))
+
+    @property
+    def least_memory(self) -> int:
+        """The bytes that a sandbox of the smallest runtime can take."""
+        return min(map(memory_of, self._runtimes.values()))
+
+    @property
+    def memory_for_a_trial(self) -> int:
+        """Enough bytes to build or to run a bot of any runtime."""
+        return max(map(memory_of, self._runtimes.values())) + LARGEST_BUILD_FOLDER
 
     def build(self, archive: bytes, log: BotLog) -> bytes:
         """The built bot. The build's output goes to `log`, or else into the BotFailed."""
@@ -59,11 +79,23 @@ class Sandbox(ABC):
 
     def launch(self, built: bytes, log: BotLog) -> BotSupervisor:
         """Each start of the supervisor is a fresh copy of the bot, and its `close` removes all."""
-        return self._contained(BridgedBot, built, log)
+        return self.keepable(lambda: built, log).shared.supervisor
+
+    def keepable(self, fetch: Callable[[], bytes], log: BotLog) -> KeptUpload:
+        """The built bot is fetched again for each start, so that a kept one holds no copy of it."""
+        launch, capped = read_launch(fetch()), CappedLog(log)
+        runtime = self._runtime_of(launch)
+        opener = self._opener(runtime, launch.command, lambda: read_files(fetch()), capped)
+        turn = Turn(self.cores, runtime.cpus)
+        bot = BridgedBot(opener, {}, capped, bool(launch.main), turn, self.overload)
+        return KeptUpload(bot, runtime, capped)
 
     def launch_stepped(self, built: bytes, log: BotLog) -> SteppedBot:
         """Like `launch`, for a caller that asks for one move at a time."""
-        return self._contained(SteppedBot, built, log)
+        launch, capped = read_launch(built), CappedLog(log)
+        runtime = self._runtime_of(launch)
+        opener = self._opener(runtime, launch.command, lambda: read_files(built), capped)
+        return SteppedBot(opener, {}, capped, uses_sdk=bool(launch.main))
 
     def cpus(self, built: bytes) -> float:
         return self._runtime_of(read_launch(built)).cpus
@@ -82,13 +114,8 @@ class Sandbox(ABC):
 
     @abstractmethod
     def _opener(
-        self, runtime: Runtime, command: Command, files: Files, log: BotLog
+        self, runtime: Runtime, command: Command, files: Callable[[], Files], log: BotLog
     ) -> Callable[[], Pipe]: ...
-
-    def _contained(self, kind: type[_Runner], built: bytes, log: BotLog) -> _Runner:
-        launch, capped = read_launch(built), CappedLog(log)
-        opener = self._opener(self._runtime_of(launch), launch.command, read_files(built), capped)
-        return kind(opener, {}, capped, uses_sdk=bool(launch.main))
 
     def _open(self, archive: bytes) -> tuple[Manifest, Files]:
         try:

@@ -3,9 +3,10 @@
 import os
 import shutil
 from collections.abc import Callable, Mapping
-from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
+
+import psutil
 
 from arena.packaging.bot_files import Files, write_files
 from arena.packaging.building import Command, build_here, for_this_machine
@@ -18,7 +19,8 @@ class ProcessSandbox(Sandbox):
     PATH_SEPARATOR = os.pathsep
 
     def __init__(self, runtimes: Mapping[str, Runtime]) -> None:
-        super().__init__(runtimes, ["Uploads run as plain processes, with this user's rights."])
+        warning = "Uploads run as plain processes, with this user's rights."
+        super().__init__(runtimes, [warning], os.cpu_count() or 1, psutil.virtual_memory().total)
 
     def check(self) -> None:
         """Plain processes depend on nothing that can go away."""
@@ -31,9 +33,9 @@ class ProcessSandbox(Sandbox):
         return files_in(folder), output
 
     def _opener(
-        self, runtime: Runtime, command: Command, files: Files, log: BotLog
+        self, runtime: Runtime, command: Command, files: Callable[[], Files], log: BotLog
     ) -> Callable[[], Pipe]:
-        return partial(_CopyPipe, command, files, log)
+        return lambda: _CopyPipe(command, files(), log)
 
 
 class _CopyPipe(ProcessPipe):

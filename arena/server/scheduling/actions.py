@@ -200,6 +200,7 @@ class StartMatch(Action):
 
     match: MatchInfo
     in_sandbox: bool
+    worker: str = ""  # or else any worker
 
 
 @dataclass(frozen=True)

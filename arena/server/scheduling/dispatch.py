@@ -1,4 +1,4 @@
-"""Shares the workers' slots and CPUs between trials, competitions and challenges."""
+"""Shares the workers' slots and memory between trials, competitions and challenges."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
@@ -8,6 +8,7 @@ from arena.server.scheduling.actions import Action, ChargePace, Plan, StartMatch
 from arena.server.scheduling.challenges import CHALLENGES
 from arena.server.scheduling.deadline import awaited_trials, trials_in_time
 from arena.server.scheduling.formats import FORMATS
+from arena.server.scheduling.rooms import Room, Rooms
 from arena.server.scheduling.snapshot import CompetitionInfo, MatchInfo, Now, Snapshot, TrialInfo
 
 _PROMPT_SECONDS = 3.0  # after which a prompt that no worker acted on is sent again
@@ -16,7 +17,9 @@ _CATCH_UP_SECONDS = 1.0  # of a ladder's pace that went unused
 
 _BUSY = "a bot is busy in another match"
 _PACE = "the ladder is keeping to its pace"
-_NO_CPU = "no worker has a CPU free for a sandbox"
+_SANDBOX_BUSY = "an upload is busy in another match"
+_NO_WORKER = "no worker is free"
+_NO_MEMORY = "no worker has memory free for a sandbox"
 
 
 def _trials_holding_up(
@@ -31,7 +34,7 @@ def _trials_holding_up(
 
 
 class Dispatch:
-    """Making one works out `actions`, and `done` and `prompted` for the next plan's memory."""
+    """Making one works out `actions`, and `done`, `prompted` and `rooms` for the next plan."""
 
     def __init__(self, snapshot: Snapshot, plans: Mapping[str, Plan], now: Now) -> None:
         self._snapshot, self._plans, self._now = snapshot, plans, now
@@ -62,10 +65,14 @@ class Dispatch:
         self._shares = Counter(match.competition for match in under_way)
         self._cpus = sum(worker.cpus for worker in snapshot.workers)
         self._cpus_taken = sum(map(self._cpus_for, under_way))
+        self.rooms = Rooms(snapshot, under_way)
         if PartKind.REFEREE not in snapshot.missing_parts:
             trials = self._start_trials()
             self._cpus_taken += trials
-            self._start_matches(sum(w.slots for w in snapshot.workers) - len(under_way) - trials)
+            for _ in range(trials):
+                if room := self.rooms.emptiest:
+                    room.add_trial()
+            self._start_matches()
 
     @property
     def is_crowded(self) -> bool:
@@ -76,7 +83,12 @@ class Dispatch:
         """Why a match that its format would play is not running."""
         if match in self.prompted:
             return "about to start"
-        return self._obstacle(match) or "no worker is free"
+        if obstacle := self._obstacle(match):
+            return obstacle
+        shares, rooms = self.rooms.shares(match), list(self.rooms)
+        if rooms and not any(room.has_memory_for(shares) for room in rooms):
+            return _NO_MEMORY
+        return _SANDBOX_BUSY if any(room.free > 0 for room in rooms) and shares else _NO_WORKER
 
     def _tournament_with_work(self) -> str | None:
         """While there is one, no challenge plays: even in a spare slot it would share the cores."""
@@ -130,32 +142,35 @@ class Dispatch:
 
         return min(waiting, key=place)
 
-    def _start_matches(self, slots: int) -> None:
+    def _start_matches(self) -> None:
         """Each slot goes to the competition that has fewest, or else has waited longest."""
-        candidates = {name: self._startable(name) for name in self._plans}
-        waited = {name: self._since("served", name) for name in candidates}
-        while slots > 0 and candidates:
-            name = min(candidates, key=lambda name: (self._shares[name], -waited[name]))
-            if (match := next(candidates[name], None)) is None:
-                del candidates[name]
+        candidates = {
+            room: {name: self._startable(name, room) for name in self._plans} for room in self.rooms
+        }
+        waited = {name: self._since("served", name) for name in self._plans}
+        while rooms := [room for room, own in candidates.items() if own and room.free > 0]:
+            room = max(rooms, key=lambda room: room.free)
+            name = min(candidates[room], key=lambda name: (self._shares[name], -waited[name]))
+            if (match := next(candidates[room][name], None)) is None:
+                del candidates[room][name]
             else:
-                self._start(match)
-                slots, waited[name] = slots - 1, 0
+                self._start(match, room)
+                waited[name] = 0
 
-    def _startable(self, name: str) -> Iterator[MatchInfo]:
-        plan, wanted_bots = self._plans[name], None
-        for match in plan.playable:
-            if match.id in self._snapshot.running or match in self.prompted:
-                continue
+    def _startable(self, name: str, room: Room) -> Iterator[MatchInfo]:
+        plan, wanted_bots, rooms = self._plans[name], None, self.rooms
+        is_tournament = FORMATS[self._competitions[name].format].kind == Kind.TOURNAMENT
+        queue = rooms.from_own_part(plan.playable, room) if is_tournament else plan.playable
+        for match in rooms.by_preference(queue, room):
             obstacle = self._obstacle(match)
-            if obstacle is None:
-                yield match
-            elif obstacle == _PACE:
+            if obstacle == _PACE:
                 return
-            elif obstacle == _BUSY:
+            if obstacle == _BUSY:
                 wanted_bots = wanted_bots or match.bots
-            elif obstacle == _NO_CPU:
-                self._cpus_taken = self._cpus  # or smaller matches would pass it for ever
+            elif obstacle is None and room.has_memory_for(rooms.shares(match)):
+                yield match
+            elif obstacle is None:
+                room.take_no_more_sandboxes()  # or smaller matches would pass it for ever
         # An endless ladder could take each of two bots as it came free, and never leave both.
         starved = not self._shares[name] and self._since("served", name) > _STARVED_SECONDS
         if wanted_bots and starved and plan.reserves_bots:
@@ -171,18 +186,16 @@ class Dispatch:
         for bot in match.bots:
             if (here := self._snapshot.online.get(bot)) and self._engaged[bot] >= here.matches:
                 return _BUSY
-        cpus = self._cpus_for(match)
-        if cpus and self._cpus_taken and self._cpus_taken + cpus > self._cpus:
-            return _NO_CPU
         return None
 
     def _is_paced(self, match: MatchInfo) -> bool:
         return not match.placement and self._competitions[match.competition].pace > 0
 
-    def _start(self, match: MatchInfo) -> None:
+    def _start(self, match: MatchInfo, room: Room) -> None:
         name, cpus, clock = match.competition, self._cpus_for(match), self._now.clock
         competition = self._competitions[name]
         self._cpus_taken += cpus
+        self.rooms.add(match, room)
         self._engaged.update(match.bots)
         self._shares[name] += 1
         # A slow match takes several turns, and is charged for on its first.
@@ -193,7 +206,10 @@ class Dispatch:
             return  # it is being added, so its slot and its bots are kept for the next plan
         if charged:
             self.actions.append(ChargePace(competition, self._paced_until[name]))
-        self.actions.append(StartMatch(match, in_sandbox=cpus > 0))
+        # A prompt that has been ignored once goes to any worker, in case that one is stuck.
+        snapshot = self._snapshot
+        is_addressed = len(snapshot.workers) > 1 and match not in snapshot.memory.prompted
+        self.actions.append(StartMatch(match, cpus > 0, room.worker if is_addressed else ""))
         self.done.append(("served", name))
         self.prompted[match] = clock
 

@@ -28,7 +28,9 @@ def plan(snapshot: Snapshot, now: Now) -> ArenaPlan:
     done_at = {what: at for what, at in earlier if 0 <= now.clock - at < _MEMORY_SECONDS}
     for done in (dispatch.done, retries.done, analyses.done, *(own.done for own in plans.values())):
         done_at |= dict.fromkeys(done, now.clock)
-    memory = Memory(done_at, dispatch.prompted, snapshot.working_parts, snapshot.parked)
+    memory = Memory(
+        done_at, dispatch.prompted, snapshot.working_parts, snapshot.parked, dispatch.rooms.placed
+    )
     return ArenaPlan(plans, [*retries.actions, *dispatch.actions, *analyses.actions], memory)
 
 

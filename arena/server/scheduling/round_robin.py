@@ -38,7 +38,7 @@ def matches(tournament: CompetitionInfo, entrants: Sequence[EntryInfo]) -> list[
     if tournament.against:
         pairs = pairing.against(ranked, [name for name in tournament.against if name in players])
     else:
-        pairs = pairing.round_robin(ranked)
+        pairs = pairing.in_tiles(pairing.round_robin(ranked), ranked)
     return [
         MatchInfo(0, tournament.name, (players[first], players[second]), tournament.games)
         for first, second in pairs

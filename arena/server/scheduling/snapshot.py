@@ -99,6 +99,7 @@ class PartInfo(NamedTuple):
     slots: int = 0
     cpus: float = 0.0
     sandbox_problem: str = ""
+    sandboxes: int = 1024  # that its memory lets it have in play at once
 
 
 class Presence(NamedTuple):
@@ -178,6 +179,8 @@ class CompetitionInfo(NamedTuple):
     seconds_a_game: Mapping[PlayerInfo, float] = EMPTY  # of thinking; read if matches may grow
     newcomer_games: Mapping[str, int] = EMPTY  # exact, for each newcomer's current version
     placed_today: frozenset[str] = frozenset()  # the newcomers' teams that have had their turn
+    # Any competition
+    games_at_once: Mapping[PlayerInfo, int] = EMPTY  # in the sandbox of an upload that has played
 
 
 class Memory(NamedTuple):
@@ -187,6 +190,7 @@ class Memory(NamedTuple):
     prompted: Mapping[MatchInfo, float] = EMPTY
     working_parts: frozenset[str] = frozenset()
     parked: frozenset[int] = frozenset()
+    placed: Mapping[int, str] = EMPTY  # the worker of each match that is under way
 
     def since(self, what: Hashable, now: Now) -> float:
         """The seconds since a plan last listed `what` as done."""

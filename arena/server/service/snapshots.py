@@ -60,8 +60,8 @@ def read_snapshot(store: Store, competitions: Sequence[Competition], now: Now) -
         cut_off={bot: mark for bot, mark in store.live.cut_off().items() if bot in online},
         lobby_open_for=store.live.lobby_open_for(),
         parts=tuple(
-            PartInfo(part.kind, part.id, part.slots, part.cpus, part.sandbox_problem)
-            for part in (live.part for live in store.live.parts())
+            PartInfo(part.kind, part.id, part.slots, part.cpus, part.sandbox_problem, sandboxes)
+            for part, sandboxes in ((live.part, live.sandboxes) for live in store.live.parts())
         ),
         running=running,
         failures=failures,
@@ -181,6 +181,8 @@ def _read_competition(
         found = _with_grading(store, stored, found, bots)
     if stored.state != State.RUNNING:
         return found
+    if queue:
+        found = found._replace(games_at_once=store.live.games_at_once(name))
     if format_of(stored).in_rounds and not queue:
         found = found._replace(drawn=store.competitions.draws.with_results(name))
     if format_of(stored).fixed_entrants:

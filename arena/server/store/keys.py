@@ -125,6 +125,10 @@ def strikes(competition: str) -> str:
     return f"{LIVE}strikes:{competition}"
 
 
+def games_at_once(competition: str) -> str:
+    return f"{LIVE}at-once:{competition}"
+
+
 def speeds(ladder: str) -> str:
     return f"{LIVE}speeds:{ladder}"
 

@@ -13,6 +13,7 @@ from arena.v1.things_pb2 import Match, Player
 HEARTBEAT_SECONDS = 1.0
 _SILENCE_SECONDS = 6  # after which a part or a bot is taken to be gone
 _LEADER_SECONDS = 4
+_NOTE_SECONDS = 3600
 _LOBBY = keys.lease("lobby")
 _LOBBY_SECONDS = 3  # less than the silence, so that a lobby is missed before its bots are
 
@@ -149,10 +150,24 @@ class Live:
 
     def speeds(self, ladder: str) -> dict[PlayerInfo, float]:
         """For how many seconds each bot thought in a game of its latest match."""
+        return self._by_player(keys.speeds(ladder))
+
+    def note_games_at_once(self, competition: str, player: Player, games: int) -> None:
+        key = keys.games_at_once(competition)
+        with self._redis.pipeline() as batch:
+            batch.hset(key, player.name, f"{player.version} {games}")
+            batch.expire(key, _NOTE_SECONDS).execute()
+
+    def games_at_once(self, competition: str) -> dict[PlayerInfo, int]:
+        """How many games each upload's sandbox could have open, as of its latest match."""
+        noted = self._by_player(keys.games_at_once(competition))
+        return {player: int(games) for player, games in noted.items()}
+
+    def _by_player(self, key: str) -> dict[PlayerInfo, float]:
         found = {}
-        for bot, stored in self._redis.hgetall(keys.speeds(ladder)).items():
-            version, seconds = stored.split()
-            found[PlayerInfo(bot.decode(), int(version))] = float(seconds)
+        for bot, stored in self._redis.hgetall(key).items():
+            version, number = stored.split()
+            found[PlayerInfo(bot.decode(), int(version))] = float(number)
         return found
 
     def _numbers(self, key: str) -> dict[str, float]:

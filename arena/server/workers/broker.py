@@ -14,6 +14,10 @@ PLAIN_QUEUE = "matches"
 SANDBOX_QUEUE = "sandbox"
 
 
+def own_queue(worker: str) -> str:
+    return f"only {worker}"
+
+
 class _Channel(kombu_redis.Channel):
     """Connects as the store does.
 

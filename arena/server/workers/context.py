@@ -1,23 +1,27 @@
-"""What one worker's tasks share: the store, the house bots, the sandbox, and the CPUs for it."""
+"""What one worker's tasks share: the store, the sandbox, and the bots that it keeps."""
 
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import TypeVar
+
+import psutil
 
 from arena.enums import PartKind
 from arena.errors import Unavailable
 from arena.server.sandbox import NoDocker, Sandbox
 from arena.server.store import Store
 from arena.server.store.connection import explained
-from arena.server.workers.house_bots import HouseBots
+from arena.server.workers.kept_bots import KeptBots
 from arena.v1.storage_pb2 import LivePart
 from arena.v1.things_pb2 import Part
 
 T = TypeVar("T")
 RETRY_SECONDS = 0.5
 STOPPING = "The worker is stopping."
+_SHARE_OF_MEMORY = 0.75  # of the machine's, unless the worker is given a budget
+_SHARE_IN_PLAY = 0.8  # of the budget; the rest is for sandboxes that are idle
 
 log = logging.getLogger(__name__)
 
@@ -32,17 +36,17 @@ class WorkerContext:
         slots: int,
         cpus: float,
         open_sandbox: Callable[[], Sandbox],
+        memory_mb: int | None = None,
     ) -> None:
         self.store, self.id, self.slots = store, part_id, slots
-        self.house_bots = HouseBots(most_idle=2 * slots)
+        self.kept_bots = KeptBots(_budget(memory_mb, psutil.virtual_memory().total))
         self.sandbox: Sandbox | None = None
         self.sandbox_problem: Unavailable | None = None
         self.stopping = threading.Event()
         self._open_sandbox = open_sandbox
-        self._cpus = cpus
-        self._taken: list[float] = []
+        self._cpus, self._memory_mb = cpus, memory_mb
         self._busy = 0
-        self._changed = threading.Condition()
+        self._lock = threading.Lock()
         self.check_sandbox()
 
     def check_sandbox(self) -> None:
@@ -51,7 +55,11 @@ class WorkerContext:
             if self.sandbox:
                 self.sandbox.check()
             else:
-                self.sandbox = self._open_sandbox()
+                sandbox = self._open_sandbox()
+                sandbox.keep_to(self._cpus)
+                # The engine may be in a virtual machine that has less than this one.
+                self.kept_bots.budget = _budget(self._memory_mb, sandbox.host_memory)
+                self.sandbox = sandbox
                 for warning in self.sandbox.warnings:
                     log.warning(warning)
         except Unavailable as problem:
@@ -64,46 +72,36 @@ class WorkerContext:
             self.sandbox_problem = None
 
     def describe(self) -> LivePart:
-        problem = self.sandbox_problem
-        cpus = 0 if problem else self._cpus
+        problem, sandbox = self.sandbox_problem, self.sandbox
         part = Part(
-            kind=PartKind.WORKER,
-            id=self.id,
-            slots=self.slots,
-            busy=self._busy,
-            cpus=cpus,
-            free_cpus=max(cpus - sum(self._taken), 0),
-            sandbox_problem=str(problem or ""),
+            kind=PartKind.WORKER, id=self.id, slots=self.slots, busy=min(self._busy, self.slots)
         )
-        return LivePart(part=part, without_docker=isinstance(problem, NoDocker))
+        part.sandbox_problem = str(problem or "")
+        live = LivePart(part=part, without_docker=isinstance(problem, NoDocker))
+        if sandbox and not problem:
+            live.part.cpus, live.part.free_cpus = sandbox.cores.count, sandbox.cores.free
+            each = max(self.kept_bots.most_memory_of_any, sandbox.least_memory)
+            live.sandboxes = max(int(_SHARE_IN_PLAY * self.kept_bots.budget / each), 1)
+            if sandbox.overload.is_on:
+                live.problem = (
+                    f"The machine of {self.id} is overloaded, so its matches are slow. Uploads are "
+                    "not charged for waiting. Stop other work there, or lower ARENA_WORKER_CPUS."
+                )
+        return live
 
     @contextmanager
     def slot(self) -> Iterator[None]:
-        with self._changed:
+        with self._lock:
             self._busy += 1
         try:
             yield
         finally:
-            with self._changed:
+            with self._lock:
                 self._busy -= 1
 
-    @contextmanager
-    def cpus(self, wanted: float, patience: float) -> Iterator[None]:
-        """What is too much even for an idle worker runs alone."""
-
-        def fits() -> bool:
-            return not wanted or not sum(self._taken) or sum(self._taken) + wanted <= self._cpus
-
-        with self._changed:
-            if not self._changed.wait_for(fits, patience):
-                raise Unavailable("This worker has no CPU free for another sandbox.")
-            self._taken.append(wanted)
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._taken.remove(wanted)
-                self._changed.notify_all()
+    def memory_for_a_trial(self) -> AbstractContextManager[None]:
+        assert self.sandbox
+        return self.kept_bots.reserved(self.sandbox.memory_for_a_trial, self.stopping.is_set)
 
     def persistently(self, write: Callable[[], T]) -> T:
         """Wait out a Redis that is down, full or read-only, unless the worker is stopping."""
@@ -114,3 +112,7 @@ class WorkerContext:
             except Unavailable:
                 if self.stopping.wait(RETRY_SECONDS):
                     raise
+
+
+def _budget(megabytes: int | None, machines_memory: int) -> int:
+    return megabytes << 20 if megabytes else int(_SHARE_OF_MEMORY * machines_memory)

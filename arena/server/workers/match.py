@@ -10,10 +10,11 @@ from functools import partial
 from arena.analysis.adjustments import adjust
 from arena.analysis.luck import MODEL_VERSION
 from arena.endpoint import Endpoint
-from arena.enums import BotKind, EntryState, Kind, PartKind
+from arena.enums import EntryState, Kind, PartKind
 from arena.errors import Unavailable
 from arena.replays.format import arena_version
 from arena.seating.attempt import Attempt, RefereeLost
+from arena.seating.own_referee import OwnReferee, OwnSeat
 from arena.seating.pipe import BotFailed
 from arena.seating.seat import Invitation
 from arena.server.scheduling.challenges import CHALLENGES
@@ -34,12 +35,11 @@ from arena.v1.storage_pb2 import LivePart, OfferedSeat
 from arena.v1.things_pb2 import Competition, Match
 from referee import wire
 from referee.v1.game_pb2 import GameRecord
-from referee.v1.referee_pb2 import Fixture
+from referee.v1.referee_pb2 import Fixture, Open
 
 TURN_SECONDS = 60  # of starting games, after which other matches get their turn
 PATIENCE_SECONDS = 10
 _RENEW_SECONDS = 0.5
-_CPU_PATIENCE = 1.0
 
 log = logging.getLogger(__name__)
 
@@ -51,23 +51,24 @@ def play_match(context: WorkerContext, match_id: int) -> None:
     if match is None or not referees or context.stopping.is_set():
         return
     attempt = _HostedAttempt(context, match, random.sample(referees, len(referees)))
-    with context.cpus(attempt.bots.cpus, _CPU_PATIENCE):
-        number = store.matches.claim(match, attempt.bots.remote)
-        if number is None:
-            return
-        failure = ""
-        try:
-            with explained():
-                attempt.run(number)
-        except Replaced:
-            pass
-        except Unavailable as error:
-            failure = "" if context.stopping.is_set() else str(error)
-            log.warning("Match %d broke off, and neither bot is blamed: %s", match.id, error)
-        except Exception as error:
-            failure = f"its worker failed with {type(error).__name__}"
-            log.exception("Match %d failed.", match.id)
-        context.persistently(partial(store.matches.release, match, number, failure))
+    if attempt.bots.uploads and not context.sandbox:
+        return
+    number = store.matches.claim(match, attempt.bots.remote)
+    if number is None:
+        return
+    failure = ""
+    try:
+        with explained():
+            attempt.run(number)
+    except Replaced:
+        pass
+    except Unavailable as error:
+        failure = "" if context.stopping.is_set() else str(error)
+        log.warning("Match %d broke off, and neither bot is blamed: %s", match.id, error)
+    except Exception as error:
+        failure = f"its worker failed with {type(error).__name__}"
+        log.exception("Match %d failed.", match.id)
+    context.persistently(partial(store.matches.release, match, number, failure))
     if attempt.in_tournament:  # a ladder keeps its own pace, and more plans would only cost time
         store.wakeups.send(wakeups.PLAN)
 
@@ -87,10 +88,12 @@ class _HostedAttempt:
         self._context, self._match, self._referees = context, match, referees
         self._competition = _terms(context.store, match)
         self.in_tournament = self._competition.kind == Kind.TOURNAMENT
-        self.bots = MatchBots(context, match)
+        self.bots = MatchBots(context, match, self._competition)
         self._attendance = AttendanceSheet(self._competition, match, self.bots)
-        self._attempt: Attempt | None = None
+        self._attempt: Attempt | OwnReferee | None = None
         self._playing: dict[int, Future[None]] = {}
+        self._games = 0
+        self._forfeiters: set[int] = set()
         self._our_fault: Exception | None = None
         self._began = time.monotonic()
         self._seed = deal_seed()
@@ -99,14 +102,12 @@ class _HostedAttempt:
         try:
             with ExitStack() as stack:
                 # Last of all, when no thread of this attempt can stop them any more.
-                stack.callback(self.bots.give_back_house_bots)
+                stack.callback(lambda: self.bots.give_back(self._games, self._forfeiters))
                 stack.enter_context(repeating(_RENEW_SECONDS, partial(self._renew, number)))
                 threads = stack.enter_context(ThreadPoolExecutor(2))
-                for index, bot in enumerate(self.bots.stored):
-                    if bot.kind != BotKind.REMOTE:
-                        self.bots.launch(index)
-                        stack.callback(self._dismiss, index)
-                list(threads.map(self._start, self.bots.supervisors))
+                stack.callback(self.bots.dismiss, self._playing)
+                self._launch()
+                list(threads.map(self._start, self.bots.running))
                 if not self._attendance.absent and not self._our_fault:
                     self._play(number, threads)
         finally:
@@ -116,12 +117,17 @@ class _HostedAttempt:
         if self._our_fault:
             raise self._our_fault
 
-    def _dismiss(self, index: int) -> None:
-        self.bots.dismiss(index, None if self._our_fault else self._playing.get(index))
+    def _launch(self) -> None:
+        try:
+            self.bots.launch(gives_up=lambda: bool(self._our_fault))
+        except Unavailable as error:
+            raise self._our_fault or error from None
+        if self._our_fault:
+            raise self._our_fault
 
     def _start(self, index: int) -> None:
         try:
-            self.bots.supervisors[index].start()
+            self.bots.running[index].start()
         except BotFailed as error:
             self._not_started(index, error, "failed to start")
 
@@ -151,8 +157,8 @@ class _HostedAttempt:
 
         def open_at(live: LivePart) -> tuple[LivePart, Attempt]:
             referee, match = _endpoint(live), str(self._match.id)
-            limit = terms.walkover_seconds
-            return live, Attempt(referee, live.key, rules, clock, PATIENCE_SECONDS, match, limit)
+            more = match, terms.walkover_seconds, self.bots.uploads
+            return live, Attempt(referee, live.key, rules, clock, PATIENCE_SECONDS, *more)
 
         for live in self._referees[1:]:
             with suppress(RefereeLost):
@@ -160,40 +166,56 @@ class _HostedAttempt:
         return open_at(self._referees[0])
 
     def _play(self, number: int, threads: ThreadPoolExecutor) -> None:
-        store, match = self._store, self._match
-        fixtures = map(self._fixture, store.matches.unplayed(match))
+        if len(self.bots.uploads) == 2:
+            self._play_here(number, threads)
+        else:
+            self._play_at_a_referee(number, threads)
+        assert self._attempt
+        for index in self._attempt.absent:
+            self._note_absence(index, "did not take its seat")
+
+    def _play_here(self, number: int, threads: ThreadPoolExecutor) -> None:
+        match, competition = self._match, self._competition
+        terms = Open(rules=competition.rules, clock=competition.clock, match=str(match.id))
+        with closing(OwnReferee(terms, match.games, repeatable=bool(self._seed))) as referee:
+            self._begin(referee)
+            for index, seat in enumerate(referee.seats):
+                self._playing[index] = threads.submit(self._seat_bot, index, referee, seat)
+            self._store_games(number, referee)
+
+    def _play_at_a_referee(self, number: int, threads: ThreadPoolExecutor) -> None:
         live, attempt = self._open()
-        referee = _endpoint(live)
-        self._began = time.monotonic()
-        self._attendance.note_progress()
         with closing(attempt):
-            self._attempt = attempt
+            self._begin(attempt)
             for index, ticket in enumerate(attempt.tickets):
-                if index in self.bots.supervisors:
-                    invitation = Invitation(referee, ticket, repeatable=bool(self._seed))
-                    self._playing[index] = threads.submit(
-                        self._seat_bot, index, attempt, invitation
-                    )
+                if index in self.bots.running:
+                    seat = Invitation(_endpoint(live), ticket, repeatable=bool(self._seed))
+                    self._playing[index] = threads.submit(self._seat_bot, index, attempt, seat)
                 else:
                     self._offer_seat(index, live.public_address, ticket)
             if self.bots.remote:
-                store.wakeups.send(wakeups.SEATS)
-            try:
-                for records in attempt.play(fixtures):
-                    if self._context.stopping.is_set():
-                        # Whatever stops the worker may have killed its bots too.
-                        raise Unavailable(STOPPING)
-                    if counted := self._games_that_count(attempt, records):
-                        self._annotate(counted)
-                        self._context.persistently(
-                            partial(store.matches.record, match, number, counted)
-                        )
-                        self._attendance.note_games(counted)
-            except Unavailable as lost:
-                raise self._our_fault or lost from None
+                self._store.wakeups.send(wakeups.SEATS)
+            self._store_games(number, attempt)
         self._attendance.note_seats(live.public_address, attempt.unseen)
-        for index in attempt.absent:
-            self._note_absence(index, "did not take its seat")
+
+    def _begin(self, attempt: Attempt | OwnReferee) -> None:
+        self._began = time.monotonic()
+        self._attendance.note_progress()
+        self._attempt = attempt
+
+    def _store_games(self, number: int, attempt: Attempt | OwnReferee) -> None:
+        matches, match = self._store.matches, self._match
+        try:
+            for records in attempt.play(map(self._fixture, matches.unplayed(match))):
+                if self._context.stopping.is_set():
+                    # Whatever stops the worker may have killed its bots too.
+                    raise Unavailable(STOPPING)
+                if counted := self._games_that_count(attempt, records):
+                    self._annotate(counted)
+                    self._context.persistently(partial(matches.record, match, number, counted))
+                    self._attendance.note_games(counted)
+        except Unavailable as lost:
+            raise self._our_fault or lost from None
 
     def _fixture(self, number: int) -> Fixture:
         if not self._seed:
@@ -202,16 +224,20 @@ class _HostedAttempt:
         secret = seeded_secret(self._seed, self._match, number, pairs_repeat)
         return Fixture(number=number, secret=secret)
 
-    def _games_that_count(self, attempt: Attempt, records: list[GameRecord]) -> list[GameRecord]:
+    def _games_that_count(
+        self, attempt: Attempt | OwnReferee, records: list[GameRecord]
+    ) -> list[GameRecord]:
         """A game that a house bot forfeits is not stored, so a later attempt deals it afresh.
 
         Nor is one that a disqualification cuts short, since that ruling may be undone.
         """
         counted = []
+        self._games += len(records)
         entries = self._store.competitions.entries(self._match.competition)
         for record in records:
             loser = forfeiter(record)
             if loser is not None:
+                self._forfeiters.add(loser)
                 entry = self._context.persistently(
                     partial(entries.get, self.bots.stored[loser].name)
                 )
@@ -250,9 +276,11 @@ class _HostedAttempt:
             match, index, OfferedSeat(player=match.players[index], seat=seat)
         )
 
-    def _seat_bot(self, index: int, attempt: Attempt, invitation: Invitation) -> None:
+    def _seat_bot(
+        self, index: int, attempt: Attempt | OwnReferee, invitation: Invitation | OwnSeat
+    ) -> None:
         try:
-            self.bots.supervisors[index].play(invitation)
+            self.bots.running[index].play(invitation)
         except BotFailed as error:
             self._not_started(index, error, "failed to start again")
             attempt.eject(index)  # after a fault of the machine, the attempt is closed already
@@ -274,7 +302,7 @@ class _HostedAttempt:
             self._attempt.drain()
         elif self._attempt and signal:
             self._attempt.eject(0 if signal is Signal.EJECT_0 else 1)
-        elif signal and self.bots.supervisors:  # no game is open, so a slow start is not waited for
+        elif signal and len(self.bots.remote) < 2:  # no game is open, so no start is waited for
             self._break_off(Replaced())
         return None
 

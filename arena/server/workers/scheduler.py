@@ -112,8 +112,9 @@ class SchedulerLoop:
 
     def _apply(self, action: Action) -> None:
         match action:
-            case StartMatch(match, in_sandbox):
-                queue = broker.SANDBOX_QUEUE if in_sandbox else broker.PLAIN_QUEUE
+            case StartMatch(match, in_sandbox, worker):
+                shared = broker.SANDBOX_QUEUE if in_sandbox else broker.PLAIN_QUEUE
+                queue = broker.own_queue(worker) if worker else shared
                 self._app.send_task(broker.PLAY, (match.id,), queue=queue)
             case StartTrial(player):
                 self._app.send_task(broker.TRIAL, tuple(player), queue=broker.SANDBOX_QUEUE)

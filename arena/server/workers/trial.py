@@ -30,7 +30,6 @@ _TERMS = Terms(TRIAL_GAMES, "trial", Rules(target=50), Clock())
 _LEASE_SECONDS = 8
 _DELAY_SECONDS = 30
 _LONGEST_DELAY_SECONDS = 600
-_CPU_PATIENCE = 120
 _OPPONENT = "The opponent"  # no bot can have this name
 
 log = logging.getLogger(__name__)
@@ -46,7 +45,7 @@ def try_upload(context: WorkerContext, player: Player) -> None:
     bot_log = StoredLog(store, player.name, f"trial of version {player.version}")
     with repeating(1, partial(store.live.acquire_lease, lease, _LEASE_SECONDS, renew=True)):
         try:
-            with explained():
+            with explained(), context.memory_for_a_trial():
                 built, cpus = _build_and_play(context, player, bot_log)
             verdict = partial(uploads.pass_trial, store, player, built, cpus)
         except BotFailed as error:
@@ -90,10 +89,10 @@ def _build_and_play(
     """Raises BotFailed for the upload alone, and never for its opponent."""
     sandbox = context.sandbox
     assert sandbox
-    with context.cpus(1, _CPU_PATIENCE):
+    with sandbox.cores.held(1):
         built = sandbox.build(_intact_source(context, player), bot_log)
     cpus, opponent_log = sandbox.cpus(built), StoredLog(context.store, "simple", "")
-    with context.cpus(cpus, _CPU_PATIENCE), prepared("simple") as simple:
+    with prepared("simple") as simple:
         entrants: Entrants = {
             player.name: partial(sandbox.launch, built, bot_log),
             _OPPONENT: partial(launch, simple, opponent_log),
@@ -104,7 +103,8 @@ def _build_and_play(
             if isinstance(error, EntrantFailed) and error.entrant == player.name:
                 raise
             raise Unavailable(f"{error}\n{opponent_log.text()}".strip()) from None
-        observe(context, player, built, games)
+        with sandbox.cores.held(cpus):
+            observe(context, player, built, games)
     return built, cpus
 
 

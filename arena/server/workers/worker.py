@@ -14,6 +14,7 @@ from celery.worker.state import maybe_shutdown
 from kombu import Connection
 
 from arena.errors import Unavailable
+from arena.server.scheduling.rooms import WHOLE
 from arena.server.store.connection import explained, write_problem
 from arena.server.workers import broker
 from arena.server.workers.context import RETRY_SECONDS, WorkerContext
@@ -81,8 +82,12 @@ def run_worker(app: Celery, context: WorkerContext) -> None:
         hostname=context.id,
         pool="threads",
         consumer_cls=PatientConsumer,
-        concurrency=context.slots,
-        queues=[broker.PLAIN_QUEUE, *([broker.SANDBOX_QUEUE] if context.sandbox else [])],
+        concurrency=WHOLE * context.slots,  # the scheduler lets matches share a slot
+        queues=[
+            broker.own_queue(context.id),
+            broker.PLAIN_QUEUE,
+            *([broker.SANDBOX_QUEUE] if context.sandbox else []),
+        ],
         without_mingle=True,
         without_gossip=True,
         without_heartbeat=True,

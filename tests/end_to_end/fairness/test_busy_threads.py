@@ -1,4 +1,4 @@
-"""A bot that burns CPU between its moves is kept off its opponent's cores."""
+"""A bot that burns CPU between its moves takes no time from its opponent."""
 
 import os
 from contextlib import closing, suppress
@@ -8,10 +8,12 @@ import pytest
 
 from arena.local.run import play_games
 from arena.local.schedule import Terms
+from arena.server.sandbox.engine import FEW_SHARES, USUAL_SHARES
 from referee.clock import Clock
 from referee.gin.rules import Rules
 from tests.end_to_end.fairness.uneven_bots import local, uploaded
 from tests.server.sandbox.uploads import Log
+from tools.harness.waiting import eventually
 
 CORES = os.sched_getaffinity(0)
 pytestmark = pytest.mark.skipif(len(CORES) < 2, reason="There is only one core to share.")
@@ -31,8 +33,19 @@ def test_a_local_bot_is_held_to_half_of_the_cores_and_its_opponent_is_not():
         assert os.sched_getaffinity(quiet.pid) == CORES
 
 
-def test_a_container_keeps_to_one_core(arena):
-    with closing(uploaded(arena.sandbox(), "plain", "sound", Log())()) as bot:
-        bot.start()
-        [container] = arena.containers()
-        assert len(os.sched_getaffinity(container.attrs["State"]["Pid"])) == 1
+def test_a_container_that_burns_cpu_gives_way_and_its_opponent_does_not(arena):
+    sandbox = arena.sandbox()
+    entrants = {habit: uploaded(sandbox, "python", habit, Log()) for habit in ("burn", "sound")}
+    terms = Terms(1_000_000, "busy", Rules(max_hands=1), Clock(), 1)
+
+    def weights():
+        by_threads = sorted(arena.containers(), key=lambda each: -threads_in(each))
+        return [container.attrs["HostConfig"]["CpuShares"] for container in by_threads]
+
+    with closing(play_games(entrants, terms, most_lanes=1)) as games:
+        eventually(lambda: next(games) and weights() == [FEW_SHARES, USUAL_SHARES])
+
+
+def threads_in(container):
+    top = psutil.Process(container.attrs["State"]["Pid"])
+    return sum(child.num_threads() for child in top.children())

@@ -50,7 +50,7 @@ def context(arena):
         arena.store(), "here", 1, 2, lambda: ProcessSandbox(read_runtimes(None, {}))
     )
     beating = repeating(1, lambda: context.store.live.beat(context.describe()))
-    with closing(context.house_bots), beating:
+    with closing(context.kept_bots), beating:
         yield context
 
 

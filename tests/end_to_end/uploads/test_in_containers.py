@@ -2,10 +2,7 @@
 
 import re
 import socket
-import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
-from itertools import accumulate
+from contextlib import closing
 
 import docker
 import pytest
@@ -21,8 +18,6 @@ from tests.server.sandbox.images import base_image_or_skip
 from tools.harness.command import refusal
 from tools.harness.running import Arena
 from tools.harness.waiting import eventually
-
-CPUS = 2
 
 
 @pytest.fixture(scope="module")
@@ -43,25 +38,12 @@ def arena(engine, tmp_path_factory):
             "[python]\nmemory_mb = 128\n"
             f'[missing]\nimage = "127.0.0.1:{no_registry.getsockname()[1]}/missing"\n'
         )
-        with Arena(folder, "--runtimes", runtimes, worker_cpus=CPUS, **images) as running:
+        with Arena(folder, "--runtimes", runtimes, **images) as running:
             running.id = running.store().id
             yield running
     left = sandboxes(engine, running.id)
     remove_sandboxes(engine, running.id)
     assert not left
-
-
-@contextmanager
-def counting_containers(engine, arena):
-    """Yields a list that ends up holding how many there were after each change."""
-    steps, counts = {"create": 1, "destroy": -1}, []
-    wanted = {"type": "container", "event": list(steps), "label": f"gin-arena.arena={arena.id}"}
-    events = engine.events(since=time.time(), filters=wanted, decode=True)
-    with ThreadPoolExecutor(1) as thread, closing(events):
-        thread.submit(
-            lambda: list(map(counts.append, accumulate(steps[e["Action"]] for e in events)))
-        )
-        yield counts
 
 
 def tournament(arena, name, *bots, games):
@@ -70,18 +52,31 @@ def tournament(arena, name, *bots, games):
     return {row["bot"]: row for row in results["standings"]}
 
 
-def test_three_languages_and_a_remote_bot_share_a_tournament_and_the_cpus(arena, engine, tmp_path):
+def test_three_languages_and_a_remote_bot_share_a_tournament(arena, tmp_path):
     arena.connect("simple", arena.json("submit", "far", "--remote")["token"])
     uploads = three_languages(tmp_path)
-    with counting_containers(engine, arena) as counts:
-        for name, bot in uploads.items():
-            assert arena.json("submit", name, bot)["state"] == "ready"
-        standings = tournament(arena, "mixed", "far", *uploads, games=6)
+    for name, bot in uploads.items():
+        assert arena.json("submit", name, bot)["state"] == "ready"
+    standings = tournament(arena, "mixed", "far", *uploads, games=6)
     played = {
         bot: (r["wins"] + r["losses"] + r["draws"], r["forfeits"]) for bot, r in standings.items()
     }
     assert played == dict.fromkeys(["far", *uploads], (18, 0))
-    assert max(counts) == CPUS  # though the worker had slots for all six matches at once
+
+
+def test_a_sandbox_is_kept_for_one_competition_and_frozen_while_idle(arena, engine, tmp_path):
+    arena.json("submit", "kept", python_file(tmp_path, after_its_trial("print('a new process')")))
+    for name in ("first", "second"):
+        arena.json("tournament", "create", name, "kept", "--against", "simple", "--games", 2)
+        arena.finished(name)
+    arena.create("ladder", "long", "kept", "simple", games=2, creation={"without_house_bots": True})
+    eventually(lambda: arena.results("long").games >= 10)
+    arena.json("ladder", "pause", "long")
+    ours = {"label": f"gin-arena.arena={arena.id}"}
+    eventually(lambda: {c["State"] for c in engine.api.containers(filters=ours)} == {"paused"})
+    places = re.findall(r"of (\w+), v\. simple\n.*a new process", arena.json("logs", "kept")["log"])
+    assert places[:3] == ["first", "second", "long"]
+    assert len(places) <= 4  # the ladder may play two of its matches at once
 
 
 def test_a_failed_upload_says_why_and_leaves_the_old_version_playing(arena, tmp_path):
@@ -138,12 +133,13 @@ def test_a_killed_workers_containers_are_removed_and_cost_their_bot_nothing(
 ):
     arena.json("submit", "slow", python_file(tmp_path, after_its_trial("time.sleep(3)")))
     arena.json("tournament", "create", "broken-off", "slow", "simple", "--games", 2)
-    eventually(lambda: engine.api.containers(filters={"label": f"gin-arena.arena={arena.id}"}))
+    running = {"label": f"gin-arena.arena={arena.id}", "status": "running"}
+    eventually(lambda: arena.status().running and engine.api.containers(filters=running))
     arena.part("worker").kill()
-    assert sandboxes(engine, arena.id)
+    assert (left := sandboxes(engine, arena.id).keys())
     results = arena.finished("broken-off")
     assert (results.games, [row.forfeits for row in results.standings]) == (2, [0, 0])
-    eventually(lambda: not sandboxes(engine, arena.id))
+    eventually(lambda: left.isdisjoint(sandboxes(engine, arena.id)))
 
 
 def test_an_upload_that_waits_on_the_arena_says_why_and_can_be_left_behind(arena, tmp_path):

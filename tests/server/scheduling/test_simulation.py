@@ -70,8 +70,9 @@ def finish_with_a_match_to_go(patch):
 
 
 def always_serve_the_ladder_first(patch):
-    def startable(self, name, real=Dispatch._startable):
-        return iter(()) if name != "ladder" and self._plans["ladder"].playable else real(self, name)
+    def startable(self, name, room, real=Dispatch._startable):
+        is_passed = name != "ladder" and self._plans["ladder"].playable
+        return iter(()) if is_passed else real(self, name, room)
 
     patch.setattr(Dispatch, "_startable", startable)
 

@@ -1,0 +1,118 @@
+"""One bot's seats at the worker's own referees, which its process takes for a single seat.
+
+Each exchange with a container costs as much as dozens of quick moves, and a match needs as many
+exchanges as its longest game has moves. Matches that a process plays together share them.
+"""
+
+from concurrent.futures import Future
+from functools import partial
+
+from arena.seating.inbox import Inbox
+from arena.seating.own_referee import LOCK, TABLE_BITS, OwnSeat
+from referee.v1 import referee_pb2 as pb
+
+_MATCH_END = pb.RefereeFrame(match_end=pb.MatchEnd()).SerializeToString()
+
+
+class JointSeat:
+    """Matches come and go, and the process hears a `match_end` only when none is left.
+
+    While it is open, it is used as a `SeatStream` is. It is safe from any thread.
+    """
+
+    def __init__(self) -> None:
+        self._seats: dict[int, tuple[OwnSeat, Future[None]]] = {}  # by their referees' numbers
+        self._leaving: list[Future[None]] = []
+        self._inbox: Inbox | None = None
+        self._tables = 1
+
+    def __bool__(self) -> bool:
+        return bool(self._seats)
+
+    def add(self, seat: OwnSeat) -> Future[None]:
+        """The future is done when the process has nothing more to do with this match."""
+        left: Future[None] = Future()
+        with LOCK:
+            referee = seat.referee
+            if referee.is_over:
+                left.set_result(None)
+                return left
+            self._seats[referee.number] = seat, left
+            referee.listen(seat.player, partial(self._pass_on, referee.number))
+            if self._inbox:
+                referee.connect(seat.player, 0)
+                self._share_tables()
+        return left
+
+    def open(self, tables: int, inbox: Inbox) -> "JointSeat":
+        with LOCK:
+            self._tables, self._inbox = tables, inbox
+            for (referee, player), _ in list(self._seats.values()):
+                referee.connect(player, 0)
+            self._share_tables()
+            if not self._seats:
+                inbox.close()
+        return self
+
+    def send(self, frame: pb.BotFrame) -> None:
+        """Its answers and forfeits must all be for one match."""
+        with LOCK:
+            if not self._inbox:
+                return
+            if frame.HasField("tables"):
+                self._tables = frame.tables
+                self._share_tables()
+            elif found := self._seats.get((frame.answers or frame.forfeits)[0].table >> TABLE_BITS):
+                found[0].referee.hear(found[0].player, frame)
+
+    def close(self) -> None:
+        with LOCK:
+            if self._inbox:
+                self._inbox.close()
+            self._inbox = None
+            for (referee, player), _ in self._seats.values():
+                referee.disconnect(player)
+
+    def send_alone(self, forfeit: pb.Forfeit) -> bool:
+        """While it is closed. A restart costs one game in all. Returns whether play goes on."""
+        with LOCK:
+            numbers = list(self._seats)
+            if forfeit.restart:
+                numbers = [forfeit.table >> TABLE_BITS] if forfeit.table else numbers[:1]
+            for number in numbers:
+                if found := self._seats.get(number):
+                    found[0].referee.hear(found[0].player, pb.BotFrame(forfeits=[forfeit]))
+            return bool(self._seats)
+
+    def settle(self, error: Exception | None = None) -> None:
+        """The process has left the seat. With an `error`, it will not come back to any match."""
+        with LOCK:
+            for left in self._leaving:
+                left.set_result(None)
+            self._leaving = []
+            if error:
+                for _, left in self._seats.values():
+                    left.set_exception(error)
+                self._seats = {}
+
+    def _pass_on(self, number: int, news: bytes, is_last: bool) -> None:
+        if number not in self._seats:
+            return
+        if self._inbox and news:
+            self._inbox.put(news)
+        if is_last:
+            _, left = self._seats.pop(number)
+            if self._seats:
+                left.set_result(None)
+                self._share_tables()
+            else:
+                self._leaving.append(left)
+                if self._inbox:
+                    self._inbox.put(_MATCH_END)
+                self._inbox = None
+
+    def _share_tables(self) -> None:
+        seats = [seat for seat, _ in self._seats.values()] if self._inbox else []
+        games = sum(referee.games for referee, _ in seats)
+        for referee, player in seats:
+            referee.hear(player, pb.BotFrame(tables=max(self._tables * referee.games // games, 1)))

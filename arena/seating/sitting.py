@@ -1,0 +1,162 @@
+"""One process on the plain protocol, in one seat: what it is told, and when."""
+
+import threading
+import time
+
+from arena.sdk.jsonlines import Json
+from arena.sdk.packed import Traits
+from arena.seating import lines, packed_lines
+from arena.seating.cores import Turn
+from arena.seating.inbox import Inbox
+from arena.seating.joint_seat import JointSeat
+from arena.seating.move_tags import MoveTaggingLog
+from arena.seating.open_requests import OpenRequests
+from arena.seating.pipe import GRACE_SECONDS, BotLog
+from arena.seating.process import OUTPUT_AT_FIRST, OUTPUT_PER_REQUEST, BotProcess
+from arena.seating.seat import Invitation, SeatStream
+from referee.clock import TICK
+from referee.v1 import referee_pb2 as pb
+from referee.v1.game_pb2 import ENDING_TIMEOUT
+
+# A bot that is silent for this long past its free time may have hung. It gives up its core, and
+# thinks on with what the others leave.
+OVERSTAY_SECONDS = 2.0
+
+
+class Sitting:
+    """`play` writes to the bot, another thread must `hear` it, and a third watches its clock.
+
+    `traits` are those of a bot that speaks packed lines, and are None for any other.
+    """
+
+    def __init__(
+        self,
+        process: BotProcess,
+        seat: Invitation | JointSeat,
+        turn: Turn,
+        log: BotLog,
+        traits: Traits | None,
+    ) -> None:
+        self.traits = traits
+        self.was_asked = self.hung = False
+        self._process, self._turn, self._log = process, turn, log
+        self._open_games = 0
+        self._has_lost_bot = self._has_left = False
+        self._writing_since: float | None = None
+        self._inbox = Inbox(self._can_hear)
+        self.requests = OpenRequests(
+            self.send, log.fault, traits is not None, process.thinking, turn.end
+        )
+        turn.on_grant = self._inbox.look_again
+        process.output_allowed = OUTPUT_AT_FIRST
+        self._stream: JointSeat | SeatStream
+        if isinstance(seat, JointSeat):
+            self._stream = seat.open(process.tables, self._inbox)
+        else:
+            self._stream = SeatStream(seat, process.tables, log.fault)
+            threading.Thread(target=self._receive, args=(self._stream,), daemon=True).start()
+
+    @property
+    def is_unfinished(self) -> bool:
+        """The bot has games open, or may yet answer at one that has ended."""
+        return bool(self._open_games) or self.requests.may_yet_answer
+
+    def play(self) -> bool:
+        """Returns whether the referee ended the match."""
+        left = threading.Event()
+        watcher = threading.Thread(target=self._watch, args=(left,), daemon=True)
+        watcher.start()
+        try:
+            return self._tell_all()
+        finally:
+            left.set()
+            self._has_left = True
+            self._inbox.close()
+            self._stream.close()
+            self._turn.end()
+            watcher.join()
+
+    def send(self, frame: pb.BotFrame) -> None:
+        if not self._has_left:  # a JointSeat may be another process's by now
+            self._stream.send(frame)
+
+    def hear(self, messages: list[Json]) -> None:
+        self.requests.hear(messages)
+        self._inbox.look_again()
+
+    def lose_bot(self, at_once: bool) -> None:
+        """A bot that dies unasked keeps its seat until it is, or it could be restarted for ever."""
+        self._has_lost_bot = True
+        if at_once or self.was_asked:
+            self._inbox.close()
+
+    def _can_hear(self, frame: pb.RefereeFrame) -> bool:
+        """It needs a core. One that owes answers is interrupted only if their game has ended."""
+        if self.requests.are_open:
+            return any(end.table in self.requests for end in frame.ends)
+        return self._turn.ask()
+
+    def _tell_all(self) -> bool:
+        inbox, requests, process = self._inbox, self.requests, self._process
+        while inbox.wait() and not self.hung:
+            frame = inbox.take()
+            if any(_timed_out(end) and end.table in requests for end in frame.ends):
+                self.hung = True
+                return False
+            if self.traits is None:
+                text = lines.from_frame(frame)
+            else:
+                text = packed_lines.from_frame(frame, self.traits.observes)
+            if isinstance(self._log, MoveTaggingLog):
+                self._log.follow(frame, process.pipe)
+            requests.ask(frame)
+            if not requests.are_open:
+                self._turn.end()
+            self.was_asked |= bool(frame.requests)
+            self._open_games += len(frame.starts) - len(frame.ends)
+            process.output_allowed += OUTPUT_PER_REQUEST * len(frame.requests)
+            is_last = frame.HasField("match_end")
+            if self._has_lost_bot and self.was_asked:
+                return is_last
+            self._writing_since = time.monotonic()
+            process.pipe.write(text)
+            self._writing_since = None
+            if is_last:
+                return True
+        return False
+
+    def _receive(self, stream: SeatStream) -> None:
+        try:
+            for frame in stream.frames():
+                self._inbox.put(frame.SerializeToString())
+        except Exception as error:
+            self._inbox.close(error)
+        self._inbox.close()
+
+    def _watch(self, left: threading.Event) -> None:
+        process, requests = self._process, self.requests
+        while not left.wait(TICK):
+            overtime, is_out = requests.tick(bool(self.traits and self.traits.batched))
+            if overstays := overtime > OVERSTAY_SECONDS:
+                self._turn.end()
+            process.give_way(overstays)
+            if is_out or self._has_stopped_reading():
+                self.hung = True
+                self._inbox.close()
+                if self._writing_since is not None:
+                    process.expel("was stopped")
+                return
+
+    def _has_stopped_reading(self) -> bool:
+        """While it has requests open, its clock decides that."""
+        if (since := self._writing_since) is None:
+            return False
+        if self._inbox.is_over:
+            return time.monotonic() - since > 4 * GRACE_SECONDS
+        clock = self.requests.clock
+        patience = clock.move_time + clock.bank + OVERSTAY_SECONDS
+        return not self.requests.are_open and time.monotonic() - since > patience
+
+
+def _timed_out(end: pb.GameEnd) -> bool:
+    return end.ending == ENDING_TIMEOUT and not end.won

@@ -1,0 +1,95 @@
+"""A final of uploads through the planners: which matches go to which worker, and together."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import combinations
+
+import pytest
+
+from arena.competitions.pairing import in_tiles, round_robin
+from arena.server.scheduling import actions, planner
+from arena.server.scheduling.rooms import WHOLE
+from arena.server.scheduling.snapshot import CompetitionInfo, EntryInfo, PartInfo, PlayerInfo
+from tests.server.scheduling.world import World
+
+
+class Final(World):
+    def __init__(self, bots, workers=1, sandboxes=1024, at_once=0):
+        super().__init__()
+        self.workers = [PartInfo("worker", f"w{n}", 8, 2, "", sandboxes) for n in range(workers)]
+        players = [PlayerInfo(f"bot{n:02}", 1) for n in range(bots)]
+        for player in players:
+            self.add_bot(player.name, "upload", player.name)
+            self.choose(player)
+        self.competitions["final"] = CompetitionInfo(
+            *("final", "round-robin", "open", 20),
+            entries={player.name: EntryInfo(player.name) for player in players},
+            deadline=self.wall,
+            games_at_once=dict.fromkeys(players, at_once),
+        )
+        self.stamp()
+        self.turn()
+
+    def snapshot(self):
+        usual = super().snapshot()
+        others = [part for part in usual.parts if part.kind != "worker"]
+        return replace(usual, parts=(*others, *self.workers))
+
+    def turn(self):
+        plan = planner.plan(self.snapshot(), self.now())
+        for action in [*plan.competitions["final"].actions, *plan.dispatch]:
+            self.apply(action)
+        self.memory = plan.memory
+        return [action for action in plan.dispatch if isinstance(action, actions.StartMatch)]
+
+    def finish(self, is_stuck=lambda match: False):
+        for attempt in list(self.attempts.values()):
+            if not is_stuck(attempt.match):
+                self.played(self.attempts.pop(attempt.match.id).match, 20)
+
+
+def test_tiles_reorder_the_pairs_and_change_none():
+    players = [f"bot{n}" for n in range(37)]
+    pairs = in_tiles(round_robin(players), players)
+    assert sorted(pairs) == sorted(round_robin(players))
+    assert set(map(frozenset, pairs[:28])) == set(map(frozenset, combinations(players[:8], 2)))
+
+
+@pytest.mark.parametrize(("at_once", "each", "in_all"), [(0, 1, 8), (1024, WHOLE, 8 * WHOLE)])
+def test_an_upload_is_given_as_many_matches_as_its_tables_allow(at_once, each, in_all):
+    started = Final(30, at_once=at_once).turn()
+    assert len(started) == in_all
+    assert max(Counter(bot for start in started for bot in start.match.bots).values()) == each
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_workers_with_room_for_a_few_bots_start_few(workers):
+    final, kept, starts = Final(48, workers, sandboxes=12, at_once=1024), {}, 0
+    while started := final.turn():
+        for worker in {start.worker for start in started}:
+            bots = {bot for start in started if start.worker == worker for bot in start.match.bots}
+            assert len(bots) <= 12
+            latest = kept.get(worker, [])
+            starts += len(bots.difference(latest))
+            kept[worker] = [*bots, *(bot for bot in latest if bot not in bots)][:16]
+        final.finish()
+    assert final.competitions["final"].state == "finished"
+    assert len(kept) == workers
+    assert starts < len(final.scheduled) / 4  # with none kept, it would be twice their number
+
+
+def test_a_bot_that_hangs_holds_up_only_its_own_matches():
+    final = Final(10)
+    for _ in range(45):
+        final.turn()
+        final.finish(lambda match: "bot00" in match.bots)
+    assert all("bot00" in match.bots for match in final.competitions["final"].queue)
+    assert len(final.attempts) == 2
+
+
+def test_a_prompt_that_one_worker_ignores_goes_to_any():
+    final = Final(2, workers=2)
+    [first] = final.turn()
+    final.attempts.clear()
+    final.clock += 5
+    assert (first.worker, [start.worker for start in final.turn()]) == ("w0", [""])

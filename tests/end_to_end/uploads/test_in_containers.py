@@ -136,7 +136,8 @@ def test_a_killed_workers_containers_are_removed_and_cost_their_bot_nothing(
     running = {"label": f"gin-arena.arena={arena.id}", "status": "running"}
     eventually(lambda: arena.status().running and engine.api.containers(filters=running))
     arena.part("worker").kill()
-    assert (left := sandboxes(engine, arena.id).keys())
+    left = sandboxes(engine, arena.id).keys()
+    assert left
     results = arena.finished("broken-off")
     assert (results.games, [row.forfeits for row in results.standings]) == (2, [0, 0])
     eventually(lambda: left.isdisjoint(sandboxes(engine, arena.id)))

@@ -26,6 +26,13 @@ from referee.gin.rules import BadRules, Rules
 
 
 def find_competition(store: Store, name: str, kind: str = "") -> Competition:
+    competition = find_even_if_damaged(store, name, kind)
+    if competition.state == State.DAMAGED:
+        raise ArenaError(f"{competition.name} is damaged, so the arena has set it aside.")
+    return competition
+
+
+def find_even_if_damaged(store: Store, name: str, kind: str = "") -> Competition:
     competition = store.competitions.get(name)
     if competition is None or kind not in ("", competition.kind):
         other = f". That is the name of a {competition.kind}" if competition else ""

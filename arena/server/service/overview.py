@@ -6,6 +6,7 @@ from typing import NamedTuple
 from arena.enums import LIVE_STATES, BotKind, ChallengeState, EntryState, State, VersionState
 from arena.server.service.access import Caller
 from arena.server.service.competitions import ineligibility, list_competitions
+from arena.server.service.damage import each_readable
 from arena.server.service.entry_report import entry_report
 from arena.server.service.ranking import ranking
 from arena.server.service.visibility import Sight, Visibility
@@ -99,8 +100,8 @@ def _places(store: Store, caller: Caller, bots: list[str], every: list[Competiti
     visibility = Visibility(store, caller)
     shown = [c for c in every if visibility.sight(c) is not Sight.NOTHING]
     ended = [c for c in shown if c.state not in (*LIVE_STATES, State.CANCELLED)]
-    found = []
-    for competition in [c for c in shown if c.state == State.RUNNING] + ended[:_ENDED_COMPETITIONS]:
+
+    def places_in(competition: Competition) -> list[Place]:
         entries = [
             entry
             for entry in store.competitions.entries(competition.name).get_many(bots)
@@ -109,8 +110,10 @@ def _places(store: Store, caller: Caller, bots: list[str], every: list[Competiti
         ]
         standings = ranking(store, competition).standings if entries else ()
         rows = {row.bot: row for row in standings if row.games}
-        found += [Place(competition, e, rows.get(e.bot), len(standings)) for e in entries]
-    return found
+        return [Place(competition, e, rows.get(e.bot), len(standings)) for e in entries]
+
+    listed = [c for c in shown if c.state == State.RUNNING] + ended[:_ENDED_COMPETITIONS]
+    return [place for _, places in each_readable(listed, places_in) for place in places]
 
 
 def _challenges(store: Store, bots: list[str]) -> list[Challenge]:

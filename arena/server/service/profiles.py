@@ -9,6 +9,7 @@ from arena.replays.format import expand
 from arena.replays.stats import Style, style_by_bot
 from arena.server.service.access import Caller
 from arena.server.service.bots import find_bot
+from arena.server.service.damage import each_readable
 from arena.server.service.games import page_of_games
 from arena.server.service.ranking import ranking
 from arena.server.service.visibility import Sight, Visibility
@@ -41,11 +42,9 @@ def bot_name(store: Store, typed: str) -> str:
 def bot_details(store: Store, caller: Caller, name: str) -> BotDetails:
     bot, visibility = find_bot(store, name), Visibility(store, caller)
     versions = sorted(store.bots.versions(bot.name).all(), key=lambda version: version.number)
-    entries = [
-        visibility.entry(place, entry)
-        for place in sorted(store.competitions.all(), key=lambda place: place.name)
-        if (entry := store.competitions.entries(place.name).get(bot.name))
-    ]
+    places = sorted(store.competitions.all(), key=lambda place: place.name)
+    stored = each_readable(places, lambda c: store.competitions.entries(c.name).get(bot.name))
+    entries = [visibility.entry(place, entry) for place, entry in stored if entry]
     return BotDetails(
         bot=visibility.bot(bot),
         versions=[visibility.version(bot, version) for version in versions],
@@ -78,7 +77,8 @@ def record(store: Store, caller: Caller, details: BotDetails) -> Record:
 def standing(store: Store, caller: Caller, competition: Competition, bot: str) -> Standing | None:
     if not Visibility(store, caller).shows_results(competition, bot):
         return None
-    return next((row for row in ranking(store, competition).standings if row.bot == bot), None)
+    ranked = each_readable([competition], lambda place: ranking(store, place).standings)
+    return next((row for _, rows in ranked for row in rows if row.bot == bot), None)
 
 
 def recent_style(store: Store, name: str) -> Style | None:

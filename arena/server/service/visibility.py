@@ -18,7 +18,11 @@ from arena.enums import EntryState, State
 from arena.errors import Forbidden, NotFound
 from arena.server.scheduling.challenges import CHALLENGES
 from arena.server.service.access import Caller
-from arena.server.service.competitions import find_competition, list_competitions
+from arena.server.service.competitions import (
+    find_competition,
+    find_even_if_damaged,
+    list_competitions,
+)
 from arena.server.service.ruling_record import Recorded, read_record
 from arena.server.store import Store
 from arena.server.store.challenges import terms_of
@@ -91,7 +95,7 @@ class Visibility:
         return competition
 
     def outline_of(self, name: str, kind: str = "") -> Competition:
-        return self.outline(find_competition(self._store, name, kind))
+        return self.outline(find_even_if_damaged(self._store, name, kind))
 
     def outlines(self) -> list[Competition]:
         """Of every competition, newest first."""

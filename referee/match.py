@@ -42,8 +42,9 @@ class PlayerState:
 
     def take_news(self) -> bytes:
         """One serialised RefereeFrame."""
-        frame = b"".join([self.outbox.SerializeToString(), *self.requests])
-        self.outbox, self.requests = pb.RefereeFrame(), []
+        if rest := self.outbox.SerializeToString():
+            self.outbox = pb.RefereeFrame()
+        frame, self.requests = rest + b"".join(self.requests), []
         return frame
 
     @property

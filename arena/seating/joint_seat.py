@@ -108,7 +108,7 @@ class JointSeat:
             else:
                 self._leaving.append(left)
                 if self._inbox:
-                    self._inbox.put(_MATCH_END)
+                    self._inbox.put(_MATCH_END, is_last=True)
                 self._inbox = None
 
     def _share_tables(self) -> None:

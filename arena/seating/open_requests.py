@@ -50,9 +50,6 @@ class OpenRequests:
         self._are_open = False  # it follows `_asked` only once `on_rest` has been called
         self._frames = defaultdict[int, pb.BotFrame](pb.BotFrame)  # by match
 
-    def __contains__(self, table: int) -> bool:
-        return table in self._asked
-
     @property
     def are_open(self) -> bool:
         return self._are_open

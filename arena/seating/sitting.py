@@ -16,7 +16,6 @@ from arena.seating.process import OUTPUT_AT_FIRST, OUTPUT_PER_REQUEST, BotProces
 from arena.seating.seat import Invitation, SeatStream
 from referee.clock import TICK
 from referee.v1 import referee_pb2 as pb
-from referee.v1.game_pb2 import ENDING_TIMEOUT
 
 # A bot that is silent for this long past its free time may have hung. It gives up its core, and
 # thinks on with what the others leave.
@@ -90,19 +89,12 @@ class Sitting:
         if at_once or self.was_asked:
             self._inbox.close()
 
-    def _can_hear(self, frame: pb.RefereeFrame) -> bool:
-        """It needs a core. One that owes answers is interrupted only if their game has ended."""
-        if self.requests.are_open:
-            return any(end.table in self.requests for end in frame.ends)
-        return self._turn.ask()
+    def _can_hear(self) -> bool:
+        return not self.requests.are_open and self._turn.ask()
 
     def _tell_all(self) -> bool:
         inbox, requests, process = self._inbox, self.requests, self._process
-        while inbox.wait() and not self.hung:
-            frame = inbox.take()
-            if any(_timed_out(end) and end.table in requests for end in frame.ends):
-                self.hung = True
-                return False
+        while (frame := inbox.take()) is not None and not self.hung:
             if self.traits is None:
                 text = lines.from_frame(frame)
             else:
@@ -128,7 +120,7 @@ class Sitting:
     def _receive(self, stream: SeatStream) -> None:
         try:
             for frame in stream.frames():
-                self._inbox.put(frame.SerializeToString())
+                self._inbox.put(frame.SerializeToString(), frame.HasField("match_end"))
         except Exception as error:
             self._inbox.close(error)
         self._inbox.close()
@@ -156,7 +148,3 @@ class Sitting:
         clock = self.requests.clock
         patience = clock.move_time + clock.bank + OVERSTAY_SECONDS
         return not self.requests.are_open and time.monotonic() - since > patience
-
-
-def _timed_out(end: pb.GameEnd) -> bool:
-    return end.ending == ENDING_TIMEOUT and not end.won

@@ -55,13 +55,17 @@ class BridgedBot(BotSupervisor):
         self._listener: _Listener | None = None
 
     def start(self) -> None:
-        if self.has_ended:
+        if self._is_gone:
             self.stop()  # if it died between matches, that costs no game
             with self._core_for_starting():
                 super().start()
 
     @property
     def has_ended(self) -> bool:
+        return self._is_gone or (self.pid is not None and super().has_ended)
+
+    @property
+    def _is_gone(self) -> bool:
         process, last = self.process, self._listener
         return process is None or bool(last and last.process is process and last.gone)
 

@@ -88,10 +88,13 @@ class ThinkingTime:
             self._heard += self._moment[1] - before[1]
 
     def _read(self) -> None:
+        began = self._source()
         if usage := self._usage():
             self._ran += usage.ran - self._last.ran
             self._waited += usage.waited - self._last.waited
             self._last = usage
+        else:  # a bot that chokes its meter is taken to have run meanwhile
+            self._ran += self._source() - began
         self._advance()  # the bot may have been thinking all the while
         self._read_at = self._moment[0]
 

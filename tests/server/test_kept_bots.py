@@ -77,6 +77,14 @@ def test_a_match_waits_for_memory_unless_it_would_be_alone():
     assert pool.memory <= 150
 
 
+def test_a_bot_whose_next_match_is_still_waiting_is_frozen_to_make_room():
+    pool = KeptBots(budget=150)
+    pool.give_back(woken(pool, "a")[0], 20, is_at_fault=False)
+    waiting = pool.take("a", Sized, WHOLE, None)
+    woken(pool, "b")
+    assert (waiting.kept.bot.state, pool.memory) == ("frozen", 130)
+
+
 def test_matches_share_a_bot_until_it_is_full_or_at_fault():
     pool = KeptBots(budget=1000)
     [one], [two], [three] = (woken(pool, "a", share=WHOLE // 2, log=log) for log in (1, 2, 3))

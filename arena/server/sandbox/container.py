@@ -63,7 +63,7 @@ class ContainerPipe:
         self._stderr_bytes = 0
         self._last_words = ""
         self._killing = threading.Lock()
-        self._killed = False
+        self._killed, self._is_metered = False, True
         self._id = engine.create(image, runtime, command, building)
         self._meter = Meter(engine, self._id, runtime.cpus)
         try:
@@ -90,13 +90,17 @@ class ContainerPipe:
         return b""
 
     def usage(self) -> Usage | None:
-        return self._meter.usage()
+        usage = self._meter.usage()
+        if usage is None and self._is_metered:
+            self._is_metered = False
+            self.give_way(True)  # for good, since nothing would show that it works unasked
+        return usage
 
     def footprint(self) -> Footprint | None:
         return self._meter.footprint()
 
     def give_way(self, gives_way: bool) -> None:
-        shares = FEW_SHARES if gives_way else USUAL_SHARES
+        shares = FEW_SHARES if gives_way or not self._is_metered else USUAL_SHARES
         with suppress(*ENGINE_ERRORS):  # it has ended, which its reader is about to find
             self._engine.api.update_container(self._id, cpu_shares=shares)
 

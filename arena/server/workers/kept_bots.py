@@ -55,6 +55,14 @@ class Kept:
     is_worn: bool = False  # it takes no more matches
     freezing: threading.Lock = field(default_factory=threading.Lock)
 
+    @property
+    def is_playing(self) -> bool:
+        return any(hold.is_admitted for hold in self.holds)
+
+    @property
+    def is_resting(self) -> bool:
+        return self.is_awake and not (self.is_worn or self.is_playing)
+
 
 @dataclass(eq=False)
 class Hold:
@@ -195,11 +203,12 @@ class KeptBots:
         try:
             wanted = more + sum(kept.bot.most_memory - kept.memory for kept in bots)
             while wanted and self.memory + wanted > self.budget:
-                if idle := self._idle():
-                    if awake := [kept for kept in idle if kept.is_awake]:
-                        self._freeze(awake[0])
-                    else:
-                        self._evict(idle[0])
+                with self._lock:
+                    resting = [k for k in self._all if k.is_resting and k not in bots]
+                if resting:
+                    self._freeze(resting[0], even_if_taken=True)
+                elif idle := self._idle():
+                    self._evict(idle[0])
                 elif not self._will_free_memory():
                     break
                 else:
@@ -214,13 +223,14 @@ class KeptBots:
         """Whether anything runs that is not itself waiting for room."""
         with self._lock:
             return bool(self._reserved) or any(
-                not kept.holds or any(hold.is_admitted for hold in kept.holds) for kept in self._all
+                not kept.holds or kept.is_playing for kept in self._all
             )
 
-    def _freeze(self, kept: Kept) -> None:
+    def _freeze(self, kept: Kept, even_if_taken: bool = False) -> None:
+        """Only whoever is admitting may freeze a bot that a match has taken."""
         with kept.freezing:
             with self._lock:
-                if kept.holds or kept.is_worn or not kept.is_awake:
+                if not kept.is_resting or (kept.holds and not even_if_taken):
                     return
             memory = kept.bot.freeze()
             if memory is None:

@@ -44,6 +44,11 @@ def by_form(site, target, token):
     assert sent.status_code == 303, sent.text
 
 
+def pass_deadline(store):
+    """Unlike `reach_deadline`, it does not wait for the uploads that have arrived."""
+    store.competitions.change("cup", lambda cup: store.time.stamp(cup.deadline))
+
+
 def state(course):
     course.step()
     return course.store.competitions.get("cup").state
@@ -68,7 +73,7 @@ def test_an_upload_that_is_complete_is_in_time_however_slow_the_api_is(
             eventually(
                 lambda: store.bots.arrivals._unstored or (sending.done() and sending.result())
             )
-            course.reach_deadline()
+            pass_deadline(course.store)
             deadline = store.competitions.get("cup").deadline.ToNanoseconds()
             report = store.redis.hvals(keys.ARRIVALS)
             store.live.lead("scheduler", 1)
@@ -112,7 +117,7 @@ def test_a_silent_api_is_not_waited_for_and_its_upload_still_counts_if_it_wakes(
         arrived = held.enter_context(stalled.now())
         unfinished = held.pop_all()
     with unfinished:
-        course.reach_deadline()
+        pass_deadline(course.store)
         store.live.lead("scheduler", PATIENCE_SECONDS - 1)
         assert state(course) == "open"
         store.live.lead("scheduler", 1)

@@ -172,6 +172,7 @@ def show_downloads(arena: Arena, site: httpx.Client, student: str) -> None:
 
 def main() -> None:
     with TemporaryDirectory() as folder, Arena(Path(folder), ladder_games_kept=GAMES) as arena:
+        arena.make_public()
         fill(arena.store(), BOTS, GAMES)
         student = enrol(arena)
         arena.create("tournament", "final", *map(bot_name, range(BOTS)), against=["simple"])

@@ -74,3 +74,4 @@ class PartKind(StrEnum):
 
 LIVE_STATES = (State.OPEN, State.RUNNING)
 PLAYING = (EntryState.ACTIVE, EntryState.BENCHED)
+EVERYWHERE = "*"  # in `barred_from`, in place of a competition's name

@@ -63,16 +63,17 @@ def promote(
     with Connection() as arena:
         awaited_ladder = read_bot(arena, name).bot.ladder_to_join
         version = arena.call(arena.entries.Promote, Player(name=name, version=number))
-        details, found = read_bot(arena, name), read_entries(arena, name)
-    if version.state == "pending":
-        lines = [
-            f"Version {number} of {version.bot} will be its current one if it passes its trial."
-        ]
-    else:
-        lines = [f"Version {number} of {version.bot} is now its current one."]
-    document = as_document(version) | {"version": number, "tournaments": found["tournaments"]}
-    output.report(document, as_json, "\n".join(lines + describe(found)))
-    tell_of_ladder(awaited_ladder, details)
+        offer_for_tournaments(arena, version.bot, as_json)
+        found = read_entries(arena, name)
+        if version.state == "pending":
+            lines = [
+                f"Version {number} of {version.bot} will be its current one if it passes its trial."
+            ]
+        else:
+            lines = [f"Version {number} of {version.bot} is now its current one."]
+        document = as_document(version) | {"version": number, "tournaments": found["tournaments"]}
+        output.report(document, as_json, "\n".join(lines + describe(found)))
+        tell_of_ladder(arena, version.bot, awaited_ladder, as_json)
 
 
 def read_bot(arena: "Connection", name: str) -> "BotDetails":
@@ -81,17 +82,33 @@ def read_bot(arena: "Connection", name: str) -> "BotDetails":
     return arena.call(arena.public.GetBot, Name(name=name))
 
 
-def tell_of_ladder(awaited: str, details: "BotDetails") -> None:
+def offer_for_tournaments(arena: "Connection", bot: str, as_json: bool) -> None:
+    """Ask whether the bot should be its team's entry, wherever another one is."""
+    from arena.cli.asking import offer, swaps_for
+
+    offer(arena, [swap for swap in swaps_for(arena, [bot]) if swap.kind == "tournament"], as_json)
+
+
+def offer_for_ladder(arena: "Connection", bot: str, ladder: str, as_json: bool) -> bool:
+    """The same for one ladder. Returns whether another bot had the team's place there."""
+    from arena.cli.asking import offer, swaps_for
+
+    swaps = [s for s in swaps_for(arena, [bot]) if s.competition.casefold() == ladder.casefold()]
+    offer(arena, swaps, as_json)
+    return bool(swaps)
+
+
+def tell_of_ladder(arena: "Connection", bot: str, awaited: str, as_json: bool) -> None:
     """If the bot was waiting to join a ladder and no longer is, say how that went."""
     from arena.cli.output import remark
     from arena.enums import PLAYING
 
-    if not awaited or details.bot.ladder_to_join:
+    if not awaited or (details := read_bot(arena, bot)).bot.ladder_to_join:
         return
     if any(entry.competition == awaited and entry.state in PLAYING for entry in details.entries):
         remark(f"It has joined {awaited}.")
-    else:
-        remark(f"It could not join {awaited}, and `arena logs {details.bot.name}` says why.")
+    elif not offer_for_ladder(arena, bot, awaited, as_json):
+        remark(f"It could not join {awaited}, and `arena logs {bot}` says why.")
 
 
 def read_entries(arena: "Connection", bot: str) -> dict[str, Any]:

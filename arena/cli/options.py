@@ -131,6 +131,14 @@ UploadsOnly = Annotated[
         help="Admit no remote bots, which are bots that run on their owners' machines.",
     ),
 ]
+AllowRemote = Annotated[
+    bool,
+    Option(
+        "--allow-remote",
+        help="Let remote bots play, although the tournament is graded or hidden. The arena never "
+        "sees their programs, and their owners see their games.",
+    ),
+]
 OnePerMember = Annotated[
     bool,
     Option(

@@ -7,7 +7,11 @@ import typer
 from arena.cli import options
 
 
-def hide(name: options.CompetitionName, as_json: options.AsJson = False) -> None:
+def hide(
+    name: options.CompetitionName,
+    allow_remote: options.AllowRemote = False,
+    as_json: options.AsJson = False,
+) -> None:
     """Hide a tournament's results until you reveal them.
 
     Only the staff can see its games and results meanwhile. Use this to present a final to an
@@ -20,11 +24,15 @@ def hide(name: options.CompetitionName, as_json: options.AsJson = False) -> None
     from arena.v1.arena_pb2 import CompetitionName
 
     with Connection() as arena:
-        tournament = arena.call(arena.reveals.HideResults, CompetitionName(name=name))
+        tournament = arena.call(
+            arena.reveals.HideResults, CompetitionName(name=name, allow_remote=allow_remote)
+        )
     lines = [audience(tournament)]
     if tournament.HasField("started_at"):
         lines.append("Play has begun, so others may have seen some of them, here or in bots' logs.")
-    if not tournament.uploads_only:
+    if tournament.uploads_only:
+        lines.append("It takes uploads, and no remote bots.")
+    elif not tournament.HasField("ended_at"):
         lines.append("A remote bot still learns the results of its own games as it plays them.")
     output.report(as_document(tournament), as_json, "\n".join(lines))
 

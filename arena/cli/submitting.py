@@ -1,7 +1,14 @@
 """What `arena submit` does, and what it says afterwards."""
 
 from arena.cli import output
-from arena.cli.entries import describe, read_bot, read_entries, tell_of_ladder
+from arena.cli.entries import (
+    describe,
+    offer_for_ladder,
+    offer_for_tournaments,
+    read_bot,
+    read_entries,
+    tell_of_ladder,
+)
 from arena.client.connection import Connection
 from arena.client.following import await_trial
 from arena.client.upload import upload
@@ -26,8 +33,9 @@ def submit_remote(arena: Connection, name: str, ladder: str, as_json: bool) -> N
         lines += describe(entries)
     finally:  # the token cannot be shown again
         output.report(document, as_json, "\n".join(lines))
+    offer_for_tournaments(arena, name, as_json)
     if ladder:
-        _join(arena, name, ladder)
+        _join(arena, name, ladder, as_json)
 
 
 def submit_upload(
@@ -40,6 +48,8 @@ def submit_upload(
     for sentence in version.advice:
         output.remark(sentence)
     awaited_ladder = read_bot(arena, name).bot.ladder_to_join
+    if not version.draft:  # before the trial, which may end after a deadline
+        offer_for_tournaments(arena, version.bot, as_json)
     if wait:
         with output.progress(f"Building and trying version {version.number}", None):
             version = await_trial(arena, version, output.remark)
@@ -57,9 +67,9 @@ def submit_upload(
         raise ArenaError(f"Version {version.number} failed its trial.\n{version.error}")
     output.report(document, as_json, "\n".join([_outcome(version, draft), *lines]))
     if ladder and not version.draft:
-        _join(arena, name, ladder)  # if the arena could not do that, this says why
+        _join(arena, version.bot, ladder, as_json)  # if the arena could not do that, this says why
     else:
-        tell_of_ladder(awaited_ladder, details)
+        tell_of_ladder(arena, version.bot, awaited_ladder, as_json)
 
 
 def _outcome(version: Version, sent_as_draft: bool) -> str:
@@ -82,7 +92,9 @@ def _check_ladder(arena: Connection, ladder: str) -> None:
         arena.call(arena.public.GetResults, CompetitionName(name=ladder, kind="ladder"))
 
 
-def _join(arena: Connection, name: str, ladder: str) -> None:
+def _join(arena: Connection, name: str, ladder: str, as_json: bool) -> None:
+    if offer_for_ladder(arena, name, ladder, as_json):
+        return
     place = CompetitionName(name=ladder, kind="ladder")
     arena.call(arena.public.Join, Entrance(competition=place, bot=name))
     output.remark(f"It has joined {ladder}.")

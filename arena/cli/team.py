@@ -7,6 +7,7 @@ import typer
 
 from arena.cli import options
 from arena.enums import Role
+from arena.errors import ArenaError
 
 if TYPE_CHECKING:
     from arena.v1.people_pb2 import Team
@@ -62,20 +63,41 @@ def invite(
 def join(name: _Name, members: _ForStaff = None, as_json: options.AsJson = False) -> None:
     """Join a team that has invited you.
 
-    Your bots become the team's bots.
+    Your bots become the team's bots. Where a team has one entry, the team keeps the one that it
+    has, unless you answer that one of yours should take its place.
     """
+    from arena.cli import output
+    from arena.cli.asking import offer, swaps_for
+    from arena.cli.entries import describe, read_entries
+    from arena.client.connection import Connection
+
+    brought = [] if members else _call("GetTeam", "", None).bots[:]
     _report(_call("JoinTeam", name, members), as_json)
+    if brought and not as_json:
+        with Connection() as arena:
+            offer(arena, swaps_for(arena, brought), as_json)
+            for line in describe(read_entries(arena, "")):
+                output.say(line)
 
 
 @app.command()
-def leave(members: _ForStaff = None, as_json: options.AsJson = False) -> None:
+def leave(
+    members: _ForStaff = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    as_json: options.AsJson = False,
+) -> None:
     """Leave your team.
 
     All its bots stay with the team, even those that you brought, unless you are the last to leave.
+    If you would lose anything, the command says what, and asks first.
     """
     from arena.cli import output
+    from arena.cli.asking import agrees
     from arena.proto_json import as_document
 
+    losses = "" if yes else "\n".join(_call("LeaveTeam", "", members, dry_run=True).losses)
+    if losses and not agrees(f"{losses}\nLeave the team?", as_json):
+        raise ArenaError(f"{losses}\nNothing has changed. To leave all the same, add --yes.")
     team = _call("LeaveTeam", "", members)
     sentence = f"No one is left in {team.name}, so its bots went with the last to leave."
     output.report(as_document(team), as_json, _described(team) if team.members else sentence)
@@ -137,12 +159,14 @@ def show(
     return output.report(document, as_json, "\n".join(lines))
 
 
-def _call(call: str, name: str, members: list[str] | None) -> "Team":
+def _call(call: str, name: str, members: list[str] | None, dry_run: bool = False) -> "Team":
     from arena.client.connection import Connection
     from arena.v1.people_pb2 import TeamChange
 
     with Connection() as arena:
-        team: Team = arena.call(getattr(arena.people, call), TeamChange(team=name, members=members))
+        team: Team = arena.call(
+            getattr(arena.people, call), TeamChange(team=name, members=members, dry_run=dry_run)
+        )
     return team
 
 

@@ -69,6 +69,7 @@ def create(
     ] = "",
     one_per_member: options.OnePerMember = False,
     uploads_only: options.UploadsOnly = False,
+    allow_remote: options.AllowRemote = False,
     from_ladder: Annotated[
         str, typer.Option(metavar="NAME", help="Enter the bots of this ladder.")
     ] = "",
@@ -160,7 +161,7 @@ def create(
     draft.one_per_member, draft.uploads_only = one_per_member, uploads_only
     draft.against.extend(bot.strip() for given in against or () for bot in given.split(","))
     draft.graded, draft.pass_against = graded, pass_against
-    draft.hidden, draft.luck = hidden, luck
+    draft.hidden, draft.luck, draft.allow_remote = hidden, luck, allow_remote
     if pass_mark is not None:
         draft.pass_mark = pass_mark
     if deadline:
@@ -183,6 +184,8 @@ def create(
         sentences += [f"Its deadline would be {due}."] if dry_run and deadline else []
     if seeds := created.competition.seeds:
         sentences.append(f"The seeds, best first, are {output.first_few(seeds, 16)}.")
+    if created.competition.uploads_only:
+        sentences.append("It takes uploads, and no remote bots.")
     sentences += grades.terms(created.competition)
     sentences += ["This was a dry run, so nothing was created."] if dry_run else []
     return output.report(as_document(created), as_json, "\n".join(sentences))

@@ -6,8 +6,6 @@ A team key is equal for exactly those members and bots that are in one team.
 from arena.enums import Role
 from arena.v1.things_pb2 import Bot, Member
 
-EVERYWHERE = "*"  # in `barred_from`, in place of a competition's name
-
 
 def is_staff(member: Member) -> bool:
     return member.role != Role.MEMBER

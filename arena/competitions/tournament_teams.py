@@ -1,11 +1,12 @@
-"""Who is in which team for one tournament. That is settled at its deadline, and never changes.
+"""Who is in which team for one competition. A tournament's deadline settles that for ever, and so
+does the closing of a ladder.
 
 Someone who becomes a member later is a team of one, and a later bot is in its owner's team.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from arena.competitions.ownership import student_team_key, team_key
+from arena.competitions.ownership import student_team_key, team_key, team_name
 from arena.v1.storage_pb2 import TournamentTeams
 from arena.v1.things_pb2 import Bot, Member
 
@@ -13,7 +14,13 @@ from arena.v1.things_pb2 import Bot, Member
 def freeze(teams: TournamentTeams, members: Iterable[Member], bots: Iterable[Bot]) -> None:
     teams.frozen = True
     teams.members.update({member.key: member.team for member in members if member.team})
-    teams.bots.update({bot.name: student_team_key(bot) for bot in bots})
+    for bot in bots:
+        teams.bots[bot.name], teams.owners[bot.name] = student_team_key(bot), bot.owner_key
+
+
+def choose(teams: TournamentTeams, bot: str) -> None:
+    """It becomes its team's latest choice. The earlier ones stay, in case it never works."""
+    teams.joined[:] = [*(other for other in teams.joined if other != bot), bot]
 
 
 def team_of_member(teams: TournamentTeams, member_key: str) -> str:
@@ -29,6 +36,19 @@ def team_of_bot(teams: TournamentTeams, bot: Bot) -> str:
 
 def name_of_team(teams: TournamentTeams, member: Member) -> str:
     return teams.members.get(member.key, member.name)
+
+
+def owner_of_bot(teams: TournamentTeams, bot: Bot) -> str:
+    """A member's key."""
+    return teams.owners.get(bot.name, bot.owner_key)
+
+
+def name_of_bots_team(teams: TournamentTeams, bot: Bot, members: Mapping[str, Member]) -> str:
+    """`members` is by key. The name is empty for a house bot."""
+    if not teams.frozen:
+        return team_name(bot)
+    owner = members.get(owner_of_bot(teams, bot))
+    return name_of_team(teams, owner) if owner else ""
 
 
 def extensions(teams: TournamentTeams, deadline: int) -> dict[str, int]:

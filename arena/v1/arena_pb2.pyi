@@ -60,21 +60,25 @@ class CompetitionName(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
     AWAIT_END_FIELD_NUMBER: _builtins.int
+    ALLOW_REMOTE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     kind: _builtins.str
     """tournament or ladder, if it must be that kind."""
     await_end: _builtins.bool
     """Only for GetResults: if the competition has not ended, wait up to a second for it to end."""
+    allow_remote: _builtins.bool
+    """Only for HideResults: remote bots may still play in it."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         kind: _builtins.str = ...,
         await_end: _builtins.bool = ...,
+        allow_remote: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["await_end", b"await_end", "kind", b"kind", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allow_remote", b"allow_remote", "await_end", b"await_end", "kind", b"kind", "name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -119,6 +119,26 @@ class TournamentTeams(_message.Message):
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     @_typing.final
+    class OwnersEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
     class ExtensionsEntry(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
@@ -142,10 +162,13 @@ class TournamentTeams(_message.Message):
     FROZEN_FIELD_NUMBER: _builtins.int
     MEMBERS_FIELD_NUMBER: _builtins.int
     BOTS_FIELD_NUMBER: _builtins.int
+    OWNERS_FIELD_NUMBER: _builtins.int
     JOINED_FIELD_NUMBER: _builtins.int
     EXTENSIONS_FIELD_NUMBER: _builtins.int
     frozen: _builtins.bool
-    """The tournament has begun, and the next three fields say how things stood at its deadline."""
+    """The tournament has begun or the ladder has closed, and the next three fields say how things
+    stood at that deadline.
+    """
     @_builtins.property
     def members(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """By Member.key, the name of the team of each member who was in one."""
@@ -155,8 +178,12 @@ class TournamentTeams(_message.Message):
         """By name, each bot's team key. It is empty for a staff bot and a house bot."""
 
     @_builtins.property
+    def owners(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """By name, the Member.key of each bot's owner."""
+
+    @_builtins.property
     def joined(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The bots that were entered by name. A team with an extension can still change its choice."""
+        """The bots that teams have chosen, with the latest choice last."""
 
     @_builtins.property
     def extensions(self) -> _containers.MessageMap[_builtins.str, _timestamp_pb2.Timestamp]:
@@ -168,12 +195,13 @@ class TournamentTeams(_message.Message):
         frozen: _builtins.bool = ...,
         members: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         bots: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        owners: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         joined: _abc.Iterable[_builtins.str] | None = ...,
         extensions: _abc.Mapping[_builtins.str, _timestamp_pb2.Timestamp] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "extensions", b"extensions", "frozen", b"frozen", "joined", b"joined", "members", b"members"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "extensions", b"extensions", "frozen", b"frozen", "joined", b"joined", "members", b"members", "owners", b"owners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

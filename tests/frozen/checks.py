@@ -1,13 +1,18 @@
 """What the tests of every frozen folder do with it."""
 
+import gzip
 import json
 import shutil
+from collections import defaultdict
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from google.protobuf.proto import parse_length_prefixed
 
 from arena.replays.files import read_replays
+from arena.server.store import items, keys
+from arena.v1.storage_pb2 import Item
 from tools.harness.running import Arena
 
 SOURCES = ("data folder", "backup")
@@ -30,7 +35,16 @@ class Frozen:
         with Arena(tmp_path, *flags) as arena:
             if source == "backup":
                 arena.json("admin", "restore", self.folder / "arena.backup")
+            else:
+                self.check_backed_up(arena.data)
             yield arena
+
+    def check_backed_up(self, data):
+        """The upgrade's own backup has all that the old release's had, in that release's format."""
+        (made,) = (data / "backups").iterdir()
+        theirs, ours = contents(self.folder / "arena.backup"), contents(made)
+        assert ours["format"] == theirs["format"] and ours["games"] >= theirs["games"]
+        assert all(ours[table] == theirs[table] for table in (keys.MEMBERS, keys.BOTS))
 
     def check_games(self, arena):
         """Returns all that the arena has, by id."""
@@ -38,6 +52,17 @@ class Frozen:
         games = {game["id"]: game for game in read_replays(arena.folder / "all.jsonl")}
         assert all(holds(games[game["id"]], game) for game in read_replays(self.replays))
         return games
+
+
+def contents(backup):
+    found = defaultdict(set)
+    with gzip.open(backup) as file:
+        found["format"].add(parse_length_prefixed(Item, file).format)
+    with backup.open("rb") as file:
+        for item in items.decode(file, "The backup"):
+            found[item.row.table].add((item.row.key, item.row.value))
+            found["games"] |= {(item.games.match.id, game.number) for game in item.games.games}
+    return found
 
 
 def check_answers(arena, answers, token):

@@ -2,9 +2,10 @@
 
 import json
 import os
+import pty
 import subprocess
 import sys
-from contextlib import chdir
+from contextlib import chdir, suppress
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,26 @@ def run(folder: Path, *arguments: object, **settings: object) -> Finished:
         text=True,
         timeout=280,
     )
+
+
+def run_at_terminal(folder: Path, typed: str, *arguments: object, **settings: object) -> Finished:
+    """Like `run`, for a person who has `typed` their answers. `stderr` is what they then saw."""
+    ours, theirs = pty.openpty()
+    words, shown = [*ARENA, *map(str, arguments)], b""
+    env = environment(folder, **settings)
+    with (
+        os.fdopen(ours, "r+b", buffering=0) as terminal,
+        subprocess.Popen(
+            words, cwd=folder, env=env, stdin=theirs, stderr=theirs, stdout=subprocess.PIPE
+        ) as process,
+    ):
+        os.close(theirs)
+        terminal.write(typed.encode())
+        with suppress(OSError):  # which is how Linux says that the other end has closed
+            while piece := terminal.read(4096):
+                shown += piece
+        printed = process.communicate()[0].decode()
+    return subprocess.CompletedProcess(words, process.returncode, printed, shown.decode())
 
 
 def run_here(folder: Path, *arguments: object, **settings: object) -> Finished:

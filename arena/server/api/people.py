@@ -3,7 +3,7 @@
 from google.protobuf.empty_pb2 import Empty
 
 from arena.server.api.calls import Calls, unary
-from arena.server.service import members, rosters, teams, tokens
+from arena.server.service import leaving, members, rosters, teams, tokens
 from arena.server.service.access import Caller
 from arena.v1.arena_pb2 import Credentials
 from arena.v1.people_pb2 import (
@@ -66,4 +66,6 @@ class PeopleService(Calls):
 
     @unary
     def LeaveTeam(self, caller: Caller, asked: TeamChange) -> Team:
+        if asked.dry_run:
+            return Team(losses=leaving.losses(self.store, caller, asked.members))
         return teams.leave(self.store, caller, asked.members)

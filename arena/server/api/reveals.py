@@ -12,7 +12,7 @@ from arena.v1.things_pb2 import Competition
 class RevealsService(Calls):
     @unary
     def HideResults(self, caller: Caller, asked: CompetitionName) -> Competition:
-        return reveals.hide(self.store, caller, asked.name)
+        return reveals.hide(self.store, caller, asked.name, asked.allow_remote)
 
     @unary
     def Reveal(self, caller: Caller, asked: RevealRequest) -> Revealed:

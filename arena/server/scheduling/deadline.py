@@ -1,6 +1,7 @@
 """How a tournament of any format begins: who is in it, at which version, and when."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from arena.competitions.house_bots import ENTERED_ONLY_BY_NAME
 from arena.enums import BotKind, EntryState, State
@@ -27,7 +28,8 @@ def plan_start(tournament: CompetitionInfo, snapshot: Snapshot, now: Now, pair: 
     if not can_begin(tournament, snapshot, now):
         return Plan(hold_ups=list(map(waiting_for, awaited_trials(tournament, snapshot, now))))
     entrants = [e for e in entrants_of(tournament, snapshot) if e.bot not in tournament.late_bots]
-    matches, note = opening_matches(tournament, entrants, snapshot, pair), ""
+    playing = [entry for entry in entrants if entry.state != EntryState.WITHDRAWN]
+    matches, note = opening_matches(tournament, playing, snapshot, pair), ""
     if not matches and not tournament.extensions:
         note = "Fewer than two bots were ready at the deadline."
     elif len(matches) > MATCHES_PER_TOURNAMENT:
@@ -95,33 +97,31 @@ def waiting_for(trial: TrialInfo) -> str:
 
 
 def entrants_of(tournament: CompetitionInfo, snapshot: Snapshot) -> list[EntryInfo]:
-    """The entrants, each pinned as of its team's deadline. One with no version is absent, at 0."""
-    given = tournament.entries
-    choices = {
-        bot: last_choice(snapshot.choices.get(bot, ()), _cutoff(tournament, bot))
-        for bot in snapshot.bots
-    }
-    entered = {bot for bot in given if given[bot].state == EntryState.ACTIVE and bot in choices}
-    teams = {snapshot.bots[bot].team for bot in entered}
-    others = _undecided(tournament, snapshot) if tournament.everyone else []
-    # Latest first: under one-per-member that is a team's entry, unless it joined with another.
-    for bot in sorted(others, key=lambda bot: (choices[bot.name], bot.name), reverse=True):
-        if not (tournament.one_per_member and bot.team in teams & snapshot.student_teams):
-            entered.add(bot.name)
-            teams.add(bot.team)
-    opponents = {
-        bot
-        for bot in (*tournament.against, tournament.pass_against)
-        if bot and not (bot in given or snapshot.bots[bot].disqualified)
-    }
-    entrants = []
-    for name in sorted(entered | opponents):
-        entry = EntryInfo(name, choices[name][1], opponent_only=name in opponents)
-        if not entry.version:
-            note = "no version has passed its trial in time"
-            entry = entry._replace(state=EntryState.ABSENT, note=note)
-        entrants.append(entry)
-    return entrants
+    """The entrants, each pinned as of its team's deadline. One with no version is absent, at 0.
+
+    A bot that was entered by name, and has lost its team's one place to another, is withdrawn.
+    """
+    given, bots = tournament.entries, snapshot.bots
+    named = [bots[bot] for bot in given if given[bot].state == EntryState.ACTIVE and bot in bots]
+    candidates = named + (_undecided(tournament, snapshot) if tournament.everyone else [])
+    entrants: list[EntryInfo] = []
+    holders: dict[str, str] = {}
+    for bot in sorted(candidates, key=partial(_claim, tournament, snapshot), reverse=True):
+        has_one_place = tournament.one_per_member and bot.team in snapshot.student_teams
+        holder = holders.setdefault(bot.team, bot.name) if has_one_place else bot.name
+        if holder == bot.name:
+            entrants.append(_pinned(tournament, snapshot, bot.name))
+        elif bot.name in given:
+            entrants.append(EntryInfo(bot.name, 0, EntryState.WITHDRAWN, replaced_by(holder)))
+    for name in {*tournament.against, tournament.pass_against} - {"", *given}:
+        if not bots[name].disqualified:
+            entrants.append(_pinned(tournament, snapshot, name)._replace(opponent_only=True))
+    return sorted(entrants)
+
+
+def replaced_by(bot: str) -> str:
+    """The note on an entry that was withdrawn because a team may have only one."""
+    return f"{bot} has taken its place"
 
 
 def last_choice(choices: Sequence[tuple[int, int]], cutoff: int) -> tuple[int, int]:
@@ -129,10 +129,18 @@ def last_choice(choices: Sequence[tuple[int, int]], cutoff: int) -> tuple[int, i
     return max((choice for choice in choices if choice[0] <= cutoff), default=(0, 0))
 
 
-def worth_keeping(times: Sequence[int], deadlines: Iterable[int]) -> list[int]:
-    """Of the times when one version was chosen: the latest, and the last before each deadline."""
-    decisive = {max((at for at in times if at <= deadline), default=0) for deadline in deadlines}
-    return sorted(decisive.union(sorted(times)[-_CHOICES_KEPT:]) - {0})
+def worth_keeping(times: Sequence[int], moments: Iterable[int]) -> list[int]:
+    """Of the times when one version was chosen: the first, the latest, and the last before each
+    of the moments at which a tournament was made or closes.
+    """
+    known = sorted(filter(None, times))
+    decisive = {max((at for at in known if at <= moment), default=0) for moment in moments}
+    return sorted(decisive.union(known[:1], known[-_CHOICES_KEPT:]) - {0})
+
+
+def takes_house_bots(tournament: CompetitionInfo) -> bool:
+    """Whether they are among "everyone"."""
+    return not (tournament.uploads_only or tournament.one_per_member or tournament.against)
 
 
 def ineligibility(competition: CompetitionInfo, bot: BotInfo) -> str | None:
@@ -147,6 +155,36 @@ def ineligibility(competition: CompetitionInfo, bot: BotInfo) -> str | None:
     return None
 
 
+def _claim(tournament: CompetitionInfo, snapshot: Snapshot, bot: BotInfo) -> tuple[object, ...]:
+    """Of a team's bots, the one with the highest claim is its entry.
+
+    A bot that works goes first, and then the team's latest choice. Failing a choice, it is the bot
+    that was submitted last before the tournament was made, or else the first to work after that.
+    So a new name only ever fills an empty place, in whatever order the trials end.
+    """
+    cutoff, joined = _cutoff(tournament, bot.name), tournament.joined
+    times = [at for at, _ in snapshot.choices.get(bot.name, ()) if at <= cutoff]
+    works = bool(times) and (bot.kind != BotKind.REMOTE or 0 < bot.connected_at <= cutoff)
+    if works:
+        times = [max(at, bot.connected_at) for at in times]
+    return (
+        works,
+        bool(times),
+        joined.index(bot.name) if bot.name in joined else -1,
+        bot.name in tournament.entries,
+        max((at for at in times if at <= tournament.created_at), default=0),
+        -min(times, default=0),
+        bot.name,
+    )
+
+
+def _pinned(tournament: CompetitionInfo, snapshot: Snapshot, bot: str) -> EntryInfo:
+    _, version = last_choice(snapshot.choices.get(bot, ()), _cutoff(tournament, bot))
+    if version:
+        return EntryInfo(bot, version)
+    return EntryInfo(bot, 0, EntryState.ABSENT, "no version has passed its trial in time")
+
+
 def _extension(tournament: CompetitionInfo, bot: str) -> int:
     return tournament.extensions.get(tournament.late_bots.get(bot, ""), 0)
 
@@ -157,7 +195,7 @@ def _cutoff(tournament: CompetitionInfo, bot: str) -> int:
 
 def _undecided(tournament: CompetitionInfo, snapshot: Snapshot) -> list[BotInfo]:
     """The eligible bots that no one has entered or taken out."""
-    with_house = not (tournament.uploads_only or tournament.one_per_member or tournament.against)
+    with_house = takes_house_bots(tournament)
     decided = {*tournament.entries, *tournament.against, tournament.pass_against}
     return [
         bot

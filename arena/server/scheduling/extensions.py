@@ -100,12 +100,19 @@ def late_entries(tournament: CompetitionInfo, snapshot: Snapshot, team: str) -> 
         if entry.state in (EntryState.WITHDRAWN, EntryState.DISQUALIFIED)
         if entry.note != _REPLACED
     }
-    given = {bot: EntryInfo(bot) for bot in tournament.joined if bot in own} | out
-    alone = replace(snapshot, bots=own, student_teams=frozenset([team]))
-    chosen = entrants_of(tournament._replace(entries=given, against=(), pass_against=""), alone)
-    playing = {entry.bot for entry in chosen if entry.version}
     pinned = {bot: e for bot, e in old.items() if e.version and e.state != EntryState.DISQUALIFIED}
-    changed = [e for e in chosen if e != old.get(e.bot) and (e.version or e.bot not in pinned)]
+    joined = (*sorted(pinned.keys() - set(tournament.joined)), *tournament.joined)
+    given = {bot: EntryInfo(bot) for bot in joined if bot in own} | out
+    terms = tournament._replace(entries=given, joined=joined, against=(), pass_against="")
+    chosen = entrants_of(terms, replace(snapshot, bots=own, student_teams=frozenset([team])))
+    playing = {entry.bot for entry in chosen if entry.version}
+    waiting = {bot for bot, entry in old.items() if entry.state != EntryState.WITHDRAWN}
+    changed = [
+        entry
+        for entry in chosen
+        if entry != old.get(entry.bot) and (entry.version or entry.bot not in pinned)
+        if entry.state != EntryState.WITHDRAWN or entry.bot in waiting
+    ]
     if tournament.one_per_member and playing:
         others = sorted(pinned.keys() - playing)
         changed += [EntryInfo(bot, 0, EntryState.WITHDRAWN, _REPLACED) for bot in others]

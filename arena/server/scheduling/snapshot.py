@@ -56,6 +56,7 @@ class BotInfo(NamedTuple):
     retired: bool = False
     barred_from: Sequence[str] = ()
     only_drafts: bool = False
+    connected_at: int = 0  # when a remote bot first connected, or 0 if it never has
 
     @property
     def player(self) -> PlayerInfo:
@@ -162,9 +163,8 @@ class CompetitionInfo(NamedTuple):
     pass_mark: float = 0.0
     pass_records: Mapping[str, Tally] = EMPTY  # for each student's bot that can get a verdict
     extensions: Mapping[str, int] = EMPTY  # by team, the deadline of each that is still to enter
-    # These two are read only while there are extensions.
     late_bots: Mapping[str, str] = EMPTY  # the team of each bot that has an extension
-    joined: frozenset[str] = frozenset()  # once it has begun, the bots that were entered by name
+    joined: tuple[str, ...] = ()  # the bots that teams have chosen, with the latest choice last
     # Knockout and Swiss tournaments
     seeds: tuple[str, ...] = ()
     swiss_rounds: int = 0

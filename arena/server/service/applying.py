@@ -88,7 +88,8 @@ def _begin(store: Store, begin: actions.Begin) -> None:
         if not unchanged or any(bot.disqualified for bot in bots):
             return
         teams = teams_of(store, tournament)
-        teams.joined.extend(bot for bot in given if given[bot].state == EntryState.ACTIVE)
+        named = {bot for bot in given if given[bot].state == EntryState.ACTIVE}
+        teams.joined[:] = [*sorted(named.difference(teams.joined)), *teams.joined]
         store.competitions.teams.put(name, teams, batch)
         for entry in begin.entrants:
             store.competitions.put_entry(Entry(competition=name, **entry._asdict()), batch)

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from arena.competitions.ownership import EVERYWHERE, give_to, team_key
-from arena.enums import BotKind, VersionState
+from arena.competitions.ownership import give_to, team_key
+from arena.enums import EVERYWHERE, BotKind, VersionState
 from arena.errors import ArenaError, Duplicate, Forbidden, NotFound, OverLimit
 from arena.server.scheduling.deadline import worth_keeping
 from arena.server.service.access import Caller
@@ -126,9 +126,11 @@ def choose_again(store: Store, version: Version, when: int) -> None:
     """Notes in `version`, which the caller must then put, that its team has gone back to it."""
     known = [at.ToNanoseconds() for at in (*version.earlier_resumed_at, version.resumed_at)]
     *earlier, latest = sorted([*known, when])  # uploads can be stored out of order
-    deadlines = [competition.deadline.ToNanoseconds() for competition in store.competitions.all()]
+    moments = [
+        m.ToNanoseconds() for c in store.competitions.all() for m in (c.created_at, c.deadline)
+    ]
     version.ClearField("earlier_resumed_at")
-    for at in worth_keeping(earlier, deadlines):
+    for at in worth_keeping(earlier, moments):
         version.earlier_resumed_at.add().FromNanoseconds(at)
     version.resumed_at.FromNanoseconds(latest)
 
@@ -146,6 +148,8 @@ def _switch_version(store: Store, name: str, fingerprint: str) -> Bot:
             return bot
         elif known.number != bot.version:
             choose_again(store, known, store.time.nanoseconds())
+        if bot.kind == BotKind.REMOTE and not bot.HasField("connected_at"):
+            store.time.stamp(bot.connected_at)
         known.fingerprint, bot.version = fingerprint, known.number
         versions.put(known.number, known, batch)
         store.bots.put(name, bot, batch)

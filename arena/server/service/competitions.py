@@ -14,7 +14,8 @@ from arena.server.service.limits import GAMES_PER_MATCH, MOST_ENTRANTS
 from arena.server.service.names import checked_name, quoted
 from arena.server.service.ruling_record import record_ruling
 from arena.server.service.snapshots import bot_info, competition_info, format_of
-from arena.server.service.tournament_teams import choose_late, deadline_for, replaced_by
+from arena.server.service.team_entries import set_state, works
+from arena.server.service.tournament_teams import deadline_for, enter, teams_of
 from arena.server.store import Store
 from arena.server.store.connection import Redis
 from arena.server.store.table import atomically
@@ -67,6 +68,8 @@ def drafted(store: Store, asked: Competition, kind: Kind, default_games: int) ->
         raise OverLimit(f"A match has at most {GAMES_PER_MATCH} games.")
     if asked.hidden and kind != Kind.TOURNAMENT:
         raise ArenaError("Only a tournament's results can be hidden.")
+    if asked.uploads_only and asked.allow_remote:
+        raise ArenaError(f"A {kind} cannot both take only uploads and allow remote bots.")
     formats = [name for name, known in FORMATS.items() if known.kind == kind]
     if asked.format not in ("", *formats):
         raise ArenaError(
@@ -82,6 +85,7 @@ def drafted(store: Store, asked: Competition, kind: Kind, default_games: int) ->
         clock=wire.encode_clock(clock),
         games=asked.games or default_games,
         uploads_only=asked.uploads_only,
+        allow_remote=asked.allow_remote,
         one_per_member=asked.one_per_member,
         hidden=asked.hidden,
         luck=asked.luck or Luck.OFF,
@@ -136,8 +140,17 @@ def new_entry(competition: Competition, bot: str) -> Entry:
     return Entry(competition=competition.name, bot=bot, state=EntryState.ACTIVE)
 
 
-def join(store: Store, caller: Caller, name: str, kind: str, bot_name: str) -> Entry:
-    """Under one-per-member, it takes the place of its team's other bot."""
+def working_rival(store: Store, ladder: Competition, bot: Bot) -> Bot | None:
+    """The bot that has its team's one place on the ladder, unless that one has never worked."""
+    return next(filter(works, _playing_rivals(store, ladder, bot)), None)
+
+
+def join(
+    store: Store, caller: Caller, name: str, kind: str, bot_name: str, *, instead: bool = True
+) -> Entry:
+    """Where a team has one entry, it takes that place. Without `instead`, on a ladder, it takes
+    only a place that no working bot has.
+    """
     caller.as_member()
     bot = find_bot(store, bot_name)
     caller.as_owner(bot)
@@ -156,17 +169,23 @@ def join(store: Store, caller: Caller, name: str, kind: str, bot_name: str) -> E
             raise ArenaError(f"{bot.name} has been disqualified from {competition.name}.")
         if len(others.keys() | {bot.name}) > MOST_ENTRANTS:
             raise OverLimit(f"A {competition.kind} has at most {MOST_ENTRANTS} bots.")
-        if competition.state == State.RUNNING and format_of(competition).fixed_entrants:
-            reopen(store, competition, batch)
-            return choose_late(store, competition, bot, entry, batch)
-        playing = store.bots.get_many(e.bot for e in others.values() if e.state in PLAYING)
-        for rival in rivals(competition, bot, playing):
-            note = replaced_by(bot.name)
+        if format_of(competition).fixed_entrants:
+            if competition.state == State.RUNNING:
+                reopen(store, competition, batch)
+            return enter(store, competition, entry, batch)
+        if not instead and (kept := working_rival(store, competition, bot)):
+            raise ArenaError(
+                f"A team has one entry, and yours is {kept.name}. To enter {bot.name} instead, "
+                f"run `arena ladder join {competition.name} {bot.name}`."
+            )
+        for rival in _playing_rivals(store, competition, bot):
+            note = deadline.replaced_by(bot.name)
             set_state(store, others[rival.name], EntryState.WITHDRAWN, note, batch)
         set_state(store, entry, EntryState.ACTIVE, "", batch)
         return entry
 
-    entry = atomically(store.redis, write, store.competitions.name, entries.name)
+    watched = store.competitions.name, store.competitions.teams.name, entries.name
+    entry = atomically(store.redis, write, *watched)
     store.live.clear_strikes(entry.competition, entry.bot)
     return entry
 
@@ -210,12 +229,15 @@ def close(
         competition.state = format_of(competition).stopped_state
         store.time.stamp(competition.ended_at)
         store.competitions.put(name, competition, batch)
+        if competition.kind == Kind.LADDER:  # a tournament has done this as it began
+            store.competitions.teams.put(name, teams_of(store, competition), batch)
         ruling = Ruling(action="cancel", competition=competition.name, reason=reason, public=public)
         ruling.detail = f"{competition.name} was {competition.state}"
         record_ruling(store, admin, ruling, batch, before=before)
         return competition
 
-    return atomically(store.redis, write, store.competitions.name)
+    watched = store.competitions.name, store.people.members.name, store.bots.name
+    return atomically(store.redis, write, *watched)
 
 
 def reopen(store: Store, tournament: Competition, batch: Redis) -> None:
@@ -233,9 +255,9 @@ def check_live(competition: Competition) -> Competition:
     return competition
 
 
-def set_state(store: Store, entry: Entry, state: EntryState, note: str, batch: Redis) -> None:
-    entry.state, entry.note = state, note
-    store.competitions.put_entry(entry, batch)
+def _playing_rivals(store: Store, ladder: Competition, bot: Bot) -> list[Bot]:
+    entries = store.competitions.entries(ladder.name).all() if ladder.one_per_member else []
+    return rivals(ladder, bot, store.bots.get_many(e.bot for e in entries if e.state in PLAYING))
 
 
 def _check_open_for_entries(

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TypeVar, cast
 
-from arena.competitions.ownership import team_key
+from arena.competitions.ownership import student_team_key, team_key
 from arena.errors import ArenaError, NotFound
 from arena.server.service.access import Caller
 from arena.server.service.names import member_name, quoted
+from arena.server.service.team_entries import follow_teams
 from arena.server.store import Store
 from arena.server.store.connection import Redis
 from arena.server.store.table import atomically
@@ -83,7 +84,9 @@ def changing_people(
         people = Directory(store)
         members = {member.key: _as_bytes(member) for member in people.members}
         bots = {bot.name: _as_bytes(bot) for bot in people.bots}
+        were = {bot.name: student_team_key(bot) for bot in people.bots}
         result = change(people, batch)
+        follow_teams(store, were, people.bots, batch)
         for member in people.members:
             if _as_bytes(member) != members.get(member.key):
                 store.people.members.put(member.key, member, batch)
@@ -93,7 +96,7 @@ def changing_people(
         return result
 
     watched = store.people.members.name, store.bots.name, store.competitions.name
-    return atomically(store.redis, write, *watched)
+    return atomically(store.redis, write, *watched, store.competitions.teams.name)
 
 
 def answers_to(member: Member, text: str, caller: Caller) -> bool:

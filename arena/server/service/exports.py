@@ -1,22 +1,24 @@
 """The files that staff and teams download: standings, and the sources of uploaded bots."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from tempfile import TemporaryFile
 from zipfile import ZipFile
 
 from arena.competitions.export import to_csv
-from arena.competitions.ownership import team_name
 from arena.competitions.tie_breaks import TIE_BREAKS
+from arena.competitions.tournament_teams import name_of_bots_team, owner_of_bot
 from arena.enums import BotKind, Kind, State, VersionState
 from arena.errors import ArenaError, NotFound
 from arena.server.service.access import Caller
 from arena.server.service.bots import find_bot, find_version
 from arena.server.service.competitions import find_competition
 from arena.server.service.results import results
+from arena.server.service.tournament_teams import stored_teams
 from arena.server.service.visibility import Visibility
 from arena.server.store import Store, bulk
-from arena.v1.things_pb2 import Entry, Standing
+from arena.v1.storage_pb2 import TournamentTeams
+from arena.v1.things_pb2 import Entry, Member, Standing
 
 _PUBLIC_COLUMNS = ["rank", "bot", "version", "games", "wins", "losses", "draws", "forfeits"]
 _PUBLIC_COLUMNS += ["walkovers", "share", "rating", "low", "high", "state", "note"]
@@ -34,7 +36,8 @@ def standings_csv(store: Store, caller: Caller, name: str, kind: str = "") -> st
     is_final = found.competition.kind == Kind.TOURNAMENT
     unranked = [entry for entry in found.unranked if is_final and not entry.opponent_only]
     entrants: list[Standing | Entry] = [*found.standings, *unranked]
-    rows = [_provenance(store, entrant) | _figures(entrant) for entrant in entrants]
+    teams, members = stored_teams(store, found.competition), store.people.members.items()
+    rows = [_provenance(store, teams, members, entrant) | _figures(entrant) for entrant in entrants]
     shown_name = Visibility(store, caller).name
     rows = [row | {"team": shown_name(str(row["team"]))} for row in rows]
     # Spreadsheets refer to columns by position, so newer ones go last.
@@ -69,11 +72,11 @@ def sources(store: Store, caller: Caller, name: str) -> Iterator[bytes]:
             "Try again after its deadline."
         )
     entries = sorted(store.competitions.entries(competition.name).all(), key=lambda e: e.bot)
-    return _zip_of(store, entries)
+    return _zip_of(store, stored_teams(store, competition), entries)
 
 
-def _zip_of(store: Store, entries: list[Entry]) -> Iterator[bytes]:
-    rows = []
+def _zip_of(store: Store, teams: TournamentTeams, entries: list[Entry]) -> Iterator[bytes]:
+    rows, members = [], store.people.members.items()
     with TemporaryFile() as file:
         with ZipFile(file, "w") as zipped:
             for entry in entries:
@@ -81,7 +84,7 @@ def _zip_of(store: Store, entries: list[Entry]) -> Iterator[bytes]:
                 if upload := store.bots.source(entry.bot, entry.version):
                     zipped.writestr(zip_name := f"{entry.bot}-v{entry.version}.zip", upload)
                     row = {"file": zip_name, "bot": entry.bot, "version": entry.version}
-                    rows.append(row | _provenance(store, entry))
+                    rows.append(row | _provenance(store, teams, members, entry))
             zipped.writestr("sources.csv", to_csv(rows, _SOURCE_COLUMNS).encode("utf-8-sig"))
         file.seek(0)
         yield from iter(partial(file.read, 1 << 18), b"")
@@ -105,13 +108,15 @@ def _figures(entrant: Standing | Entry) -> dict[str, object]:
     return figures
 
 
-def _provenance(store: Store, entrant: Standing | Entry) -> dict[str, object]:
+def _provenance(
+    store: Store, teams: TournamentTeams, members: Mapping[str, Member], entrant: Standing | Entry
+) -> dict[str, object]:
     bot = find_bot(store, entrant.bot)
-    owner = store.people.members.get(bot.owner_key)
+    owner = members.get(owner_of_bot(teams, bot))
     version = store.bots.versions(entrant.bot).get(entrant.version)
     return {
         "owner": owner.name if owner else "",
-        "team": team_name(bot),
+        "team": name_of_bots_team(teams, bot, members),
         "roster_id": owner.roster_id if owner else "",
         "submitted_at": version and f"{version.submitted_at.ToDatetime():%Y-%m-%dT%H:%M:%SZ}",
         "sha256": version and version.fingerprint,

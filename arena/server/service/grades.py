@@ -1,6 +1,5 @@
 """A row for every student: what counts for their team in a tournament, its rank and its verdict."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC
@@ -11,24 +10,22 @@ from arena.competitions.pass_mark import ERROR_RATE, MoreGames, PassVerdict, jud
 from arena.competitions.standings import StandingsRow, standings
 from arena.competitions.tally import Tally
 from arena.competitions.tournament_teams import (
-    extensions,
     name_of_team,
-    team_of_bot,
-    team_of_member,
 )
 from arena.course.gradebook import GradebookFormat, GradeRow, read_points, write_gradebook
-from arena.enums import LIVE_STATES, EntryState, Kind, Luck, State
+from arena.enums import EntryState, Kind, Luck, State
 from arena.errors import ArenaError
 from arena.server.scheduling.pass_games import reference_of
+from arena.server.scheduling.snapshot import EntryInfo
+from arena.server.scheduling.what_counts import TeamEntry
 from arena.server.service.access import Caller
 from arena.server.service.competitions import find_competition
 from arena.server.service.counting import counted_in
 from arena.server.service.directory import Directory
-from arena.server.service.entrants import entries_now
+from arena.server.service.entrants import Entrants
 from arena.server.service.names import quoted
 from arena.server.service.ranking import ranking
 from arena.server.service.snapshots import competition_info, format_of
-from arena.server.service.tournament_teams import teams_of
 from arena.server.store import Store
 from arena.server.store.bots import player_id
 from arena.v1.grading_pb2 import Grade, Grades, GradesFile, GradesRequest
@@ -71,27 +68,22 @@ def export(store: Store, caller: Caller, asked: GradesRequest) -> GradesFile:
 
 
 def _rows(store: Store, tournament: Competition) -> list[tuple[Member, Grade]]:
-    people, teams = Directory(store), teams_of(store, tournament)
+    entrants = Entrants(store, tournament)
+    teams, late, answers = entrants.teams, entrants.info.extensions, entrants.of_every_team()
     stored = store.competitions.entries(tournament.name).all()
-    entries = [entry for entry in entries_now(store, tournament) if not entry.opponent_only]
     ranks, records = _ranks(store, tournament, stored), _pass_records(store, tournament, stored)
-    is_live = tournament.state in LIVE_STATES
-    late = extensions(teams, tournament.deadline.ToNanoseconds()) if is_live else {}
-    team_of = {bot.name: team_of_bot(teams, bot) for bot in store.bots.all()}
-    versions = store.bots.versions_of([entry.bot for entry in entries])
-    own: dict[str, list[Entry]] = defaultdict(list)
-    for entry in entries:
-        own[team_of[entry.bot]].append(entry)
+    versions = store.bots.versions_of(
+        [e.bot for a in answers.values() for e in (*a.counts, *a.out)]
+    )
 
-    def merit(entry: Entry) -> tuple[bool, bool, float]:
-        row = ranks.get(player_id(entry.bot, entry.version))
-        is_out = entry.state == EntryState.DISQUALIFIED
-        return bool(entry.version) and not is_out, is_out, -row.rank if row else -inf
+    def rank(entry: EntryInfo) -> float:
+        row = ranks.get(player_id(*entry.player))
+        return row.rank if row else inf
 
     rows = []
-    for member in filter(is_student, people.members):
-        team = team_of_member(teams, member.key)
-        best = max(own[team], key=merit, default=Entry())
+    for member in filter(is_student, Directory(store).members):
+        answer = answers.get(team := entrants.team_of(member), TeamEntry())
+        best = min(answer.counts, key=rank, default=next(iter(answer.out), EntryInfo("")))
         grade = _grade(
             best, versions.get(best.bot, []), ranks.get(player_id(best.bot, best.version))
         )
@@ -105,7 +97,7 @@ def _rows(store: Store, tournament: Competition) -> list[tuple[Member, Grade]]:
     return rows
 
 
-def _grade(entry: Entry, versions: list[Version], row: StandingsRow | None) -> Grade:
+def _grade(entry: EntryInfo, versions: list[Version], row: StandingsRow | None) -> Grade:
     grade = Grade(note=_NOTES.get(entry.state, "").format(bot=entry.bot, note=entry.note))
     grade.disqualified = entry.state == EntryState.DISQUALIFIED
     if entry.version or grade.disqualified:
@@ -121,7 +113,7 @@ def _grade(entry: Entry, versions: list[Version], row: StandingsRow | None) -> G
 
 
 def _add_verdict(
-    grade: Grade, entry: Entry, tournament: Competition, records: Mapping[str, Tally] | None
+    grade: Grade, entry: EntryInfo, tournament: Competition, records: Mapping[str, Tally] | None
 ) -> None:
     if not grade.bot:
         grade.verdict = NO_ENTRY

@@ -1,17 +1,19 @@
 """How things stand for the caller's team: its bots, deadlines, places and challenges."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from arena.enums import LIVE_STATES, BotKind, ChallengeState, EntryState, State, VersionState
+from arena.enums import LIVE_STATES, BotKind, ChallengeState, EntryState, Kind, State, VersionState
 from arena.server.service.access import Caller
 from arena.server.service.competitions import ineligibility, list_competitions
 from arena.server.service.damage import each_readable
+from arena.server.service.entrants import Entrants
 from arena.server.service.entry_report import entry_report
 from arena.server.service.ranking import ranking
 from arena.server.service.visibility import Sight, Visibility
 from arena.server.store import Store
-from arena.v1.entries_pb2 import Challenge, TournamentEntry
+from arena.v1.entries_pb2 import Challenge, Swap, TournamentEntry
 from arena.v1.things_pb2 import Bot, Competition, Entry, Standing, Version
 
 _ENDED_COMPETITIONS = 5
@@ -43,6 +45,7 @@ class Overview:
     bots: list[OwnBot]  # the newest, by name
     other_bots: int
     deadlines: list[Deadline]  # the open ones first, and of those the soonest
+    swaps: list[Swap]
     places: list[Place]
     challenges: list[Challenge]  # the latest, newest first
 
@@ -72,16 +75,17 @@ def overview(store: Store, caller: Caller) -> Overview:
         OwnBot(bot, sorted(versions[bot.name], key=lambda v: -v.number), bot.name in online)
         for bot in bots
     ]
-    deadlines = _deadlines(store, caller, bots, every) if bots or not caller.is_staff else []
-    places = _places(store, caller, names, every)
-    return Overview(own, len(owned) - len(bots), deadlines, places, _challenges(store, names))
+    told = entry_report(store, caller)
+    deadlines = _deadlines(told.tournaments, bots, every) if bots or not caller.is_staff else []
+    places, challenges = _places(store, caller, every), _challenges(store, names)
+    return Overview(own, len(owned) - len(bots), deadlines, told.swaps[:], places, challenges)
 
 
 def _deadlines(
-    store: Store, caller: Caller, bots: list[Bot], every: list[Competition]
+    entries: Iterable[TournamentEntry], bots: list[Bot], every: list[Competition]
 ) -> list[Deadline]:
     tournaments, found = {competition.name: competition for competition in every}, []
-    for entry in entry_report(store, caller).tournaments:
+    for entry in entries:
         if (tournament := tournaments.get(entry.tournament)) is None:
             continue  # it was created a moment ago
         taken = {player.name for player in entry.counts}
@@ -96,17 +100,21 @@ def _deadlines(
     return sorted(found, key=lambda deadline: not deadline.entry.open)
 
 
-def _places(store: Store, caller: Caller, bots: list[str], every: list[Competition]) -> list[Place]:
+def _places(store: Store, caller: Caller, every: list[Competition]) -> list[Place]:
+    """Those of the team that the caller was in for each competition."""
     visibility = Visibility(store, caller)
     shown = [c for c in every if visibility.sight(c) is not Sight.NOTHING]
     ended = [c for c in shown if c.state not in (*LIVE_STATES, State.CANCELLED)]
 
     def places_in(competition: Competition) -> list[Place]:
+        entrants = Entrants(store, competition)
+        answer = entrants.of_team(entrants.team_of(caller.as_member()))
+        # A bot that has left a ladder has no place there, but a tournament ranks it and grades it.
+        counts = answer.counts if competition.kind == Kind.TOURNAMENT else ()
         entries = [
-            entry
-            for entry in store.competitions.entries(competition.name).get_many(bots)
-            if entry.state != EntryState.WITHDRAWN and not entry.opponent_only
-            if visibility.is_own(competition.name, entry.bot)
+            Entry(competition=competition.name, **entry._asdict())
+            for entry in sorted((*answer.counts, *answer.out))[:_BOTS]
+            if entry in counts or entry.state != EntryState.WITHDRAWN
         ]
         standings = ranking(store, competition).standings if entries else ()
         rows = {row.bot: row for row in standings if row.games}

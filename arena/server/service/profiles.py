@@ -4,19 +4,20 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from arena.competitions.tally import Tally
-from arena.enums import BotKind
+from arena.enums import BotKind, EntryState, State
 from arena.replays.format import expand
 from arena.replays.stats import Style, style_by_bot
 from arena.server.service.access import Caller
 from arena.server.service.bots import find_bot
 from arena.server.service.damage import each_readable
+from arena.server.service.entrants import Entrants
 from arena.server.service.games import page_of_games
 from arena.server.service.ranking import ranking
 from arena.server.service.visibility import Sight, Visibility
 from arena.server.store import Store
 from arena.server.store.bots import bot_of, version_of
 from arena.v1.arena_pb2 import BotDetails, Bots, GameFilter
-from arena.v1.things_pb2 import Competition, Standing
+from arena.v1.things_pb2 import Bot, Competition, Entry, Standing
 
 _STYLE_GAMES = 10  # each has to be played through again
 # For each bot, the ids of its latest games and their style. A stored game never changes.
@@ -43,8 +44,12 @@ def bot_details(store: Store, caller: Caller, name: str) -> BotDetails:
     bot, visibility = find_bot(store, name), Visibility(store, caller)
     versions = sorted(store.bots.versions(bot.name).all(), key=lambda version: version.number)
     places = sorted(store.competitions.all(), key=lambda place: place.name)
-    stored = each_readable(places, lambda c: store.competitions.entries(c.name).get(bot.name))
-    entries = [visibility.entry(place, entry) for place, entry in stored if entry]
+
+    def entry_in(place: Competition) -> Entry | None:
+        entry = store.competitions.entries(place.name).get(bot.name)
+        return entry and visibility.entry(place, _as_it_stands(store, place, bot, entry))
+
+    entries = [entry for _, entry in each_readable(places, entry_in)]
     return BotDetails(
         bot=visibility.bot(bot),
         versions=[visibility.version(bot, version) for version in versions],
@@ -91,3 +96,13 @@ def recent_style(store: Store, name: str) -> Style | None:
         style = style_by_bot(expand(game.match, game.record) for game in latest).get(bot)
         known = _styles[key] = ids, style
     return known[1]
+
+
+def _as_it_stands(store: Store, place: Competition, bot: Bot, entry: Entry) -> Entry:
+    """Until a tournament begins, it stores every bot that a team has chosen for its one entry."""
+    if place.state == State.OPEN and place.one_per_member and entry.state == EntryState.ACTIVE:
+        entrants = Entrants(store, place)
+        for out in entrants.of_team(entrants.team_of(bot)).out:
+            if (out.bot, out.state) == (bot.name, EntryState.WITHDRAWN):
+                entry.state, entry.note = out.state, out.note
+    return entry

@@ -1,17 +1,15 @@
 """A competition's results, as far as the caller may see them."""
 
 from arena.analysis.luck import MODEL_VERSION
-from arena.competitions.ownership import team_name
-from arena.competitions.tournament_teams import name_of_team, team_of_bot, team_of_member
+from arena.competitions.tournament_teams import (
+    name_of_bots_team,
+)
 from arena.enums import LIVE_STATES, EntryState, State, TournamentFormat
-from arena.server.scheduling.deadline import entrants_of
 from arena.server.service.access import Caller
+from arena.server.service.entrants import Entrants
 from arena.server.service.ranking import ranking
 from arena.server.service.snapshots import (
     format_of,
-    read_now,
-    read_snapshot,
-    with_choices,
 )
 from arena.server.service.tournament_teams import stored_teams
 from arena.server.service.visibility import Visibility
@@ -33,12 +31,9 @@ def results(store: Store, caller: Caller, name: str, kind: str = "") -> Results:
         shown = hold_ups if visibility.shows_hold_ups(competition) else general_hold_ups
         found.waiting.extend(shown(store, competition))
     if competition.state == State.OPEN:
-        snapshot = with_choices(store, read_snapshot(store, [competition], read_now(store)))
-        entrants = entrants_of(snapshot.competitions[0], snapshot)
-        out = [entry for entry in found.unranked if entry.state != EntryState.ACTIVE]
+        entries = Entrants(store, competition).entries()
         found.ClearField("unranked")
-        found.unranked.extend(Entry(competition=competition.name, **e._asdict()) for e in entrants)
-        found.unranked.extend(out)
+        found.unranked.extend(Entry(competition=competition.name, **e._asdict()) for e in entries)
     found.luck_model_missing = competition.luck_model not in ("", MODEL_VERSION)
     found.winner = _winner(found)
     _name_teams(store, found)
@@ -67,13 +62,12 @@ def _winner(found: Results) -> str:
 
 
 def _name_teams(store: Store, found: Results) -> None:
-    """As they were at a tournament's deadline. Names change, so they are not saved with rows."""
+    """As the competition has them. Names change, so they are not saved with rows."""
     bots = {bot.name: bot for bot in store.bots.get_many(row.bot for row in found.standings)}
     teams = stored_teams(store, found.competition)
-    members = store.people.members.all() if teams.frozen else []
-    then = {team_of_member(teams, member.key): name_of_team(teams, member) for member in members}
+    members = store.people.members.items() if teams.frozen else {}
     for row in found.standings:
-        row.team = then.get(team_of_bot(teams, bots[row.bot])) or team_name(bots[row.bot])
+        row.team = name_of_bots_team(teams, bots[row.bot], members)
 
 
 def _note_reasons(found: Results) -> None:

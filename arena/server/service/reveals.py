@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from arena.enums import LIVE_STATES, Kind
 from arena.errors import ArenaError, NotFound
+from arena.server.service import remote_bots
 from arena.server.service.access import Caller
 from arena.server.service.competitions import find_competition
 from arena.server.service.rounds import rounds_of
@@ -17,15 +18,21 @@ from arena.v1.reveals_pb2 import Revealed, RevealedMatch
 from arena.v1.things_pb2 import Competition, Match
 
 
-def hide(store: Store, caller: Caller, name: str) -> Competition:
+def hide(store: Store, caller: Caller, name: str, allow_remote: bool = False) -> Competition:
     """Matches that had been revealed are hidden again, so a show can be rehearsed."""
     caller.as_admin()
 
-    def change(tournament: Competition) -> None:
+    def write(batch: Redis) -> Competition:
+        tournament = find_competition(store, name, Kind.TOURNAMENT)
+        tournament.allow_remote |= allow_remote and not tournament.uploads_only
+        if not tournament.hidden:
+            remote_bots.keep_out_from_now(store, tournament, batch)
         tournament.hidden = True
         tournament.ClearField("revealed")
+        store.competitions.put(name, tournament, batch)
+        return tournament
 
-    return store.competitions.change(find_competition(store, name, Kind.TOURNAMENT).name, change)
+    return atomically(store.redis, write, store.competitions.name, store.bots.name)
 
 
 def reveal_all(store: Store, caller: Caller, name: str) -> Revealed:

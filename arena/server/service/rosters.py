@@ -18,7 +18,6 @@ from arena.server.service.directory import Directory, changing_people
 from arena.server.service.look_alikes import TakenNames
 from arena.server.service.members import check_distinct, new_member
 from arena.server.service.names import checked_team_name, quoted
-from arena.server.service.team_entries import keep_one_entry_each
 from arena.server.service.tournament_teams import check_not_frozen
 from arena.server.store import Store
 from arena.server.store.connection import Redis
@@ -147,7 +146,7 @@ def _make_teams(store: Store, people: Directory, listed: list[_Person], batch: R
         name = existing.get(key) or checked_team_name(group[0].member.group)
         if key not in existing:
             teams.forget_invitations(people, name)
-        _join(store, people, group, name, batch)
+        _join(store, people, group, name)
     return notes
 
 
@@ -201,15 +200,13 @@ def _obstacle(group: list[_Person], members: list[Member], size: int) -> str:
     return ""
 
 
-def _join(store: Store, people: Directory, group: list[_Person], name: str, batch: Redis) -> None:
+def _join(store: Store, people: Directory, group: list[_Person], name: str) -> None:
     for person in group:
         if person.is_new:  # they have no bots to bring, and a class may have thousands
             person.member.team = name
         else:
             teams.move(store, people, person.member, name)
             person.changed.append("team")
-    if not all(person.is_new for person in group):
-        keep_one_entry_each(store, people.bots_of(group[0].member), batch)
 
 
 def _teams_not_chosen(listed: list[_Person]) -> list[str]:

@@ -2,22 +2,24 @@
 
 from collections.abc import Sequence
 
-from arena.competitions.ownership import EVERYWHERE, team_key, team_name
-from arena.enums import LIVE_STATES, EntryState, State
+from arena.competitions.ownership import team_key, team_name
+from arena.enums import EVERYWHERE, LIVE_STATES, EntryState, State
 from arena.errors import ArenaError, Forbidden, NotFound
 from arena.server.scheduling.challenges import CHALLENGES
 from arena.server.service.access import Caller
 from arena.server.service.bots import find_bot, take_out_of_play
-from arena.server.service.competitions import find_competition, reopen, set_state
+from arena.server.service.competitions import find_competition, reopen
 from arena.server.service.directory import Directory
+from arena.server.service.ranking import ranking
 from arena.server.service.ruling_record import record_ruling, required_reason
+from arena.server.service.team_entries import set_state
 from arena.server.service.visibility import Visibility
 from arena.server.store import Store
 from arena.server.store.connection import Redis
 from arena.server.store.table import atomically
 from arena.v1.arena_pb2 import Rebuilt
 from arena.v1.storage_pb2 import Before
-from arena.v1.things_pb2 import Bot, Competition, Entry, Member, Ruling
+from arena.v1.things_pb2 import Bot, Competition, Entry, Member, Results, Ruling
 
 
 def void_match(
@@ -134,10 +136,16 @@ def check_not_barred(store: Store, members: Sequence[Member]) -> None:
 
 def rebuild(store: Store, caller: Caller, name: str) -> Rebuilt:
     caller.as_admin()
-    competition = find_competition(store, name).name
-    bots = [entry.bot for entry in store.competitions.entries(competition).all()]
-    games, changed = store.tallies.rebuild(competition, bots)
-    store.competitions.forget_results(competition)
+    competition = find_competition(store, name)
+    bots = [entry.bot for entry in store.competitions.entries(competition.name).all()]
+    shown = store.competitions.saved_results(competition.name)
+    is_current = shown and shown.revision == store.tallies.totals(competition.name).revision
+    games, changed = store.tallies.rebuild(competition.name, bots)
+    store.competitions.forget_results(competition.name)
+    # The counts can be right although the standings that were saved from them are not.
+    if shown and is_current and not changed:
+        fresh = ranking(store, competition)
+        changed = fresh.games == shown.results.games and _places(fresh) != _places(shown.results)
     return Rebuilt(games=games, changed=changed)
 
 
@@ -146,6 +154,10 @@ def retry_parked(store: Store, caller: Caller) -> int:
     parked = sum(failures.parked for failures in store.matches.failures().values())
     store.matches.forgive_failures()
     return parked
+
+
+def _places(results: Results) -> list[tuple[int, str, int, int]]:
+    return [(row.rank, row.bot, row.games, row.rated_games) for row in results.standings]
 
 
 def _strike(

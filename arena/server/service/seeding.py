@@ -41,16 +41,19 @@ def source_of(store: Store, creation: Creation) -> Competition | None:
 
 
 def qualifiers(
-    store: Store, tournament: Competition, source: Competition, top: int, named: Sequence[Bot]
+    store: Store,
+    tournament: Competition,
+    source: Competition,
+    top: int,
+    named: Sequence[Bot],
+    with_house: bool,
 ) -> list[Bot]:
     """The best `top` of the source that may enter, or all at 0, leaving out those `named`."""
     rows = [row for row in ranking(store, source, 0).standings if row.state != EntryState.WITHDRAWN]
     found: list[Bot] = []
     for bot in store.bots.get_many(row.bot for row in rows):
         eligible = bot not in named and not competitions.ineligibility(tournament, bot)
-        entrant = bot.name not in tournament.against and (
-            bot.kind != BotKind.HOUSE or not tournament.uploads_only
-        )
+        entrant = bot.name not in tournament.against and (bot.kind != BotKind.HOUSE or with_house)
         if eligible and entrant and not competitions.rivals(tournament, bot, [*named, *found]):
             found.append(bot)
     return found[: top or None]

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from functools import lru_cache
 
-from arena.competitions.ownership import team_key, team_name
 from arena.competitions.positions import positions_digest, samples
 from arena.competitions.similarity import FEWEST_MOVES, Submission, file_digests, leads, moves_made
+from arena.competitions.tournament_teams import name_of_bots_team
 from arena.enums import BotKind, EntryState, State
 from arena.packaging.archive import read_archive
 from arena.server.service.access import Caller
+from arena.server.service.entrants import Entrants
 from arena.server.service.limits import MOST_ENTRANTS
 from arena.server.service.results import results
 from arena.server.store import Store
@@ -38,6 +39,7 @@ def similar(store: Store, caller: Caller, name: str, kind: str = "") -> Similari
     versions = {entrant.bot: entrant.version for entrant in entrants}
     disqualified = {e.bot for e in entrants if e.state == EntryState.DISQUALIFIED}
     submissions, compared, observations = [], {}, store.observations.items()
+    then, members = Entrants(store, found.competition), store.people.members.items()
     left_out: dict[str, list[str]] = defaultdict(list)
     fingerprints = {
         (name, each.number): each.fingerprint
@@ -53,8 +55,9 @@ def similar(store: Store, caller: Caller, name: str, kind: str = "") -> Similari
             moves = noted.moves if noted and noted.positions == positions_digest() else None
             if moves is None or moves_made(moves) < FEWEST_MOVES:
                 left_out[_NO_MOVES if moves is None else _FEW_MOVES].append(bot.name)
-            submissions.append(Submission(bot.name, team_key(bot), files, moves or b""))
-            compared[bot.name] = ComparedBot(bot=bot.name, version=version, team=team_name(bot))
+            submissions.append(Submission(bot.name, then.team_of(bot), files, moves or b""))
+            team = name_of_bots_team(then.teams, bot, members)
+            compared[bot.name] = ComparedBot(bot=bot.name, version=version, team=team)
         elif bot.kind != BotKind.HOUSE:
             left_out[_REMOTE if bot.kind == BotKind.REMOTE else _NO_VERSION].append(bot.name)
     answer = Similarities(uploads=len(submissions))

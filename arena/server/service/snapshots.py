@@ -32,6 +32,7 @@ from arena.server.store.bots import delay_lease, times_chosen, trial_lease
 from arena.server.store.competitions import placement_lease
 from arena.server.store.connection import explained
 from arena.server.store.matches import match_info
+from arena.v1.storage_pb2 import TournamentTeams
 from arena.v1.things_pb2 import Bot, Competition, Entry, Player, Version
 
 _STUCK_AFTER = 2  # tries at a trial
@@ -107,6 +108,7 @@ def bot_info(bot: Bot) -> BotInfo:
         bot.retired,
         tuple(bot.barred_from[:]),
         only_drafts=bot.only_drafts,
+        connected_at=bot.connected_at.seconds * 10**9 + bot.connected_at.nanos,
     )
 
 
@@ -171,6 +173,18 @@ def _check_bots_exist(store: Store, found: CompetitionInfo, snapshot: Snapshot) 
                 raise ArenaError(f"It names a bot, {name}, that the arena does not have.")
 
 
+def with_teams(
+    found: CompetitionInfo, teams: TournamentTeams, bots: Sequence[Bot]
+) -> CompetitionInfo:
+    """Adds the teams' choices and extensions."""
+    found = found._replace(joined=tuple(teams.joined))
+    if not (late := extensions(teams, found.deadline)):
+        return found
+    team_of = {bot.name: team_of_bot(teams, bot) for bot in bots if bot.name not in found.against}
+    late_bots = {bot: team for bot, team in team_of.items() if team in late}
+    return found._replace(extensions=late, late_bots=late_bots)
+
+
 def _read_competition(
     store: Store, stored: Competition, bots: Sequence[Bot], snapshot: Snapshot, now: Now
 ) -> CompetitionInfo:
@@ -205,10 +219,7 @@ def _with_grading(
     teams = stored_teams(store, stored)
     if teams.extensions and not teams.frozen:
         freeze(teams, store.people.members.all(), bots)
-    if late := extensions(teams, found.deadline):
-        team_of = {b.name: team_of_bot(teams, b) for b in bots if b.name not in found.against}
-        late_bots = {bot: team for bot, team in team_of.items() if team in late}
-        found = found._replace(extensions=late, late_bots=late_bots, joined=frozenset(teams.joined))
+    found = with_teams(found, teams, bots)
     if reference := reference_of(found, found.entries):
         students = [
             entry.player

@@ -4,8 +4,13 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from arena.competitions.ownership import is_student, team_key
+from arena.enums import State
+from arena.server.scheduling.what_counts import TeamEntry
 from arena.server.service.access import Caller
+from arena.server.service.competitions import list_competitions
 from arena.server.service.directory import Directory
+from arena.server.service.entrants import Entrants
+from arena.server.service.team_entries import works
 from arena.server.store import Store
 from arena.v1.things_pb2 import Bot, Member, Version
 
@@ -18,10 +23,11 @@ class Submitted(NamedTuple):
 class StudentsBots(NamedTuple):
     student: Member
     bots: list[Submitted]  # their team's, with the latest submission first
+    entries: dict[str, TeamEntry]  # by name, in each tournament that is still open
 
     @property
     def has_working_bot(self) -> bool:
-        return any(each.bot.version for each in self.bots)
+        return any(works(each.bot) for each in self.bots)
 
 
 def list_submissions(store: Store, caller: Caller) -> list[StudentsBots]:
@@ -39,4 +45,16 @@ def list_submissions(store: Store, caller: Caller) -> list[StudentsBots]:
     by_team = defaultdict(list)
     for each in sorted(submitted, key=lambda each: -each.newest.submitted_at.seconds):
         by_team[team_key(each.bot)].append(each)
-    return [StudentsBots(m, by_team[team_key(m)]) for m in people.members if is_student(m)]
+    coming = [Entrants(store, c) for c in list_competitions(store) if c.state == State.OPEN]
+    answers = [(entrants, entrants.of_every_team()) for entrants in coming]
+    return [
+        StudentsBots(
+            student,
+            by_team[team_key(student)],
+            {
+                entrants.tournament.name: by_key.get(entrants.team_of(student), TeamEntry())
+                for entrants, by_key in answers
+            },
+        )
+        for student in filter(is_student, people.members)
+    ]

@@ -1,10 +1,13 @@
 """What a change of people does to the competitions that their bots may still enter or leave."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
-from arena.enums import PLAYING, EntryState, Kind, State
-from arena.server.service.competitions import set_state
-from arena.server.service.tournament_teams import replaced_by
+from arena.competitions.ownership import student_team_key
+from arena.enums import PLAYING, BotKind, EntryState, Kind, State
+from arena.server.scheduling.deadline import replaced_by
+from arena.server.service.entrants import Entrants
+from arena.server.service.tournament_teams import stored_teams
 from arena.server.store import Store
 from arena.server.store.connection import Redis
 from arena.v1.things_pb2 import Bot, Competition, Entry
@@ -12,12 +15,22 @@ from arena.v1.things_pb2 import Bot, Competition, Entry
 _REMOVED = "its owner was removed from the arena"
 
 
+def works(bot: Bot) -> bool:
+    """Whether it has shown that it can play: an upload by a trial, a remote bot by connecting."""
+    return bot.HasField("connected_at") if bot.kind == BotKind.REMOTE else bot.version > 0
+
+
+def set_state(store: Store, entry: Entry, state: EntryState, note: str, batch: Redis) -> None:
+    entry.state, entry.note = state, note
+    store.competitions.put_entry(entry, batch)
+
+
 def retire(store: Store, bots: Sequence[Bot], batch: Redis) -> None:
     """A tournament that has begun keeps them, so that everyone meets the same opponents."""
     for bot in bots:
         bot.retired = True
-    for _, entries in _open_entries(store, bots):
-        for entry in entries:
+    for competition in _open_competitions(store):
+        for entry in _entries(store, competition, bots):
             if entry.state in PLAYING:
                 set_state(store, entry, EntryState.WITHDRAWN, _REMOVED, batch)
 
@@ -25,22 +38,66 @@ def retire(store: Store, bots: Sequence[Bot], batch: Redis) -> None:
 def bring_back(store: Store, bots: Sequence[Bot], batch: Redis) -> None:
     for bot in bots:
         bot.retired = False
-    for _, entries in _open_entries(store, bots):
-        for entry in entries:
+    for competition in _open_competitions(store):
+        for entry in _entries(store, competition, bots):
             if (entry.state, entry.note) == (EntryState.WITHDRAWN, _REMOVED):
                 set_state(store, entry, EntryState.ACTIVE, "", batch)
 
 
-def keep_one_entry_each(store: Store, bots: Sequence[Bot], batch: Redis) -> None:
-    """These bots are now one team's. Where a team has one entry, its newest bot stays."""
-    newest_first = sorted(bots, key=lambda bot: -bot.created_at.ToNanoseconds())
-    for competition, entries in _open_entries(store, newest_first):
-        playing = [entry for entry in entries if entry.state in PLAYING]
-        for entry in playing[1:] if competition.one_per_member else ():
-            set_state(store, entry, EntryState.WITHDRAWN, replaced_by(playing[0].bot), batch)
+def follow_teams(store: Store, were: Mapping[str, str], bots: Sequence[Bot], batch: Redis) -> None:
+    """The bots are about to be stored, and `were` has the student team that each was in before.
+
+    Where a team has one entry, the bots that have come to it do not take that place.
+    """
+    if all(student_team_key(bot) == were[bot.name] for bot in bots):
+        return
+    by_team = defaultdict(list)
+    for bot in bots:
+        by_team[student_team_key(bot)].append(bot)
+    grown = {
+        team: own
+        for team, own in by_team.items()
+        if team and any(were[bot.name] != team for bot in own)
+    }
+    for competition in _open_competitions(store):
+        if competition.kind == Kind.LADDER:
+            store.competitions.forget_results(competition.name, batch)  # teammates are unrated
+            for team, own in grown.items() if competition.one_per_member else ():
+                _keep_one(store, competition, own, {b for b in were if were[b] == team}, batch)
+        elif competition.one_per_member:
+            _keep_choices(
+                store, competition, [team for team in grown if team in were.values()], batch
+            )
 
 
-def _open_entries(store: Store, bots: Sequence[Bot]) -> Iterator[tuple[Competition, list[Entry]]]:
+def _keep_one(
+    store: Store, ladder: Competition, bots: Sequence[Bot], incumbents: set[str], batch: Redis
+) -> None:
+    def claim(bot: Bot) -> tuple[bool, bool, int]:
+        return works(bot), bot.name in incumbents, bot.created_at.ToNanoseconds()
+
+    entries = _entries(store, ladder, sorted(bots, key=claim, reverse=True))
+    playing = [entry for entry in entries if entry.state in PLAYING]
+    for entry in playing[1:]:
+        set_state(store, entry, EntryState.WITHDRAWN, replaced_by(playing[0].bot), batch)
+
+
+def _keep_choices(store: Store, tournament: Competition, teams: list[str], batch: Redis) -> None:
+    """What these teams had entered becomes their latest choice, ahead of any newcomer's."""
+    entrants, stored = Entrants(store, tournament), stored_teams(store, tournament)
+    for team in teams:
+        own, joined = {bot.name for bot in entrants.bots_of(team)}, stored.joined[:]
+        unchosen = [e.bot for e in entrants.of_team(team).counts if e.bot not in joined]
+        others = [bot for bot in joined if bot not in own]
+        stored.joined[:] = [*others, *unchosen, *(bot for bot in joined if bot in own)]
+    store.competitions.teams.put(tournament.name, stored, batch)
+
+
+def _open_competitions(store: Store) -> Iterator[Competition]:
     for found in store.competitions.all():
         if found.state == (State.RUNNING if found.kind == Kind.LADDER else State.OPEN):
-            yield found, store.competitions.entries(found.name).get_many(bot.name for bot in bots)
+            yield found
+
+
+def _entries(store: Store, competition: Competition, bots: Sequence[Bot]) -> list[Entry]:
+    return store.competitions.entries(competition.name).get_many(bot.name for bot in bots)

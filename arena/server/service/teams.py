@@ -9,10 +9,8 @@ from arena.server.service.directory import Directory, changing_people
 from arena.server.service.look_alikes import TakenNames
 from arena.server.service.names import checked_team_name, member_name, quoted
 from arena.server.service.rulings import check_not_barred
-from arena.server.service.team_entries import keep_one_entry_each
 from arena.server.service.tournament_teams import check_not_frozen
 from arena.server.store import Store
-from arena.server.store.connection import Redis
 from arena.v1.people_pb2 import Team
 from arena.v1.things_pb2 import Member
 
@@ -93,16 +91,23 @@ def join(store: Store, caller: Caller, name: str, members: Sequence[str]) -> Tea
 
 def leave(store: Store, caller: Caller, members: Sequence[str]) -> Team:
     """A student leaves their team, or staff take `members` out. Returns what is left of it."""
-    own = caller.as_staff() if members else caller.as_member()
 
     def change(people: Directory) -> str:
-        for member in _named(people, caller, members or [own.key]):
-            if not (name := member.team):
-                raise ArenaError(f"{member.name} is in no team.")
+        for member in leavers(people, caller, members):
+            name = member.team
             move(store, people, member, "")
         return name
 
+    caller.as_member()
     return _changed(store, change)
+
+
+def leavers(people: Directory, caller: Caller, members: Sequence[str]) -> list[Member]:
+    own = caller.as_staff() if members else caller.as_member()
+    found = {member.key: member for member in _named(people, caller, members or [own.key])}
+    if alone := next((member.name for member in found.values() if not member.team), ""):
+        raise ArenaError(f"{alone} is in no team.")
+    return list(found.values())
 
 
 def forget_invitations(people: Directory, name: str) -> None:
@@ -139,12 +144,7 @@ def move(store: Store, people: Directory, member: Member, team: str) -> None:
 
 
 def _changed(store: Store, change: Callable[[Directory], str]) -> Team:
-    def write(people: Directory, batch: Redis) -> Team:
-        name = change(people)
-        keep_one_entry_each(store, people.bots_of(Member(team=name)), batch)
-        return _describe(people, name)
-
-    return changing_people(store, write)
+    return changing_people(store, lambda people, _: _describe(people, change(people)))
 
 
 def _invite(

@@ -2,7 +2,13 @@
 
 from collections.abc import Collection
 
-from arena.competitions.tournament_teams import extensions, freeze, team_of_bot, team_of_member
+from arena.competitions.tournament_teams import (
+    choose,
+    extensions,
+    freeze,
+    team_of_bot,
+    team_of_member,
+)
 from arena.enums import EntryState, State
 from arena.errors import ArenaError
 from arena.server.store import Store
@@ -12,12 +18,12 @@ from arena.v1.things_pb2 import Bot, Competition, Entry
 
 
 def stored_teams(store: Store, tournament: Competition) -> TournamentTeams:
-    """Until it begins, this holds only extensions."""
+    """Until it begins, this holds only choices and extensions."""
     return store.competitions.teams.get(tournament.name) or TournamentTeams()
 
 
 def teams_of(store: Store, competition: Competition) -> TournamentTeams:
-    """Those of the deadline once a tournament has begun, and otherwise those of today."""
+    """Those of today, until a tournament has begun or a ladder has closed."""
     teams = stored_teams(store, competition)
     if not teams.frozen:
         freeze(teams, store.people.members.all(), store.bots.all())
@@ -31,25 +37,11 @@ def deadline_for(store: Store, tournament: Competition, bot: Bot) -> int:
     return extensions(teams, usual).get(team_of_bot(teams, bot), if_no_extension)
 
 
-def replaced_by(bot: str) -> str:
-    """The note on an entry that was withdrawn because a team may have only one."""
-    return f"{bot} has taken its place"
-
-
-def choose_late(
-    store: Store, tournament: Competition, bot: Bot, entry: Entry, batch: Redis
-) -> Entry:
-    """Join a tournament that has begun. What the team had plays on until its extension ends."""
-    teams, entries = stored_teams(store, tournament), store.competitions.entries(tournament.name)
-    team = team_of_bot(teams, bot)
-    joined = store.bots.get_many(teams.joined) if tournament.one_per_member else []
-    rivals = {other.name for other in joined if team_of_bot(teams, other) == team} - {bot.name}
-    teams.joined[:] = sorted({*teams.joined, bot.name} - rivals)
+def enter(store: Store, tournament: Competition, entry: Entry, batch: Redis) -> Entry:
+    """It is its team's latest choice. Once play has begun, that waits for its extension."""
+    teams = stored_teams(store, tournament)
+    choose(teams, entry.bot)
     store.competitions.teams.put(tournament.name, teams, batch)
-    for rival in entries.get_many(rivals):
-        if not rival.version and rival.state == EntryState.ACTIVE:
-            rival.state, rival.note = EntryState.WITHDRAWN, replaced_by(bot.name)
-            store.competitions.put_entry(rival, batch)
     if not entry.version:
         entry.state, entry.note = EntryState.ACTIVE, ""
     elif entry.state == EntryState.WITHDRAWN:  # it has lost by walkover, so it must start afresh

@@ -4,11 +4,11 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from arena.competitions.ownership import student_team_key
 from arena.competitions.pass_mark import DEFAULT_PASS_MARK
-from arena.enums import Kind, State
+from arena.enums import BotKind, Kind, State
 from arena.errors import ArenaError, OverLimit
 from arena.server.scheduling.deadline import MATCHES_PER_TOURNAMENT, entrants_of, opening_matches
 from arena.server.scheduling.planner import plan_competition
-from arena.server.service import competitions, seeding
+from arena.server.service import competitions, remote_bots, seeding
 from arena.server.service.access import Caller
 from arena.server.service.applying import apply
 from arena.server.service.competitions import find_competition, new_entry
@@ -21,12 +21,13 @@ from arena.server.service.snapshots import (
     read_snapshot,
     with_choices,
 )
+from arena.server.service.uploads import why_no_uploads
 from arena.server.store import Store, wakeups
 from arena.server.store.connection import Redis
 from arena.server.store.table import atomically
 from arena.v1.arena_pb2 import Created, Creation
 from arena.v1.storage_pb2 import Before
-from arena.v1.things_pb2 import Bot, Competition, Ruling
+from arena.v1.things_pb2 import Bot, Competition, Entry, Ruling
 
 DEFAULT_GAMES = 100
 DEFAULT_WALKOVER_SECONDS = 600.0
@@ -49,12 +50,18 @@ def create(store: Store, caller: Caller, creation: Creation) -> Created:
     if asked.HasField("deadline"):
         tournament.deadline.CopyFrom(_in_future(store, asked.deadline))
     bots = competitions.named_entrants(store, tournament, creation.bots)
+    house = _keep_remote_bots_out(store, tournament, bots)
     if source:
-        bots = seeding.qualifiers(store, tournament, source, creation.top, bots) + bots
+        bots = (
+            seeding.qualifiers(
+                store, tournament, source, creation.top, bots, not asked.uploads_only
+            )
+            + bots
+        )
     if style.in_rounds:
         tournament.seeds.extend(bot.name for bot in bots)
         tournament.seeded_from = source.name if source else ""
-    entries = [new_entry(tournament, bot.name) for bot in bots]
+    entries = [new_entry(tournament, bot.name) for bot in bots] + house
 
     snapshot = with_choices(store, read_snapshot(store, [], read_now(store)))
     draft = competition_info(tournament, entries)
@@ -134,6 +141,20 @@ def _set_grading(store: Store, tournament: Competition, asked: Competition) -> l
         )
     tournament.pass_against = reference.name
     return [reference]
+
+
+def _keep_remote_bots_out(store: Store, tournament: Competition, named: list[Bot]) -> list[Entry]:
+    """Where that is the default. Returns the entries that keep the house bots in."""
+    has_asked = tournament.uploads_only or tournament.allow_remote
+    if has_asked or not (tournament.graded or tournament.hidden):
+        return []
+    rule = f"A {'graded' if tournament.graded else 'hidden'} tournament takes only uploads"
+    advice = "To let remote bots play, add --allow-remote, or tick that box on the site."
+    if remote := next((bot.name for bot in named if bot.kind == BotKind.REMOTE), ""):
+        raise ArenaError(f"{rule}, and {remote} is remote. {advice}")
+    if not named and (why := why_no_uploads(store)):
+        raise ArenaError(f"{rule}, and this arena can run none. {why} {advice}")
+    return remote_bots.keep_out(store, tournament)
 
 
 def _begin_if_due(store: Store, tournament: Competition) -> Competition:

@@ -5,9 +5,8 @@ import time
 from collections.abc import Callable, Collection
 from functools import partial
 
-from arena.competitions.ownership import EVERYWHERE
 from arena.competitions.tournament_teams import extensions, team_of_bot, team_of_member
-from arena.enums import PLAYING, EntryState, PartKind, State
+from arena.enums import EVERYWHERE, PLAYING, EntryState, PartKind, State
 from arena.errors import ArenaError, NotFound
 from arena.server.service import team_entries
 from arena.server.service.access import Caller
@@ -213,6 +212,10 @@ class _Undoing:
             e.bot for e in store.competitions.entries(place.name).all() if e.state in PLAYING
         ]
         chosen = rivals(place, bot, store.bots.get_many(playing)) if entry.state else []
+        if format_of(place).fixed_entrants:  # it keeps a team's earlier choices too
+            joined = stored_teams(store, place).joined[:]
+            since = joined[joined.index(bot.name) :] if bot.name in joined else joined
+            chosen = [rival for rival in chosen if rival.name in since]
         return f"its team has entered {chosen[0].name} since" if chosen else ""
 
     def _reopen(self) -> None:
@@ -227,6 +230,9 @@ class _Undoing:
         self._check_stopped([place.name], [entry.bot for entry in entries])
         place.state = self._before.competition.state
         place.ClearField("ended_at")
+        if not format_of(place).fixed_entrants:  # a running ladder follows today's teams
+            store.competitions.teams.delete(place.name, self._batch)
+            store.competitions.forget_results(place.name, self._batch)
         store.competitions.put(place.name, place, self._batch)
         resume_matches(store, place, self._batch)
         self.made.changed.append(place.name)

@@ -236,7 +236,7 @@ def _join_ladder(store: Store, passed: Version) -> None:
         return
     owner = Caller(store.people.members.get(bot.owner_key))
     try:
-        join(store, owner, bot.ladder_to_join, Kind.LADDER, bot.name)
+        join(store, owner, bot.ladder_to_join, Kind.LADDER, bot.name, instead=False)
     except Unavailable:
         raise
     except ArenaError as error:

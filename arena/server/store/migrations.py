@@ -12,7 +12,7 @@ from hashlib import sha256
 from arena.competitions.ownership import give_to, is_staff
 from arena.competitions.tournament_teams import freeze
 from arena.enums import Kind, Role
-from arena.server.store import keys
+from arena.server.store import entry_migrations, keys
 from arena.server.store.bots import Bots
 from arena.server.store.competitions import Competitions
 from arena.server.store.connection import FORMAT, Redis, stored_format
@@ -82,4 +82,7 @@ STEPS: list[tuple[int, Callable[[Redis, Redis], None]]] = [
     (2, _file_members_by_key),
     (2, _freeze_teams_of_one),
     (3, _close_a_course_to_visitors),
+    (3, entry_migrations.note_connected_bots),
+    (3, entry_migrations.keep_present_entries),
+    (3, entry_migrations.freeze_past_teams),
 ]

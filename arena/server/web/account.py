@@ -15,7 +15,7 @@ from arena.server.service import bots, competitions, members, profiles, tokens, 
 from arena.server.service.receiving import receiving
 from arena.server.service.submitting import ways_to_submit
 from arena.server.web.forms import Field, redirect
-from arena.server.web.home import members_home
+from arena.server.web.home import home_asking_about, members_home
 from arena.server.web.rendering import render
 from arena.server.web.visits import Visit, Visitor
 from arena.v1.arena_pb2 import TokenChange
@@ -101,16 +101,20 @@ def _upload(
         )
     except ArenaError as error:
         return members_home(visit, error, typed)
-    which = f"{version.number} of {version.bot}"
+    which, chosen = f"{version.number} of {version.bot}", [] if version.draft else [version.bot]
     if version.state == VersionState.READY:
-        return redirect("/", f"Those are the files of version {which}, which has passed its trial.")
-    return redirect("/", f"Version {which} has arrived. Its trial's result will appear below.")
+        return home_asking_about(
+            visit, chosen, f"Those are the files of version {which}, which has passed its trial."
+        )
+    return home_asking_about(
+        visit, chosen, f"Version {which} has arrived. Its trial's result will appear below."
+    )
 
 
 def _join(visit: Visitor, ladder: str, bot: str) -> str:
     try:
         if ladder:
-            competitions.join(visit.store, visit.caller, ladder, Kind.LADDER, bot)
+            competitions.join(visit.store, visit.caller, ladder, Kind.LADDER, bot, instead=False)
     except ArenaError as error:
         return f"{bot} was added, but could not join the ladder. {error}"
     return ""

@@ -1,8 +1,10 @@
 """The home page: a member's own state of play, or for a spectator the arena's."""
 
+from collections.abc import Collection
 from http import HTTPStatus
+from urllib.parse import urlencode
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
 from arena.enums import BotKind, State
@@ -10,12 +12,13 @@ from arena.errors import ArenaError
 from arena.packaging.archive import LARGEST_ARCHIVE
 from arena.server.service import announcements, competitions, profiles, results, teams
 from arena.server.service.damage import each_readable
+from arena.server.service.entry_report import entry_report
 from arena.server.service.limits import GAMES_PER_CHALLENGE
 from arena.server.service.overview import overview
 from arena.server.service.submitting import ways_to_submit
 from arena.server.service.visibility import Sight
 from arena.server.web import charts, last_visit
-from arena.server.web.forms import is_refresh, status_of
+from arena.server.web.forms import is_refresh, redirect, status_of
 from arena.server.web.paging import page_of
 from arena.server.web.rendering import render
 from arena.server.web.visits import Visit, Visitor
@@ -57,6 +60,7 @@ def members_home(
         problem=str(refusal or ""),
         typed=typed or {},
         own=own,
+        questions=[s for s in own.swaps if s.bot in visit.request.query_params.getlist("ask")],
         then=then,
         changes=list(last_visit.changes_since(then, own, every)) if then else [],
         about=announcements.about(store),
@@ -78,6 +82,13 @@ def members_home(
     if not is_refresh(visit.request):
         response.set_cookie(cookie, visits.as_cookie(), _REMEMBERED_SECONDS, httponly=True)
     return response
+
+
+def home_asking_about(visit: Visitor, names: Collection[str], confirmation: str) -> Response:
+    """The home page then asks whether one of these bots should become its team's entry."""
+    swaps = entry_report(visit.store, visit.caller).swaps if names else []
+    query = urlencode({"ask": sorted({s.bot for s in swaps if s.bot in names})}, doseq=True)
+    return redirect(f"/?{query}" if query else "/", confirmation)
 
 
 def _spectators_home(visit: Visitor) -> HTMLResponse:

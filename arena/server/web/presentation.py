@@ -49,8 +49,8 @@ def present(visit: Visit, name: str, watch: int = 0, result: int = 0) -> HTMLRes
 
 
 @router.post("/hide")
-def hide(visit: Visit, name: str) -> Response:
-    return _shown(reveals.hide(visit.store, visit.caller, name), presenting=False)
+def hide(visit: Visit, name: str, allow_remote: Annotated[bool, Form()] = False) -> Response:
+    return _shown(reveals.hide(visit.store, visit.caller, name, allow_remote), presenting=False)
 
 
 @router.post("/reveal")

@@ -1,16 +1,17 @@
 """The home page's forms: promoting a version, choosing an entry, challenging, and the team."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
 from arena.enums import Kind, VersionState
 from arena.errors import ArenaError
-from arena.server.service import challenges, competitions, teams, uploads
+from arena.server.service import challenges, competitions, leaving, teams, uploads
 from arena.server.web.forms import Field, redirect
-from arena.server.web.home import members_home
+from arena.server.web.home import home_asking_about, members_home
 from arena.server.web.queries import ChallengeId
+from arena.server.web.rendering import render
 from arena.server.web.visits import Visit, Visitor
 from arena.v1.entries_pb2 import NewChallenge
 from arena.v1.things_pb2 import Player
@@ -29,7 +30,7 @@ def promote(visit: Visit, name: str, version: Number) -> Response:
             return f"Version {version} of {chosen.bot} will be current if it passes its trial."
         return f"Version {version} is now the current version of {chosen.bot}."
 
-    return _at_home(visit, act)
+    return _at_home(visit, act, [name])
 
 
 @router.post("/tournaments/{name}/enter")
@@ -86,22 +87,36 @@ def invite(visit: Visit, member: Field = "") -> Response:
 
 @router.post("/team/join")
 def join_team(visit: Visit, team: Field = "") -> Response:
-    return _at_home(
-        visit, lambda: f"You have joined {teams.join(visit.store, visit.caller, team, []).name}."
-    )
+    def act() -> str:
+        return f"You have joined {teams.join(visit.store, visit.caller, team, []).name}."
+
+    return _at_home(visit, act, teams.show(visit.store, visit.caller, "").bots[:])
 
 
 @router.post("/team/leave")
-def leave_team(visit: Visit) -> Response:
-    return _at_home(
-        visit, lambda: f"You have left {teams.leave(visit.store, visit.caller, []).name}."
-    )
-
-
-def _at_home(visit: Visitor, act: Callable[[], str], **typed: str) -> Response:
-    """The home page confirms what `act` did, or says why it was refused."""
+def leave_team(visit: Visit, sure: Field = "") -> Response:
     visit.caller.as_member()
     try:
-        return redirect("/", act())
+        if not sure and (losses := leaving.losses(visit.store, visit.caller, [])):
+            return render(
+                visit.request,
+                "leave_team",
+                losses=losses,
+                leaver="",
+                action="/team/leave",
+                back="/",
+            )
+        return redirect("/", f"You have left {teams.leave(visit.store, visit.caller, []).name}.")
+    except ArenaError as error:
+        return members_home(visit, error)
+
+
+def _at_home(
+    visit: Visitor, act: Callable[[], str], bots: Collection[str] = (), /, **typed: str
+) -> Response:
+    """The home page confirms what `act` did and asks about `bots`, or says why it was refused."""
+    visit.caller.as_member()
+    try:
+        return home_asking_about(visit, bots, act())
     except ArenaError as error:
         return members_home(visit, error, typed)

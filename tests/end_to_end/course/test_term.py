@@ -102,7 +102,7 @@ def test_a_term(arena):
     submit("staff", "tutors", SOUND.format(name="Tutors", margin=3))
     arena.json("admin", "member", "remove", DEE)
 
-    terms = "--games", 10, "--rule", "target=20", "--uploads-only", "--pass-against", "random"
+    terms = "--games", 10, "--rule", "target=20", "--pass-against", "random"
     arena.json("tournament", "create", "final", "--deadline", "5s", *terms, "--pass-mark", 0.75)
     assert {student for student, row in grades()[1].items() if row["bot"] is None} == {ELI, FLO}
     eventually(lambda: arena.results("final").competition.state != "open")

@@ -13,7 +13,7 @@ def test_a_pass_mark_an_extension_and_a_gradebook(arena):
     assert "between 0 and 1" in refusal(
         arena.run(*create, "--pass-against", "random", "--pass-mark", 50)
     )
-    arena.json(*create, "--pass-against", "random", "--pass-mark", 0.3, "--wait")
+    arena.json(*create, "--allow-remote", "--pass-against", "random", "--pass-mark", 0.3, "--wait")
 
     extend = ["tournament", "extend", "final", "--member", "0013", "--deadline"]
     assert "The deadline of Ben in final is now" in arena.run(*extend, "1d").stdout

@@ -11,7 +11,7 @@ from referee.gin.rules import Rules
 from referee.wire import encode_rules
 from tests.end_to_end.uploads.entrants import python_file
 from tests.end_to_end.uploads.test_without_docker import no_engine  # noqa: F401
-from tools.harness.command import document, refusal
+from tools.harness.command import document, refusal, run_at_terminal
 from tools.harness.running import Arena
 from tools.harness.waiting import eventually
 
@@ -121,3 +121,42 @@ def test_a_tournament_stops_a_challenge_which_then_plays_all_its_games(arena, tm
     done = arena.json("challenges", number, "--wait", token=ben)
     assert (done["played"], done["forfeits"]) == (2, 0)
     assert arena.finished("cup").games == 2
+
+
+def test_the_commands_ask_before_a_team_loses_its_entry(arena, tmp_path):
+    eve, fay = arena.add_member("Eve"), arena.add_member("Fay")
+    terms = {"rules": SHORT, "one_per_member": True, "creation": {"without_house_bots": True}}
+    arena.create("ladder", "single", **terms)
+    arena.json("ladder", "pause", "single")
+    upload = python_file(tmp_path, "pass"), "--ladder", "single"
+
+    def answering(typed, *words, token=eve):
+        return run_at_terminal(tmp_path, typed, *words, url=arena.url, token=token)
+
+    def entries():
+        (final,) = arena.json("entries", token=eve)["tournaments"]
+        placed = arena.store().competitions.entries("single").all()
+        return final["counts"][0]["name"], [e.bot for e in placed if e.state == "active"]
+
+    assert "Should" not in answering("", "submit", "real", *upload).stderr
+    unasked = arena.run("submit", "idea", *upload, token=eve)
+    assert "`arena tournament join final idea`" in unasked.stdout
+    assert "`arena ladder join single idea`" in unasked.stderr
+    assert "Should" not in answering("y\n", "submit", "idea", *upload, "--json").stderr
+    assert answering("\n\x04", "submit", "idea", *upload).stderr.count("Should idea take") == 2
+    assert entries() == ("real", ["real"])
+    assert "Version 1 of idea counts" in answering("y\ny\n", "submit", "idea", *upload).stdout
+    assert entries() == ("idea", ["idea"])
+    answering("y\n", "promote", "real", 1)
+    assert entries() == ("real", ["idea"])
+
+    arena.json("submit", "fays", *upload, token=fay)
+    arena.json("team", "create", "two", "Fay", token=eve)
+    answering("n\ny\n", "team", "join", "two", token=fay)
+    assert entries() == ("real", ["fays"])
+
+    assert "no entry in final" in arena.run("team", "leave", token=fay).stderr
+    assert "no entry in final" in answering("n\n", "team", "leave", token=fay).stderr
+    assert arena.json("team", "show", token=fay)["members"] == ["Eve", "Fay"]
+    assert answering("y\n", "team", "leave", token=fay).returncode == 0
+    assert arena.json("team", "show", token=eve)["members"] == ["Eve"]

@@ -35,27 +35,6 @@ def test_champion_enters_a_ladder_only_by_name(course, named):
     assert in_ladder(course) & {"simple", "champion"} == {"simple", *named}
 
 
-def test_a_team_is_told_that_a_scratch_bot_has_displaced_its_entry_and_how_to_undo_that(course):
-    course.create(one_per_member=True)
-    assert course.told("Ada").notes == ["Nothing of yours counts yet."]
-    course.submit("Ada", "graded")
-    scratch = course.send("Dee", "scratch")
-    told = course.told("Ada")
-    assert (pairs(told.counts), pairs(told.pending)) == ([("graded", 1)], [("scratch", 1)])
-    assert "will count in place of graded if it passes" in told.notes[1]
-
-    course.passes(scratch)
-    told = course.told("Ada")
-    assert (pairs(told.counts), told.displaced, told.open) == ([("scratch", 1)], ["graded"], True)
-    assert "`arena tournament join cup graded`" in told.notes[1]
-
-    competitions.join(course.store, course.caller("Ada"), "cup", "", "graded")
-    course.send("Dee", "scratch")
-    told = course.told("Dee")
-    assert (pairs(told.counts), pairs(told.pending)) == ([("graded", 1)], [])
-    assert "chose graded over scratch" in told.notes[1]
-
-
 def test_a_late_upload_is_called_late_even_after_the_finish_unless_there_is_an_extension(course):
     course.create()
     course.submit("Ada", "ada")
@@ -160,10 +139,9 @@ def test_what_cannot_be_promoted(course):
 
 def test_a_ladder_is_remembered_until_a_version_counts_and_is_then_forgotten(course):
     make_ladder(course, one_per_member=True)
-    course.submit("Ada", "old", ladder="MAIN")
-    uploads.fail_trial(course.store, course.send("Ada", "new", ladder="main"), "It crashed.")
+    uploads.fail_trial(course.store, course.send("Ada", "new", ladder="MAIN"), "It crashed.")
     course.submit("Ada", "new", draft=True)
-    assert in_ladder(course) == {"old"}
+    assert in_ladder(course) == set()
     course.submit("Dee", "new")
     assert in_ladder(course) == {"new"}
     competitions.leave(course.store, course.caller("Ada"), "main", "", "new")

@@ -10,7 +10,7 @@ from arena.errors import ArenaError, Forbidden
 from arena.server.scheduling.actions import EnterLate, Finish
 from arena.server.service import competitions, grades, members, rulings, teams, undoing
 from arena.server.service.applying import apply
-from arena.server.service.entrants import what_counts
+from arena.server.service.entry_report import entry_report
 from arena.server.store import backup, keys
 from arena.server.store.migrations import migrate
 from arena.v1.grading_pb2 import GradesRequest
@@ -42,8 +42,8 @@ def join(course, member, bot):
 
 
 def counting(course, member):
-    (found,) = what_counts(course.store, course.caller(member).member)
-    return [(entry.bot, entry.version) for entry in found.entries], found.is_open
+    (found,) = entry_report(course.store, course.caller(member)).tournaments
+    return [(player.name, player.version) for player in found.counts], found.open
 
 
 def test_only_bots_near_the_mark_play_on_and_that_does_not_tilt_the_ranking(course):
@@ -156,6 +156,7 @@ def test_a_tournament_waits_if_its_only_entrants_have_extensions(course):
 def test_a_late_entry_replaces_the_old_one_in_a_finished_tournament(finished, bot):
     finished.extend("Cyd")
     finished.upload("Cyd", bot, 90)
+    join(finished, "Cyd", bot)
     assert not finished.run() and finished.grades()["Cyd"].verdict == ""
     finished.end_extension("Cyd")
     finished.run()

@@ -163,7 +163,7 @@ def test_students_form_a_team_by_invitation_and_within_its_size(course):
     course("2", teams.join, "aces", [])
     with pytest.raises(ArenaError, match="2 members at most"):
         course("3", teams.join, "Aces", [])
-    assert course.playing() == {"bos"}
+    assert course.playing() == {"adas"}
     assert course("2", profiles.read_log, "adas") == ""
 
     course("1", teams.leave, [])

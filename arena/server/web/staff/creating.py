@@ -114,6 +114,7 @@ def _drafted(form: Form, kind: Kind) -> Competition:
         rules=wire.encode_rules(read_rules(preset, changes)),
         clock=wire.encode_clock(clock),
         uploads_only=form.ticked("uploads_only"),
+        allow_remote=form.ticked("allow_remote"),
         one_per_member=form.ticked("one_per_team"),
         luck=form.text("luck"),
     )

@@ -1,16 +1,18 @@
 """Teams: who is in which, and moving students in and out."""
 
 from collections import defaultdict
+from http import HTTPStatus
 
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
 from arena.competitions.ownership import is_student
 from arena.errors import ArenaError
-from arena.server.service import members, teams
+from arena.server.service import leaving, members, teams
 from arena.server.service.names import member_name
 from arena.server.web.forms import redirect
 from arena.server.web.paging import paged
+from arena.server.web.rendering import render
 from arena.server.web.staff.answers import staff_page
 from arena.server.web.staff.forms import StaffForm, StaffVisit
 from arena.server.web.visits import Visitor
@@ -45,7 +47,15 @@ def put_in(form: StaffForm) -> Response:
 @router.post("/leave")
 def take_out(form: StaffForm) -> Response:
     with form:
-        team = teams.leave(form.visit.store, form.visit.caller, [form.text("member")])
+        visit, member = form.visit, form.text("member")
+        if not form.ticked("sure") and (
+            losses := leaving.losses(visit.store, visit.caller, [member])
+        ):
+            links = {"action": "/staff/teams/leave", "back": "/staff/teams"}
+            return render(
+                visit.request, "leave_team", HTTPStatus.OK, losses=losses, leaver=member, **links
+            )
+        team = teams.leave(visit.store, visit.caller, [member])
         return redirect("/staff/teams", f"The student has been taken out of {team.name}.")
     return all_teams(form.visit)
 

@@ -1,0 +1,113 @@
+"""The steps of migrations.py that keep each team's entry, and each result, as format 2 had them."""
+
+from collections import defaultdict
+from copy import deepcopy
+
+from arena.competitions.tournament_teams import extensions, freeze, team_of_bot, team_of_member
+from arena.enums import LIVE_STATES, BotKind, EntryState, State, VersionState
+from arena.server.store import keys
+from arena.server.store.bots import Bots, bot_of, times_chosen
+from arena.server.store.competitions import Competitions
+from arena.server.store.connection import Redis
+from arena.server.store.outcomes import read_tally
+from arena.server.store.people import People
+from arena.v1.storage_pb2 import TournamentTeams
+from arena.v1.things_pb2 import Bot, Member, Version
+
+
+def note_connected_bots(redis: Redis, batch: Redis) -> None:
+    """A remote bot's version has had a fingerprint since it first connected."""
+    bots = Bots(redis)
+    for bot in bots.all():
+        if bot.kind == BotKind.REMOTE and any(v.fingerprint for v in bots.versions(bot.name).all()):
+            bot.connected_at.CopyFrom(bot.created_at)
+            bots.put(bot.name, bot, batch)
+
+
+def keep_present_entries(redis: Redis, batch: Redis) -> None:
+    """In format 2, a team that had not chosen its one entry had the bot that it submitted last.
+
+    Its bots now become its choices, in that order.
+    """
+    competitions, bots = Competitions(redis), Bots(redis)
+    every = bots.all()
+    versions = bots.versions_of([bot.name for bot in every])
+    for found in competitions.all():
+        if not (found.state in LIVE_STATES and found.everyone and found.one_per_member):
+            continue
+        stored = competitions.teams.get(found.name) or TournamentTeams()
+        teams = deepcopy(stored)
+        if not teams.frozen:
+            freeze(teams, People(redis).members.all(), every)
+        usual, is_open = found.deadline.ToNanoseconds(), found.state == State.OPEN
+        late, entries = extensions(teams, usual), competitions.entries(found.name).all()
+        chosen = {
+            *teams.joined,
+            *(e.bot for e in entries if is_open and e.state == EntryState.ACTIVE),
+        }
+        decided = {"", *(team_of_bot(teams, bot) for bot in every if bot.name in chosen)}
+        submitted = defaultdict(list)
+        for bot in every:
+            team = team_of_bot(teams, bot)
+            at = _last_submitted(versions[bot.name], late.get(team, usual if is_open else 0))
+            if at and team not in decided:
+                submitted[team].append((at, bot.name))
+        for own in submitted.values():
+            stored.joined.extend(name for _, name in sorted(own) if len(own) > 1)
+        competitions.teams.put(found.name, stored, batch)
+
+
+def _last_submitted(versions: list[Version], deadline: int) -> int:
+    """Of a version that is ready, or else of one that awaits its trial, or else 0."""
+    in_time = [
+        (version.state == VersionState.READY, at)
+        for version in versions
+        for at in times_chosen(version)
+        if version.state != VersionState.FAILED and at <= deadline
+    ]
+    return max(in_time, default=(False, 0))[1]
+
+
+def freeze_past_teams(redis: Redis, batch: Redis) -> None:
+    """In format 2, a closed ladder followed today's teams, and no competition noted owners."""
+    competitions, bots = Competitions(redis), Bots(redis).all()
+    members = People(redis).members.all()
+    for found in competitions.all():
+        teams = competitions.teams.get(found.name) or TournamentTeams()
+        if found.state == State.CLOSED and not teams.frozen:
+            later = _teams_formed_since(redis, found.name, bots)
+            earlier = [deepcopy(bot) for bot in bots]
+            for bot in earlier:
+                bot.team = "" if bot.team in later else bot.team
+            freeze(teams, [member for member in members if member.team not in later], earlier)
+        elif teams.frozen and not teams.owners:
+            known = (bot for bot in bots if bot.name in teams.bots)
+            teams.owners.update({bot.name: _owner_then(teams, bot, members) for bot in known})
+        else:
+            continue
+        competitions.teams.put(found.name, teams, batch)
+
+
+def _owner_then(teams: TournamentTeams, bot: Bot, members: list[Member]) -> str:
+    """Its owner now, unless it has passed to someone who was not in its team."""
+    team = team_of_bot(teams, bot)
+    then = sorted(member.key for member in members if team_of_member(teams, member.key) == team)
+    return then[0] if then and bot.owner_key not in then else bot.owner_key
+
+
+def _teams_formed_since(redis: Redis, ladder: str, bots: list[Bot]) -> set[str]:
+    """Format 2 went on showing the standings that it had saved, which rate such a team's games."""
+    saved = Competitions(redis).saved_results(ladder)
+    if not saved or saved.revision != int(redis.hget(keys.totals(ladder), "revision") or 0):
+        return set()
+    team_of, found = {bot.name: bot.team for bot in bots}, set()
+    for row in (row for row in saved.results.standings if team_of[row.bot]):
+        within = sum(
+            read_tally(counts).games
+            for field, counts in redis.hgetall(keys.tallies(ladder, row.bot)).items()
+            for version, opponent in [field.decode().split()]
+            if (int(version), team_of[bot_of(opponent)]) == (row.version, team_of[row.bot])
+        )
+        if row.games - row.rated_games < within:
+            found.add(team_of[row.bot])
+    return found

@@ -1,0 +1,239 @@
+"""Nothing takes the place of a team's one entry unasked, and no team is left with nothing."""
+
+from itertools import permutations
+
+import pytest
+
+from arena.errors import ArenaError, Forbidden
+from arena.server.service import (
+    bots,
+    competitions,
+    leaving,
+    members,
+    rulings,
+    teams,
+    undoing,
+    uploads,
+)
+from arena.server.service.access import Caller
+from arena.server.service.entry_report import entry_report
+from tests.server.service.entering_class import course, pairs  # noqa: F401
+from tests.server.service.test_entering import in_ladder, make_ladder
+from tests.server.store.test_scripts import store, url  # noqa: F401
+
+# ruff: noqa: F811
+
+
+def counting(course, member):
+    """What the member is told, which the gradebook and the list of entrants must agree with."""
+    told, grade = course.told(member), course.grades()[member]
+    assert pairs(told.counts) == [(grade.bot, grade.version)] * bool(grade.version)
+    return grade.bot, told.reason
+
+
+def played(course):
+    """The bots that the planner enters."""
+    course.reach_deadline()
+    course.run()
+    return {bot for bot, version in course.pinned().items() if version} - {"house"}
+
+
+def swaps(course, member):
+    found = entry_report(course.store, course.caller(member)).swaps
+    return [(swap.competition, swap.bot, swap.instead_of) for swap in found]
+
+
+def choose(course, member, bot, place="cup"):
+    competitions.join(course.store, course.caller(member), place, "", bot)
+
+
+def register(course, member, name):
+    bots.submit_remote(course.store, course.caller(member), name)
+
+
+def connect(course, name):
+    bots.declare_version(course.store, Caller(bot=name), "its files")
+
+
+def pair_up(course, founder, joiner):
+    teams.create(course.store, course.caller(founder), "duo", [joiner])
+    teams.join(course.store, course.caller(joiner), "duo", [])
+
+
+@pytest.fixture
+def cup(course):
+    course.create(pass_against="house", allow_remote=True)
+    return course
+
+
+def test_a_new_name_waits_to_be_chosen(cup):
+    assert counting(cup, "Ada") == ("", "no_bot")
+    cup.submit("Ada", "graded")
+    scratch = cup.send("Dee", "scratch")
+    assert not cup.told("Ada").pending and swaps(cup, "Dee") == [("cup", "scratch", "graded")]
+    cup.passes(scratch)
+    cup.submit("Dee", "scratch")
+    cup.submit("Dee", "idea", draft=True)
+    cup.promote("Dee", "idea", 1)
+    assert counting(cup, "Ada") == ("graded", "automatic")
+    assert cup.told("Ada").displaced == ["idea", "scratch"]
+    assert "`arena tournament join cup idea`" in cup.told("Ada").notes[1]
+
+    choose(cup, "Ada", "scratch")
+    cup.submit("Ada", "graded")
+    assert counting(cup, "Dee") == ("scratch", "chosen")
+    assert played(cup) == {"scratch"}
+    assert counting(cup, "Dee") == ("scratch", "chosen")
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_the_order_in_which_trials_end_decides_nothing(cup, order):
+    sent = [cup.send("Ada", name) for name in ("middle", "a", "z")]
+    for index in order:
+        cup.passes(sent[index])
+    assert played(cup) == {"middle"}
+
+
+def test_a_new_tournament_begins_with_the_bot_that_the_team_submitted_last(course):
+    for name in ("tutorial", "project"):
+        course.submit("Ada", name)
+    course.create(graded=True)
+    course.submit("Ada", "tutorial")
+    course.submit("Ada", "scratch")
+    assert counting(course, "Ada") == ("project", "automatic")
+
+
+@pytest.mark.parametrize("chosen", [False, True])
+def test_a_working_bot_fills_the_place_of_one_that_failed(cup, chosen):
+    first = cup.send("Ada", "first")
+    if chosen:
+        choose(cup, "Ada", "first")
+    uploads.fail_trial(cup.store, first, "It crashed.")
+    assert counting(cup, "Ada") == ("", "not_ready")
+    second = cup.send("Ada", "second")
+    assert pairs(cup.told("Ada").pending) == [("second", 1)] and not swaps(cup, "Ada")
+    cup.passes(second)
+    assert counting(cup, "Ada") == ("second", "automatic")
+    assert played(cup) == {"second"}
+
+
+@pytest.mark.parametrize(("passes", "entry"), [(True, "new"), (False, "chosen")])
+def test_a_choice_made_before_the_trial_holds_only_if_it_passes(cup, passes, entry):
+    cup.submit("Ada", "first")
+    cup.submit("Ada", "chosen")
+    choose(cup, "Ada", "chosen")
+    new = cup.send("Ada", "new")
+    choose(cup, "Ada", "new")
+    assert "will count in place of chosen if it passes" in cup.told("Ada").notes[1]
+    cup.reach_deadline()
+    assert cup.step().hold_ups
+    if passes:
+        cup.passes(new)
+    else:
+        uploads.fail_trial(cup.store, new, "It crashed.")
+    cup.run()
+    assert counting(cup, "Ada") == (entry, "chosen")
+
+
+def test_undoing_a_disqualification_gives_back_the_latest_choice(cup):
+    for name in ("earlier", "later"):
+        cup.submit("Ada", name)
+        choose(cup, "Ada", name)
+    ruling = rulings.disqualify(cup.store, cup.admin, "later", "cup", "Copied")
+    undoing.undo(cup.store, cup.admin, ruling.id, "It was not")
+    assert counting(cup, "Ada") == ("later", "chosen")
+
+
+@pytest.mark.parametrize("chosen", [False, True])
+def test_a_remote_bot_that_never_connected_displaces_no_upload(course, chosen):
+    course.submit("Ada", "upload")
+    register(course, "Ada", "remote")
+    register(course, "Ben", "alone")
+    course.create(pass_against="house", allow_remote=True)
+    if chosen:
+        choose(course, "Ada", "remote")
+        assert "remote will count instead, if it connects" in course.told("Ada").notes[1]
+    assert counting(course, "Ada")[0] == "upload"
+    assert "alone has never connected" in course.told("Ben").notes[1]
+    course.submit("Ben", "handed-in")
+    connect(course, "remote")
+    connect(course, "alone")
+    assert counting(course, "Ada")[0] == ("remote" if chosen else "upload")
+    assert counting(course, "Ben")[0] == "handed-in"
+
+
+def test_a_new_name_waits_to_be_chosen_during_an_extension_too(cup):
+    cup.submit("Ben", "ben")
+    cup.submit("Cyd", "cyd")
+    played(cup)
+    for member in ("Ben", "Cyd"):
+        cup.extend(member)
+        cup.submit(member, f"{member}-again")
+    assert swaps(cup, "Ben") == [("cup", "Ben-again", "ben")]
+    choose(cup, "Cyd", "Cyd-again")
+    for member in ("Ben", "Cyd"):
+        cup.end_extension(member)
+    cup.run()
+    assert {bot for bot, *_ in cup.table()} == {"ben", "Cyd-again"}
+
+
+@pytest.mark.parametrize(("founder", "joiner"), [("Ben", "Cyd"), ("Cyd", "Ben")])
+def test_a_team_keeps_its_entries_when_someone_joins_it(cup, founder, joiner):
+    make_ladder(cup, one_per_member=True)
+    for member in ("Ben", "Cyd"):
+        cup.submit(member, member, ladder="main")
+    choose(cup, joiner, joiner)
+    pair_up(cup, founder, joiner)
+    assert counting(cup, joiner)[0] == founder and in_ladder(cup) == {founder}
+    assert swaps(cup, joiner) == [("cup", joiner, founder), ("main", joiner, founder)]
+    assert played(cup) == {founder}
+
+
+def test_a_team_with_nothing_that_works_takes_what_a_newcomer_brings(cup):
+    make_ladder(cup, one_per_member=True)
+    register(cup, "Ben", "unseen")
+    choose(cup, "Ben", "unseen", "main")
+    cup.submit("Cyd", "cyd", ladder="main")
+    pair_up(cup, "Ben", "Cyd")
+    assert counting(cup, "Ben")[0] == "cyd" and in_ladder(cup) == {"cyd"}
+
+
+def test_an_assistant_who_becomes_a_student_keeps_one_place_on_a_ladder(course):
+    make_ladder(course, one_per_member=True)
+    for name in ("old", "new"):
+        course.submit("Tess", name, ladder="main")
+    assert in_ladder(course) == {"old", "new"}
+    members.set_role(course.store, course.admin, "Tess", "member")
+    assert in_ladder(course) == {"new"}
+
+
+def test_a_ladder_keeps_the_teams_entry_until_the_team_joins_another(course):
+    make_ladder(course, one_per_member=True)
+    course.submit("Ada", "old", ladder="main")
+    course.submit("Dee", "new", ladder="main")
+    course.submit("Dee", "idea", ladder="main", draft=True)
+    course.promote("Dee", "idea", 1)
+    assert in_ladder(course) == {"old"}
+    assert swaps(course, "Ada") == [("main", "idea", "old"), ("main", "new", "old")]
+    choose(course, "Ada", "new", "main")
+    assert in_ladder(course) == {"new"}
+
+
+def test_someone_who_leaves_is_told_what_they_would_lose(cup):
+    def losses(caller, *names):
+        return leaving.losses(cup.store, cup.caller(caller), names)
+
+    assert losses("Ada") == []
+    make_ladder(cup)
+    cup.submit("Ada", "ours", ladder="main")
+    bots_lost, entry_lost, place_lost = losses("Ada")
+    assert bots_lost == "You would lose every bot of pair, whoever uploaded it: ours."
+    assert "no entry in cup, where ours counts now" in entry_lost and "on main" in place_lost
+    assert {loss.split()[0] for loss in losses("Tess", "Ada", "Dee")} == {"Ada"}
+    assert teams.show(cup.store, cup.admin, "pair").members == ["Ada", "Dee"]
+    with pytest.raises(Forbidden):
+        losses("Ben", "Ada")
+    with pytest.raises(ArenaError, match="in no team"):
+        losses("Ben")
+    teams.leave(cup.store, cup.caller("Ada"), [])
+    assert counting(cup, "Ada") == ("", "no_bot") and losses("Dee") == []

@@ -65,9 +65,10 @@ def contents(backup):
     return found
 
 
-def check_answers(arena, answers, token):
+def check_answers(arena, answers, token, now_for_staff=()):
+    """Some answers held what a classmate may no longer see. The staff must still be told it all."""
     for command, then in answers.items():
-        now = arena.json(*command.split(), token=token)
+        now = arena.json(*command.split(), token=None if command in now_for_staff else token)
         assert holds(now, then), (command, now)
 
 

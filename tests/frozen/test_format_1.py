@@ -20,7 +20,7 @@ def test_the_arena_opens_whole_and_plays_on(tmp_path, source):
 
 def check_whole(arena):
     member = EXPECTED["member_token"]
-    check_answers(arena, EXPECTED["answers"], member)
+    check_answers(arena, EXPECTED["answers"], member, ["tournament show cup", "bots boxed"])
     team, bots = arena.json("team", "show", token=member), arena.json("bots")["bots"]
     assert team["members"] == [team["name"]]
     assert team["bots"] == sorted(bot["name"] for bot in bots if bot["owner"] == team["name"]) != []

@@ -1,7 +1,7 @@
 """What an organiser sees of an arena's health."""
 
 import re
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 from tools.harness.waiting import eventually
 
@@ -12,7 +12,8 @@ def first_line(arena):
 
 
 def problems_metric(arena):
-    with urlopen(f"{arena.web}/metrics") as answer:
+    asked = Request(f"{arena.web}/metrics", headers={"Authorization": f"Bearer {arena.token}"})
+    with urlopen(asked) as answer:
         return float(re.search(r"^arena_problems (.+)$", answer.read().decode(), re.MULTILINE)[1])
 
 

@@ -34,7 +34,7 @@ def test_a_generated_certificate_is_pinned_by_the_invite_and_is_on_every_port(tm
         [shown] = {certificate_at(port) for port in ports}
         assert len(ports) == 3
         trusting = ssl.create_default_context(cadata=shown)
-        assert urllib.request.urlopen(arena.web, context=trusting).status == 200
+        assert urllib.request.urlopen(f"{arena.web}/sign-in", context=trusting).status == 200
 
         def status(trust):
             return refusal(run(tmp_path, "status", url=replace(arena.address, trust=trust)))

@@ -22,6 +22,7 @@ SHORT = encode_rules(Rules(max_hands=1))
 def arena(no_engine, tmp_path_factory):  # noqa: F811
     """With a paused ladder of short games, `main`, and a tournament that is open, `final`."""
     with Arena(tmp_path_factory.mktemp("arena"), "--trust-uploads") as running:
+        running.make_public()
         running.create("ladder", "main", rules=SHORT, creation={"without_house_bots": True})
         running.json("ladder", "pause", "main")
         running.json("tournament", "create", "final", "--deadline", "2d", "--one-per-member")

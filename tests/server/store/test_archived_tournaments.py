@@ -91,7 +91,10 @@ def test_every_page_answers_as_before(store):
             found[token, path] = reply.status_code, re.sub(r"store_bytes[^,]*", "", body)
         return found
 
-    with serving(store) as (site, _), httpx.Client(base_url=site, trust_env=False) as client:
+    with (
+        serving(store, public=True) as (site, _),
+        httpx.Client(base_url=site, trust_env=False) as client,
+    ):
         before = seen(client)
         archive_all(store)
         after = seen(client)

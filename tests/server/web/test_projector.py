@@ -14,7 +14,7 @@ def test_an_admin_presents_a_knockout_by_keyboard_while_a_spectator_follows(stor
     final = Final(store, format="knockout")
     final.run()
     headline, room = page.get_by_role("heading", level=1), page.context.new_page()
-    with serving(store) as (site, _):
+    with serving(store, public=True) as (site, _):
         room.goto(f"{site}/tournaments/cup")
         check_page(room, "hidden")
         page.set_extra_http_headers({"Authorization": f"Bearer {final.token('admin')}"})
@@ -58,7 +58,7 @@ def test_an_admin_presents_a_knockout_by_keyboard_while_a_spectator_follows(stor
 def test_the_tv_starts_by_itself_and_goes_on_to_another_match(store, page):  # noqa: F811
     Final(store)
     headline = page.get_by_role("heading", level=1)
-    with serving(store) as (site, _):
+    with serving(store, public=True) as (site, _):
         page.clock.install()
         page.goto(f"{site}/tv")
         expect(headline).to_have_text("Nothing to watch yet")

@@ -19,7 +19,7 @@ def course(store):  # noqa: F811
     course.bots = [f"bot-{n}" if n % 7 else f"the-deadwood-whisperer-{n}" for n in range(60)]
     for number, (member, bot) in enumerate(zip(members, course.bots, strict=True)):
         course.upload(member, bot, 75 if member == TEAM else 60 - number % 5 * 5)
-    with serving(store) as (course.web, _):
+    with serving(store, public=True) as (course.web, _):
         yield course
 
 

@@ -30,7 +30,7 @@ HOSTILE = "<img src=x onerror=alert(1)>"
 
 @pytest.fixture
 def web(course):
-    with serving(course.store) as (address, _):
+    with serving(course.store, public=True) as (address, _):
         yield address
 
 

@@ -17,8 +17,9 @@ class WheelHook(BuildHookInterface):  # type: ignore[type-arg]
             self._folder = TemporaryDirectory()
             command += ["--out", self._folder.name]
             build_data["force_include"][self._folder.name] = "arena/kernel/lib"
-            build_data["force_include"]["docs"] = "arena/docs"  # where arena/manual.py looks
-            build_data["force_include"]["CHANGELOG.md"] = "arena/docs/CHANGELOG.md"
+            manual = "arena/docs"  # where arena/manual.py looks
+            build_data["force_include"]["docs"] = manual
+            build_data["force_include"]["CHANGELOG.md"] = f"{manual}/CHANGELOG.md"
         subprocess.run(command, check=True)
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:

@@ -63,8 +63,8 @@ def test_the_house_bot_champion_is_not_among_everyone_but_a_members_namesake_is(
 
 def test_a_long_history_of_choices_is_cut_but_pins_the_same():
     times = range(1, 1000)
-    kept = worth_keeping(times, deadlines=[0, 7, 5000])
-    assert kept == [7, *range(900, 1000)]
+    kept = worth_keeping(times, moments=[0, 7, 5000])
+    assert kept == [1, 7, *range(900, 1000)]
     assert last_choice([(at, 1) for at in kept] + [(6, 2)], cutoff=7) == (7, 1)
 
 

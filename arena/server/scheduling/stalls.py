@@ -17,9 +17,10 @@ from arena.server.scheduling.snapshot import (
 def stalls(snapshot: Snapshot, now: Now, hidden: Collection[str] = ()) -> list[str]:
     """A sentence for each kind of such work. Parts that are missing are reported elsewhere.
 
-    A failure can name a bot, so none is quoted from the competitions that are `hidden`.
+    A failure can name a bot, so none is quoted from the competitions that are `hidden`. While
+    there are any, no bot is named as awaited, which could tell that it is late or still in.
     """
-    found = _cut_off(snapshot, now)
+    found = _cut_off(snapshot, now, named=not hidden)
     if parked := snapshot.parked:
         last = max((m for m in parked if snapshot.failed[m].competition not in hidden), default=0)
         cause = last and _first_line(snapshot.failures[last].last)
@@ -43,9 +44,10 @@ def stalls(snapshot: Snapshot, now: Now, hidden: Collection[str] = ()) -> list[s
         ]
     elif stuck:
         oldest = min(stuck, key=lambda trial: trial.submitted_at)
+        first = f" The first is that of {oldest.player.name}: {_first_line(oldest.problem)}."
         found.append(
-            f"{_subject(len(stuck), 'trial', 'trials')} delayed by a fault of the arena. "
-            f"The first is that of {oldest.player.name}: {_first_line(oldest.problem)}."
+            f"{_subject(len(stuck), 'trial', 'trials')} delayed by a fault of the arena."
+            f"{'' if hidden else first}"
         )
     for competition in snapshot.competitions:
         if damage := plan_competition(competition, snapshot, now).damage:
@@ -60,7 +62,7 @@ def stalls(snapshot: Snapshot, now: Now, hidden: Collection[str] = ()) -> list[s
     ]
 
 
-def _cut_off(snapshot: Snapshot, now: Now) -> list[str]:
+def _cut_off(snapshot: Snapshot, now: Now, named: bool) -> list[str]:
     """The arena cannot tell a wrong address from a bot that never sits down, so a person must."""
     if not snapshot.cut_off:
         return []
@@ -71,9 +73,9 @@ def _cut_off(snapshot: Snapshot, now: Now) -> list[str]:
         if bot in needed or now.clock - mark.at < 4 * CUT_OFF_SECONDS:
             by_cause.setdefault(mark.what, []).append(bot)
     return [
-        f"{_each(bots)} {what}. Its matches wait, and it loses none by walkover. Check "
-        "ARENA_REFEREE_PUBLIC_ADDRESS, and that the referee's port is open. If the fault is the "
-        "bot's own, `arena tournament withdraw` lets a tournament end."
+        f"{_each(bots) if named else 'A remote bot'} {what}. Its matches wait, and it loses none "
+        "by walkover. Check ARENA_REFEREE_PUBLIC_ADDRESS, and that the referee's port is open. If "
+        "the fault is the bot's own, `arena tournament withdraw` lets a tournament end."
         for what, bots in by_cause.items()
     ]
 

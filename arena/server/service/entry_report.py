@@ -188,8 +188,9 @@ class _TournamentReport:
         return others if self._one_entry and self._is_open else []
 
     def _late(self) -> list[_Choice]:
-        """Each bot's last choice, if that missed the deadline."""
-        last = {choice.bot: choice for choice in self._choices if choice.bot in self._eligible}
+        """Each bot's last choice, if that missed the deadline. A former teammate's is private."""
+        own = {b for b in self._eligible if team_key(self._bots[b]) == team_key(self._whose)}
+        last = {choice.bot: choice for choice in self._choices if choice.bot in own}
         return [
             choice
             for choice in last.values()

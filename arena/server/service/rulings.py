@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from arena.competitions.ownership import team_key, team_name
+from arena.competitions.ownership import team_name
+from arena.competitions.tournament_teams import name_of_bots_team, team_of_bot, team_of_member
 from arena.enums import EVERYWHERE, LIVE_STATES, EntryState, State
 from arena.errors import ArenaError, Forbidden, NotFound
 from arena.server.scheduling.challenges import CHALLENGES
@@ -83,22 +84,19 @@ def disqualify(
         named, people = find_bot(store, name), Directory(store)
         if team and not named.owner_key:
             raise ArenaError(f"{named.name} is a house bot, so it has no team.")
-        bots = [bot for bot in people.bots if team_key(bot) == team_key(named)] if team else [named]
         only = find_competition(store, competition).name if competition else ""
+        called, members, bots = _team_of(store, people, named, only) if team else ("", [], [named])
         ruling = Ruling(action="disqualify", competition=only, reason=reason, public=public)
         ruling.bots.extend(sorted(bot.name for bot in bots))
-        whole_team = f", and its team, {team_name(named)}, was barred" if team else ""
+        whole_team = f", and its team, {called}, was barred" if team else ""
         ruling.detail = f"{named.name} was disqualified{whole_team}"
         before = Before()
         for place in sorted(store.competitions.all(), key=lambda place: place.name):
             _strike(store, place, bots, ruling, before, batch)
         if only and not before.entries:
             raise NotFound(f"{named.name} is not in {only}.")
-        for member in people.members if team else ():
-            if (
-                team_key(member) == team_key(named)
-                and (only or EVERYWHERE) not in member.barred_from
-            ):
+        for member in members:
+            if (only or EVERYWHERE) not in member.barred_from:
                 before.not_barred.append(member.key)
                 member.barred_from.append(only or EVERYWHERE)
                 store.people.members.put(member.key, member, batch)
@@ -154,6 +152,21 @@ def retry_parked(store: Store, caller: Caller) -> int:
     parked = sum(failures.parked for failures in store.matches.failures().values())
     store.matches.forgive_failures()
     return parked
+
+
+def _team_of(
+    store: Store, people: Directory, bot: Bot, competition: str
+) -> tuple[str, list[Member], list[Bot]]:
+    """Its name, members and bots, as they were in the competition if that has fixed its teams."""
+    teams = store.competitions.teams.get(competition)
+    if teams and teams.frozen and (then := team_of_bot(teams, bot)):
+        return (
+            name_of_bots_team(teams, bot, {member.key: member for member in people.members}),
+            [member for member in people.members if team_of_member(teams, member.key) == then],
+            [other for other in people.bots if team_of_bot(teams, other) == then],
+        )
+    owner = Member(key=bot.owner_key, team=bot.team)
+    return team_name(bot), people.teammates(owner), people.bots_of(owner)
 
 
 def _places(results: Results) -> list[tuple[int, str, int, int]]:

@@ -24,6 +24,7 @@ async def answer_once(
     """A form whose fields have been changed is another request, and so is one that was refused."""
     site: Site = request.app.state.site
     bearer, body = request.headers.get("authorization", ""), await request.body()
+    cookie = request.cookies.get(site.cookie, "")
     if not _KEY.search(body):
         return await answer(request)
     # A browser draws a new boundary between a form's parts each time that it sends them.
@@ -38,14 +39,17 @@ async def answer_once(
             return response, None
         chunks = cast(StreamingResponse, response).body_iterator
         page = b"".join([cast(bytes, chunk) async for chunk in chunks])
-        head = json.dumps([session, response.status_code, response.headers.items()])
+        # The sender of a form that signs in may never have got the cookie. Any other had it.
+        needed = cookie if cookie == session else ""
+        head = json.dumps([session, needed, response.status_code, response.headers.items()])
         return _response(head, page), head.encode() + b"\n" + page
 
     async def again(kept: bytes) -> Response:
         head, _, page = kept.partition(b"\n")
-        session = json.loads(head)[0]
+        session, needed, *_ = json.loads(head)
         # After signing out, the Back button must not show the next person an invite.
-        if session and not await run_in_threadpool(sessions.signed_in, site.store, session):
+        is_over = session and not await run_in_threadpool(sessions.signed_in, site.store, session)
+        if is_over or needed not in ("", cookie):
             return await answer(request)
         return _response(head.decode(), page)
 
@@ -53,7 +57,7 @@ async def answer_once(
 
 
 def _response(head: str, page: bytes) -> Response:
-    _, status, headers = json.loads(head)
+    *_, status, headers = json.loads(head)
     response = Response(page, status)
     response.raw_headers[:] = [(k.encode("latin-1"), v.encode("latin-1")) for k, v in headers]
     return response

@@ -81,7 +81,8 @@ def test_every_route_answers_a_repeat_from_what_was_kept(course):
     changing = {route for route in routes_of(site) if not route.startswith("GET ")}
     for route in changing - SENT_AS_FILES:
         method, path = re.sub(r"\{.*?\}", "1", route).split()
-        course.keep(f"{path} ".encode(), f"form-key={KEY}".encode(), answer=b'["", 200, []]\nkept')
+        kept = b'["", "", 200, []]\nkept'
+        course.keep(f"{path} ".encode(), f"form-key={KEY}".encode(), answer=kept)
         assert course.site.request(method, path, data={"form-key": KEY}).text == "kept", route
 
 
@@ -110,6 +111,17 @@ def test_a_double_click_adds_one_member_and_shows_the_one_link_twice(course):
     changed = course.site.post("/staff/roster/add", data=form | {"name": "Fay"})
     assert changed.status_code == 200 and code not in changed.text
     assert course.site.post("/welcome", data={"link": code}).status_code == 200
+
+
+def test_a_form_sent_again_without_its_session_does_not_get_the_first_answer(course):
+    """A shared computer may forget its cookies, and keep the Back button's history."""
+    course.sign_in("Tess")
+    form = course.form_key("/") | {"member": course.caller("Ada").member.key}
+    assert "/welcome#" in course.site.post("/staff/roster/invites", data=form).text
+    course.site.cookies.clear()
+    assert course.site.post("/staff/roster/invites", data=form).status_code == 401
+    course.sign_in("Ben")
+    assert course.site.post("/staff/roster/invites", data=form).status_code == 403
 
 
 def test_reloading_the_welcome_page_shows_the_invite_until_signing_out(course):

@@ -112,7 +112,7 @@ def change_token(store: Store, caller: Caller, address: Address, change: TokenCh
 
 
 def changes_by_staff(store: Store, caller: Caller) -> list[Ruling]:
-    """The record of what the staff did to the tokens of the caller's team, newest first."""
+    """What the staff did to the caller's token and to their bots' tokens, newest first."""
     key = caller.as_member().key
     return [
         ruling

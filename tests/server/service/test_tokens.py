@@ -6,7 +6,7 @@ import pytest
 
 from arena.address import Address
 from arena.errors import Forbidden, Unauthenticated
-from arena.server.service import backups, bots, members, rosters, tokens
+from arena.server.service import backups, bots, members, rosters, teams, tokens
 from arena.server.service.access import identify
 from arena.server.service.rulings import list_rulings
 from arena.v1.arena_pb2 import TokenChange
@@ -47,6 +47,7 @@ def record_for(course, name):
 @pytest.mark.parametrize("by", ["Tess", "admin"])
 @pytest.mark.parametrize("replace", [reissue, rotate])
 def test_the_staff_get_a_single_way_in_and_the_student_can_read_who_made_it(course, replace, by):
+    teams.create(course.store, course.admin, "pair", ["Ada", "Ben"])
     old, new = token_of(course, "Ada"), replace(course, by, "Ada")
     once = Address.parse(new.invite).token
     assert not new.token
@@ -61,7 +62,7 @@ def test_the_staff_get_a_single_way_in_and_the_student_can_read_who_made_it(cour
             tokens.use_link(course.store, ADDRESS, used)
 
     assert record_for(course, "Ada") == [(by, "the invite of Ada was replaced")]
-    assert not record_for(course, "Ben")
+    assert not record_for(course, "Ben") and not list_rulings(course.store, course.caller("Ben"))
     [ruling] = list_rulings(course.store, course.admin)
     assert ruling.by == by and ruling.HasField("at")
 

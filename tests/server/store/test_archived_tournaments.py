@@ -27,9 +27,10 @@ from arena.v1.arena_pb2 import Creation, GameFilter
 from arena.v1.things_pb2 import Competition, Player
 from referee.v1.game_pb2 import GameRecord
 from tests.server.store.test_scripts import store, url  # noqa: F401
+from tests.server.web.crawling import go_back, requests_of, saved
 from tests.server.web.final import Final
 from tests.server.web.site_only import serving
-from tests.server.web.test_hidden_results import go_back, requests_of, saved
+from tests.server.web.test_hidden_results import PATH_VALUES, QUERIES
 from tools.harness.synthetic import won_games
 
 pytestmark = pytest.mark.slow
@@ -78,7 +79,7 @@ def test_every_page_answers_as_before(store):
     reveals.reveal_match(store, final.admin, "cup")
     tokens = final.token("Tess"), final.token("Ada")
     about_games = re.compile(r"/(games|matches|replays|cup|bots/ben|tv)\b")
-    paths = [path for method, path in requests_of(store) if method == "GET"]
+    paths = [path for method, path in requests_of(store, PATH_VALUES, QUERIES) if method == "GET"]
     paths = [path for path in paths if about_games.search(path) and not path.endswith(".zip")]
     paths = [path for path in paths if not re.search("[/=]ada|[15](-0|$)|/ladders/", path)]
 

@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 _LEAST_SHARE = 0.1  # of the time, which downloads get even if the requests never pause
 _LONGEST_WAIT = 1.0
+_SENDING_SECONDS = 0.003  # what a part costs after it has left this thread
 
 
 class _Traffic(threading.Condition):
@@ -65,7 +66,7 @@ def make_way() -> None:
 
 
 def _next(parts: Iterator[T]) -> T | None:
-    _thread.working_since = time.monotonic()
+    _thread.working_since = time.monotonic() - _SENDING_SECONDS
     part = next(parts, None)
     make_way()
     return part

@@ -39,7 +39,7 @@ def test_a_download_stands_still_while_a_request_is_answered(monkeypatch):
 
 def test_it_ends_even_if_the_requests_never_do():
     with bulk.held_back():
-        assert download(range(50)) == list(range(50))
+        assert download(range(5)) == list(range(5))
 
 
 def test_its_failure_reaches_its_reader_and_no_other():

@@ -4,7 +4,8 @@
     python -m benchmarks.final quick hang --bots 10
 
 It uses the images in the ARENA_*_IMAGE settings, as the sandbox benchmark does. Each tournament has
-an arena of its own, and is timed from its creation. Trials come before a final, and are skipped.
+an arena of its own, and is timed from its creation. Trials come before a final, so each kind
+of bot has just one, which tells the estimate its speed.
 """
 
 import os
@@ -12,7 +13,7 @@ import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from math import comb
 from pathlib import Path
 from random import Random
@@ -22,16 +23,21 @@ from typing import NamedTuple
 import psutil
 
 from arena.client.following import download
+from arena.competitions.thinking import seconds_a_hand
+from arena.local.trial import play_trial
 from arena.local.workers import usable_cores
 from arena.packaging.archive import pack
 from arena.packaging.spec import locate
 from arena.replays.playback import decisions, redeal
+from arena.server.sandbox import Sandbox
 from arena.server.service.uploads import pass_trial
-from arena.server.store.bots import trial_lease
+from arena.server.store.bots import player_id, trial_lease
 from arena.v1.arena_pb2 import CompetitionName, GameFilter
+from arena.v1.storage_pb2 import Observation
 from arena.v1.things_pb2 import Player
 from arena.workbench import play
 from benchmarks.sandbox import SAMPLES, Faults, benchmark_sandbox
+from referee.clock import Clock
 from tools.harness.running import Arena
 from tools.harness.waiting import eventually
 
@@ -65,9 +71,13 @@ class Final(NamedTuple):
     seconds: float
     games: int
     costs: str
+    estimate: float | None  # in seconds, if the whole tournament was waited for
 
     def __str__(self) -> str:
-        return f"{self.games:,} games in {self.seconds:.1f} s ({self.costs})"
+        ratio = (
+            self.estimate and f", and the estimate was {self.estimate / self.seconds:.2f} of that"
+        )
+        return f"{self.games:,} games in {self.seconds:.1f} s{ratio or ''} ({self.costs})"
 
 
 def changed_simple(folder: Path, name: str, addition: str) -> Path:
@@ -77,14 +87,20 @@ def changed_simple(folder: Path, name: str, addition: str) -> Path:
     return bot
 
 
+def speed_in_a_trial(sandbox: Sandbox, built: bytes) -> float:
+    games = play_trial("bot", partial(sandbox.launch, built, Faults()), Faults(), Clock())
+    return seconds_a_hand((game, 0) for game in games) or 0
+
+
 @contextmanager
-def arena_with(field: Sequence[Path]) -> Iterator[tuple[Arena, list[str]]]:
+def arena_with(field: Sequence[Path], timed: bool = True) -> Iterator[tuple[Arena, list[str]]]:
     images = {
         f"{kind}_image": os.environ.get(f"ARENA_{kind.upper()}_IMAGE", "") for kind in SAMPLES
     }
     names = [f"bot{number:03}" for number in range(len(field))]
     sandbox = benchmark_sandbox()
     built = {bot: sandbox.build(pack(bot), Faults()) for bot in set(field)}
+    speeds = {bot: speed_in_a_trial(sandbox, built[bot]) for bot in built if timed}
     with TemporaryDirectory() as folder, Arena(Path(folder), **images) as arena:
         store = arena.store()
         for name, bot in zip(names, field, strict=True):
@@ -92,6 +108,9 @@ def arena_with(field: Sequence[Path]) -> Iterator[tuple[Arena, list[str]]]:
             store.live.acquire_lease(trial_lease(player), 60)
             arena.json("submit", name, SIMPLE, "--no-wait")
             pass_trial(store, player, built[bot], 1.0)
+            store.observations.put(
+                player_id(name, 1), Observation(seconds_a_hand=speeds.get(bot, 0))
+            )
             store.live.release_lease(trial_lease(player))
         yield arena, names
 
@@ -105,7 +124,7 @@ def cpu_seconds(arena: Arena) -> dict[str, float]:
 
 def hosted(arena: Arena, names: Sequence[str], not_waiting_for: str = "") -> Final:
     store, before, began = arena.store(), cpu_seconds(arena), time.monotonic()
-    arena.create("tournament", NAME, *names, games=GAMES)
+    estimate = arena.create("tournament", NAME, *names, games=GAMES).estimate.seconds
     others = [name for name in names if name != not_waiting_for]
     games = GAMES * comb(len(others), 2)
 
@@ -119,7 +138,9 @@ def hosted(arena: Arena, names: Sequence[str], not_waiting_for: str = "") -> Fin
     seconds, after = time.monotonic() - began, cpu_seconds(arena)
     assert not any(row.forfeits for row in arena.results(NAME).standings if row.bot in others)
     costs = [f"{part} {1000 * (after[part] - before[part]) / games:.1f}" for part in after]
-    return Final(seconds, games, f"CPU ms a game: {', '.join(costs)}")
+    return Final(
+        seconds, games, f"CPU ms a game: {', '.join(costs)}", None if not_waiting_for else estimate
+    )
 
 
 @cache
@@ -168,7 +189,7 @@ def thinkers(size: Namespace, folder: Path) -> str:
 def beside(seconds: str) -> Callable[[Namespace, Path], str]:
     def case(size: Namespace, folder: Path) -> str:
         bot = changed_simple(folder, f"slow{len(seconds)}", _THINKER.format(seconds=seconds))
-        with arena_with([bot, *[SIMPLE] * size.bots]) as (arena, names):
+        with arena_with([bot, *[SIMPLE] * size.bots], timed=False) as (arena, names):
             final = hosted(arena, names, not_waiting_for=names[0])
         alone = final_of(SIMPLE, size.bots).seconds
         return f"{final.seconds / alone:.2f} times the others' {alone:.1f} s without it. {final}"

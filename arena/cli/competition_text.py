@@ -8,6 +8,7 @@ from arena.cli.output import Document, first_few, say, stdout
 from arena.cli.rounds import show_rounds
 from arena.cli.ruling_text import in_one_line
 from arena.competitions import round_text
+from arena.competitions.forecast_text import forecast_in_words
 from arena.competitions.results_text import results_text
 from arena.course.times import write_time
 from arena.terminal import draw
@@ -38,6 +39,8 @@ def show_competition(document: Document) -> None:
         draw(results_text(document), stdout)
         of = f" of {competition['scheduled_games']}" if competition["scheduled_games"] else ""
         say(f"\n{document['games']}{of} games, {document['hands']} hands")
+        if results.HasField("forecast"):
+            say(forecast_in_words(results.forecast))
     for entry in document["standings"] + document["unranked"]:
         if entry["state"] == "absent" and competition["state"] == "open":
             say(f"{entry['bot']} will play if a version passes its trial.")

@@ -14,8 +14,8 @@ _LINES = 20
 def status(as_json: options.AsJson = False) -> None:
     """Show whether the arena is working well.
 
-    This lists any problems, the matches that are being played, those that are waiting and why, and
-    how full the store is.
+    This lists any problems, when each tournament should end, the matches that are being played,
+    those that are waiting and why, and how full the store is.
     """
     from google.protobuf.empty_pb2 import Empty
 
@@ -28,9 +28,15 @@ def status(as_json: options.AsJson = False) -> None:
 
 
 def _show(found: dict[str, Any]) -> None:
+    from google.protobuf.json_format import ParseDict
+
     from arena.cli.output import say
+    from arena.competitions.forecast_text import forecast_in_words
+    from arena.v1.things_pb2 import Forecast
 
     say("\n".join(found["problems"]) or "All is well.")
+    for forecast in found["forecasts"]:
+        say(forecast_in_words(ParseDict(forecast, Forecast())))
     used, limit = found["store_bytes"] / 1e6, found["store_limit_bytes"] / 1e6
     share = f" of {limit:,.0f} MB ({used / limit:.0%})" if limit else ""
     say(f"Store: {used:,.1f} MB{share}, {found['games_played']:,} games played")

@@ -29,8 +29,9 @@ def play_games(
     most_lanes: int | None = None,
     matches: Sequence[LocalMatch] = (),
     referees: int | None = None,
+    in_order: bool = True,
 ) -> Generator[tuple[MatchFacts, GameRecord], None, None]:
-    """Yield each game in scheduled order. Closing the generator stops every bot.
+    """Yield each game, `in_order` or as it ends. Closing the generator stops every bot.
 
     Without `matches` it plays a round robin. `referees` fixes a number that is otherwise chosen.
     """
@@ -42,10 +43,11 @@ def play_games(
         lanes.begin()
         for match in matches:
             for number in match.numbers:
-                while (match, number) not in early:
+                while not ((match, number) in early if in_order else early):
                     _collect(news, early)
                     lanes.review()
-                yield match.facts, early.pop((match, number))
+                game = (match, number) if in_order else next(iter(early))
+                yield game[0].facts, early.pop(game)
 
 
 def _collect(news: Queue[News], early: dict[tuple[LocalMatch, int], GameRecord]) -> None:

@@ -37,6 +37,7 @@ def _relay(bot: int, lines: int, bell: int, bell_in: int, output: int) -> NoRetu
         os.set_blocking(end, False)
     # The bot's death rings the bell too. Its pipe may not close, if it has started other processes.
     signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.signal(signal.SIGQUIT, lambda number, _: os.kill(bot, number))  # for its stack
     signal.set_wakeup_fd(bell_in, warn_on_full_buffer=False)
     died = status = 0
     while not died:

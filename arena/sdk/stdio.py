@@ -3,10 +3,11 @@
 If the arena's hello has "packed", requests and answers take the shorter form of `packed.py`.
 """
 
+import faulthandler
 import json
+import signal
 import sys
 from collections.abc import Callable, Iterator
-from functools import partial
 from io import BufferedReader
 from pathlib import Path
 from time import perf_counter
@@ -39,7 +40,7 @@ class _Games:
         self._games = OpenGames(maker, self._deciding)  # the arena caps the tables that it asks for
         self._waiting: dict[int, Request] = {}
         self._traits = packed.Traits(self._games.batched, maker.observes) if is_packed else None
-        self._deciding.report_hangs(partial(print, file=sys.stderr))
+        self._deciding.report_hangs(_report_hang)
 
     def reply(self, messages: list[Json]) -> None:
         if self._traits:
@@ -84,6 +85,12 @@ class _Games:
         return len(waiting)
 
 
+def _report_hang(where: str) -> None:
+    print(where, file=sys.stderr)
+    if sys.platform != "win32":
+        faulthandler.unregister(signal.SIGQUIT)  # once is enough
+
+
 def _read_request(request: Json) -> Request:
     legal = sum(map(_BITS.__getitem__, request["legal"]))  # a bit for each move
     return (
@@ -121,6 +128,10 @@ def main() -> None:
     hello = json.loads(stdin.readline())
     is_packed = "packed" in hello
     hurry = start_relay(stdout.fileno()) if is_packed and sys.platform == "linux" else None
+
+    if sys.platform != "win32":  # see seating/stack_dumps.py
+        signal.signal(signal.SIGQUIT, lambda *_: None)
+        faulthandler.register(signal.SIGQUIT, all_threads=False)
 
     def say(line: str) -> None:
         stdout.write(f"{line}\n".encode())

@@ -113,6 +113,8 @@ class BridgedBot(BotSupervisor):
             forfeit_open_games(invitation, Ending.CRASH, public_reason(refusal["error"]))
             self.stop()
             raise BotFailed(complaint(refusal))
+        if sitting.hung and not (listener.gone or self.is_closed):
+            process.hear_where_it_hangs()
         if match_is_over or not (sitting.hung or (listener.gone and sitting.was_asked)):
             if sitting.is_unfinished or sitting.hung:
                 self.stop()  # or its late answers would be taken for the next match's

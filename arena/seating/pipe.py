@@ -13,6 +13,7 @@ from typing import NamedTuple, Protocol
 
 from arena.errors import ArenaError
 from arena.seating.process_tree import ProcessTree
+from arena.seating.stack_dumps import dumping_stack
 
 CHUNK = 1 << 16
 GRACE_SECONDS = 0.25  # for a bot to read its last lines before it is killed
@@ -56,6 +57,9 @@ class Pipe(Protocol):
     def kill(self) -> None:
         """End it and free all that it held. It may be called more than once."""
 
+    def dump_stack(self) -> None:
+        """Have it print where it is, if its language can. That may end it."""
+
     def usage(self) -> Usage | None:
         """As measured where the bot cannot interfere, if that can be done."""
 
@@ -67,6 +71,7 @@ class ProcessPipe:
     """A bot in a plain process on this machine. Whatever it starts ends with it."""
 
     def __init__(self, command: Sequence[str], folder: Path, log: BotLog) -> None:
+        command, self._dump_signal = dumping_stack(command)
         self._tree = ProcessTree()
         log_end, bots_end = os.pipe()
         # Both are closed by this pipe's threads. We keep the bot's end too, for `catch_up_log`.
@@ -111,6 +116,10 @@ class ProcessPipe:
             return self._process.stdout.read(CHUNK)
         except ValueError:  # closed by kill
             return b""
+
+    def dump_stack(self) -> None:
+        if self._dump_signal:
+            self._process.send_signal(self._dump_signal)
 
     def usage(self) -> None:
         """Nothing about a plain process is out of its own reach."""

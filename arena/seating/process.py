@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
 from math import isfinite
 from typing import NamedTuple
@@ -17,6 +18,7 @@ LONGEST_LINE = 1 << 16
 OUTPUT_AT_FIRST = 1 << 20
 OUTPUT_PER_REQUEST = 16 << 10
 _HINT_SECONDS = 10.0
+_DUMP_SECONDS = 0.3
 _MESSAGE_KEYS = {"tables", "move", "error"}
 _FLOODED = "flooded its output (print less, or to stderr)"
 
@@ -85,6 +87,12 @@ class BotProcess:
         if gives_way != self._gives_way:
             self._gives_way = gives_way
             self.pipe.give_way(gives_way)
+
+    def hear_where_it_hangs(self) -> None:
+        """The SDK says so unasked, unless the bot is in a call that lets no other thread run."""
+        time.sleep(_DUMP_SECONDS)
+        self.pipe.dump_stack()
+        time.sleep(_DUMP_SECONDS)
 
     def expel(self, offence: str) -> None:
         """End the bot, for a reason that `cause` will then give."""

@@ -797,6 +797,7 @@ class Results(_message.Message):
     ROUNDS_FIELD_NUMBER: _builtins.int
     LUCK_MODEL_MISSING_FIELD_NUMBER: _builtins.int
     OWN_ONLY_FIELD_NUMBER: _builtins.int
+    FORECAST_FIELD_NUMBER: _builtins.int
     games: _builtins.int
     hands: _builtins.int
     seconds: _builtins.float
@@ -833,6 +834,10 @@ class Results(_message.Message):
     def rounds(self) -> _containers.RepeatedCompositeFieldContainer[Global___Round]:
         """Once play has begun: every round of a knockout, or those of a Swiss that have been paired."""
 
+    @_builtins.property
+    def forecast(self) -> Global___Forecast:
+        """While a tournament has games to play."""
+
     def __init__(
         self,
         *,
@@ -849,14 +854,80 @@ class Results(_message.Message):
         rounds: _abc.Iterable[Global___Round] | None = ...,
         luck_model_missing: _builtins.bool = ...,
         own_only: _builtins.bool = ...,
+        forecast: Global___Forecast | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition", "forecast", b"forecast"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition", "games", b"games", "hands", b"hands", "luck_model_missing", b"luck_model_missing", "own_only", b"own_only", "pairs", b"pairs", "rounds", b"rounds", "rulings", b"rulings", "seconds", b"seconds", "standings", b"standings", "unranked", b"unranked", "waiting", b"waiting", "winner", b"winner"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition", "forecast", b"forecast", "games", b"games", "hands", b"hands", "luck_model_missing", b"luck_model_missing", "own_only", b"own_only", "pairs", b"pairs", "rounds", b"rounds", "rulings", b"rulings", "seconds", b"seconds", "standings", b"standings", "unranked", b"unranked", "waiting", b"waiting", "winner", b"winner"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Results: _TypeAlias = Results  # noqa: Y015
+
+@_typing.final
+class Forecast(_message.Message):
+    """When a running tournament is expected to end, if it has the arena to itself and its bots come."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    ENDS_AT_FIELD_NUMBER: _builtins.int
+    MAY_GROW_FIELD_NUMBER: _builtins.int
+    SLOWEST_FIELD_NUMBER: _builtins.int
+    competition: _builtins.str
+    seconds: _builtins.float
+    """From now, by the same estimate as a dry run's."""
+    may_grow: _builtins.bool
+    """Pass games or a late entry may yet add to its games."""
+    @_builtins.property
+    def ends_at(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def slowest(self) -> _containers.RepeatedCompositeFieldContainer[Global___TimeShare]:
+        """The few bots that take far more of the time than the others, slowest first. In a graded or a
+        hidden tournament, only the staff are given them.
+        """
+
+    def __init__(
+        self,
+        *,
+        competition: _builtins.str = ...,
+        seconds: _builtins.float = ...,
+        ends_at: _timestamp_pb2.Timestamp | None = ...,
+        may_grow: _builtins.bool = ...,
+        slowest: _abc.Iterable[Global___TimeShare] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["ends_at", b"ends_at"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition", "ends_at", b"ends_at", "may_grow", b"may_grow", "seconds", b"seconds", "slowest", b"slowest"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Forecast: _TypeAlias = Forecast  # noqa: Y015
+
+@_typing.final
+class TimeShare(_message.Message):
+    """How much of the work that a tournament has left is one bot's thinking."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    SHARE_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    share: _builtins.float
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        share: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "share", b"share"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TimeShare: _TypeAlias = TimeShare  # noqa: Y015
 
 @_typing.final
 class Round(_message.Message):
@@ -1050,7 +1121,7 @@ class Ruling(_message.Message):
     by: _builtins.str
     """The present name of the member who made it."""
     action: _builtins.str
-    """extend, cancel, withdraw, void, disqualify, accept-loss or undo."""
+    """extend, cancel, withdraw, bench, void, disqualify, accept-loss or undo."""
     competition: _builtins.str
     """Empty if it touches them all."""
     detail: _builtins.str

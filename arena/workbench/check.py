@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,12 +13,14 @@ from typing import Any
 from arena.errors import ArenaError
 from arena.files import read_file
 from arena.local.launch import launch_stepped
+from arena.local.trial import play_trial
 from arena.packaging.archive import LARGEST_ARCHIVE, pack, read_archive, read_bot
 from arena.packaging.bot_files import files_on_disk, write_files
 from arena.packaging.secret_files import is_secret, secrets_left_out
 from arena.packaging.spec import BotSpec
 from arena.sdk.causes import WRITE_IN_TMP
-from arena.seating.pipe import BotFailed, BotLog
+from arena.seating.bridge import BridgedBot
+from arena.seating.pipe import BotFailed, BotLog, ProcessPipe
 from arena.workbench.drills import DrillResult, run_drills
 from arena.workbench.imports import AVAILABLE, unavailable_imports
 from arena.workbench.versions import newer_classes, newer_tools
@@ -82,7 +85,7 @@ def check(spec: BotSpec, clock: Clock, log: BotLog, advance: Callable[[], None])
     problems += refusals
     files = read_archive(archive) if archive else {}
     results: list[DrillResult] = []
-    startup = None
+    startup, faults = None, list[str]()
     with _as_uploaded(spec, packs=bool(archive)) as copy:
         before = _stamps(copy.folder) if archive else None
         recorder = _FaultRecorder(log, copy.folder, spec.folder)
@@ -101,12 +104,14 @@ def check(spec: BotSpec, clock: Clock, log: BotLog, advance: Callable[[], None])
             problems.insert(0, recorder.as_written(str(error)))
         finally:
             bot.close()
+        if startup is not None and not any(result.fault for result in results):
+            faults = _trial_faults(copy, clock, recorder)
         # This finds the writes of other languages, and of the programs that a Python bot starts.
         if before and (written := before ^ _stamps(copy.folder)):
             problems.append(f"It wrote to {min(written)[0]} as it played. {WRITE_IN_TMP}")
     if any(WRITE_IN_TMP in fault for fault in recorder.faults) and results:
         problems.append(WRITE_IN_TMP)
-    faults = [f"{result.name}: it {result.fault}." for result in results if result.fault]
+    faults += [f"{result.name}: it {result.fault}." for result in results if result.fault]
     if recorder.faults and not faults:
         faults = [f"It failed as a game ended: {recorder.faults[0].splitlines()[-1]}"]
     seconds = [taken for result in results for taken in result.seconds]
@@ -139,6 +144,17 @@ def check(spec: BotSpec, clock: Clock, log: BotLog, advance: Callable[[], None])
         "upload_bytes": len(archive) if archive else None,
         "most_upload_bytes": LARGEST_ARCHIVE,
     }
+
+
+def _trial_faults(spec: BotSpec, clock: Clock, recorder: _FaultRecorder) -> list[str]:
+    pipe = partial(ProcessPipe, spec.run, spec.folder, recorder)
+    start = partial(BridgedBot, pipe, spec.parameters, recorder, uses_sdk=bool(spec.main))
+    try:
+        for _ in play_trial(spec.name, start, recorder, clock):
+            pass
+    except BotFailed as error:
+        return [recorder.as_written(str(error))]
+    return []
 
 
 def _try_packing(spec: BotSpec) -> tuple[bytes | None, list[str]]:

@@ -16,6 +16,11 @@ from tests.workbench.own_bot import BOT, write_bot
 from tools.harness.command import run, run_here_json, run_json
 
 MANUAL = Path(__file__).parents[2] / "docs/workbench.md"
+IN_A_TRIAL = """
+def in_a_trial():
+    import sys
+    return bool(sys.modules["arena.sdk.printing"]._moment(sys._getframe()).game)
+"""
 
 
 @pytest.mark.parametrize(
@@ -100,6 +105,12 @@ def test_check_gives_up_on_a_bot_that_hangs(tmp_path):
     bot = write_bot(tmp_path, "__import__('time').sleep(100)")
     checked = run_here_json(tmp_path, "check", bot, "--bank", 0.5, code=1)
     assert ["ran out of time" in problem for problem in checked["problems"]] == [True]
+
+
+def test_check_plays_the_trial(tmp_path):
+    bot = write_bot(tmp_path, "assert not in_a_trial()", after=IN_A_TRIAL)
+    [problem] = run_here_json(tmp_path, "check", bot, code=1)["problems"]
+    assert "forfeited a trial game" in problem
 
 
 def test_check_finds_a_fault_at_the_end_of_a_game(tmp_path):

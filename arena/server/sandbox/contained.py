@@ -9,6 +9,7 @@ from pathlib import Path
 from arena.packaging.bot_files import Files
 from arena.packaging.building import BuildLog, Command, run_build
 from arena.seating.pipe import BotLog, Pipe
+from arena.seating.stack_dumps import dumping_stack
 from arena.server.sandbox.built import LARGEST_BUILD_FOLDER, MOST_BUILT_FILES, refuse_large_build
 from arena.server.sandbox.container import ContainerPipe
 from arena.server.sandbox.engine import VOLUME, Engine
@@ -62,9 +63,13 @@ class ContainerSandbox(Sandbox):
     ) -> Callable[[], Pipe]:
         image = self._images.ready(runtime)
 
+        run, signal = dumping_stack(command)
+
         def open_pipe() -> Pipe:
             tar = write_tar({"sdk": _sdk(), "bot": files()})
-            return ContainerPipe(self._engine, image, runtime, _RUN + command, tar, log)
+            return ContainerPipe(
+                self._engine, image, runtime, (*_RUN, *run), tar, log, dump_signal=signal
+            )
 
         return open_pipe
 

@@ -57,8 +57,9 @@ class ContainerPipe:
         tar: bytes,
         log: BotLog,
         building: int = 0,
+        dump_signal: int | None = None,
     ) -> None:
-        self._engine, self._log = engine, log
+        self._engine, self._log, self._dump_signal = engine, log, dump_signal
         self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
         self._stderr_bytes = 0
         self._last_words = ""
@@ -88,6 +89,11 @@ class ContainerPipe:
             if stdout:
                 return stdout
         return b""
+
+    def dump_stack(self) -> None:
+        with suppress(*ENGINE_ERRORS):  # it has ended
+            if self._dump_signal:
+                self._engine.api.kill(self._id, int(self._dump_signal))
 
     def usage(self) -> Usage | None:
         usage = self._meter.usage()

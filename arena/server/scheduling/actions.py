@@ -98,7 +98,7 @@ class ChangeEntry(Action):
 
 @dataclass(frozen=True)
 class FollowVersion(ChangeEntry):
-    """Also keeps the old version's last rating, and clears the bot's strikes."""
+    """Also keeps the old version's last rating, and forgets the new one's earlier failures."""
 
     placed_member: str  # who uses up today's turn to go first, if anyone does
 
@@ -117,7 +117,7 @@ class Drop(Action):
 
 @dataclass(frozen=True)
 class Interrupt(Action):
-    """A running match starts no more games. The player to `eject` forfeits the open ones."""
+    """A running match starts no more games. With a player to `eject`, it ends at once."""
 
     match: MatchInfo
     eject: int | None = None
@@ -156,22 +156,6 @@ class CountAbsence(Action):
     bots: Sequence[str]
     since: float
     until: float
-
-
-@dataclass(frozen=True)
-class Strike(Action):
-    """If this makes `limit` in a row, and the bot is still active, it is benched with `note`."""
-
-    competition: str
-    bot: str
-    limit: int
-    note: str
-
-
-@dataclass(frozen=True)
-class ClearStrikes(Action):
-    competition: str
-    bot: str
 
 
 @dataclass(frozen=True)

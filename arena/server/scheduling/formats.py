@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from arena.enums import Kind, State
 from arena.server.scheduling import challenges, knockout, ladder, penalties, round_robin, swiss
 from arena.server.scheduling.actions import Action, Plan
+from arena.server.scheduling.benching import Rule, keeps_failing, keeps_timing_out
 from arena.server.scheduling.deadline import Pairing
 from arena.server.scheduling.snapshot import CompetitionInfo, Now, Snapshot
 
@@ -17,6 +18,7 @@ class Format(NamedTuple):
     first_matches: Pairing = lambda *_: []
     kind: Kind = Kind.TOURNAMENT
     penalise: Callable[[str, penalties.Attendance, Now], Sequence[Action]] = penalties.absences
+    benching: Sequence[Rule] = (keeps_timing_out,)
     ranked_by: Literal["score", "low"] = "score"
     stopped_state: State = State.CANCELLED
     # Its entrants and their versions are fixed when it begins. One that leaves is on the record,
@@ -41,12 +43,15 @@ FORMATS = {
     "ladder": Format(
         ladder.plan,
         kind=Kind.LADDER,
-        penalise=penalties.strikes,
+        penalise=lambda *_: [],
+        benching=(keeps_failing, keeps_timing_out),
         ranked_by="low",
         stopped_state=State.CLOSED,
         fixed_entrants=False,
     ),
-    "challenge": Format(challenges.plan, kind=Kind.CHALLENGE, penalise=challenges.cancel_if_absent),
+    "challenge": Format(
+        challenges.plan, kind=Kind.CHALLENGE, penalise=challenges.cancel_if_absent, benching=()
+    ),
 }
 DEFAULT_FORMATS: dict[str, str] = {
     Kind.TOURNAMENT: "round-robin",

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from statistics import median_low
 
 from arena.competitions.pairing import PLACEMENT_GAMES, ladder_round, placement_opponents
-from arena.enums import PLAYING, EntryState
+from arena.enums import PLAYING, BotKind, EntryState
 from arena.server.scheduling.actions import (
     Action,
     AddMatches,
@@ -118,8 +118,17 @@ class _LadderPlanner:
             if players.issuperset(match.players) and not too_long:
                 kept.append(match)
             elif not self._drop(match):
-                self._actions.append(Interrupt(match))
+                self._actions.append(Interrupt(match, self._to_eject(match)))
         return kept
+
+    def _to_eject(self, match: MatchInfo) -> int | None:
+        """A remote bot that leaves plays on, or it could leave whenever it was behind."""
+        for place, bot in enumerate(match.bots):
+            state = self._ladder.entries.get(bot, EntryInfo(bot)).state
+            is_remote = self._snapshot.bots[bot].kind == BotKind.REMOTE
+            if state != EntryState.ACTIVE and not (is_remote and state == EntryState.WITHDRAWN):
+                return place
+        return None
 
     def _drop(self, match: MatchInfo) -> bool:
         """False if it is running."""

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from arena.enums import BotKind
-from arena.server.scheduling.actions import Action, ClearStrikes, CountAbsence, Strike
+from arena.server.scheduling.actions import Action, CountAbsence
 from arena.server.scheduling.snapshot import BotInfo, Now, Snapshot
-
-STRIKES = 3
 
 
 class Attendance(NamedTuple):
@@ -36,15 +34,9 @@ def absences(tournament: str, attendance: Attendance, now: Now) -> list[Action]:
     return [CountAbsence(tournament, [attendance.bot.name], since, now.clock)]
 
 
-def strikes(ladder: str, attendance: Attendance, now: Now) -> list[Action]:
-    """One outage forfeits many games at once, so it is attempts that are counted, not games."""
-    bot, games, forfeits, absence, *_ = attendance
-    if bot.kind == BotKind.HOUSE or attendance.cut_off or not (games or absence):
-        return []
-    if not absence and 2 * len(forfeits) < games:
-        return [ClearStrikes(ladder, bot.name)]
-    note = (
-        f"It failed in {STRIKES} matches in a row. The last time, it {absence or forfeits[-1]}. "
-        "To bring it back, submit a new version or join the ladder again."
-    )
-    return [Strike(ladder, bot.name, STRIKES, note)]
+def failure(attendance: Attendance) -> str | None:
+    """How it failed in the attempt, or "" if it did not. None if the attempt shows neither."""
+    if attendance.cut_off or not (attendance.games or attendance.absence):
+        return None
+    mostly_forfeited = 2 * len(attendance.forfeits) >= attendance.games
+    return attendance.absence or (attendance.forfeits[-1] if mostly_forfeited else "")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from arena.competitions.swiss import next_round, number_of_rounds, rounds_so_far
-from arena.enums import EntryState, State
+from arena.enums import PLAYING, State
 from arena.server.scheduling.actions import AddMatches, Begin, Plan
 from arena.server.scheduling.deadline import plan_start
 from arena.server.scheduling.rounds import (
@@ -36,13 +36,15 @@ def first_matches(tournament: CompetitionInfo, entrants: Sequence[EntryInfo]) ->
 def likely_matches(tournament: CompetitionInfo, entrants: Sequence[EntryInfo]) -> list[MatchInfo]:
     """As many as the whole tournament will have."""
     rounds = number_of_rounds(sum(e.version > 0 for e in entrants), tournament.swiss_rounds)
-    return first_matches(tournament, entrants) * rounds
+    first = first_matches(tournament, entrants)
+    return [match._replace(round=number + 1) for number in range(rounds) for match in first]
 
 
 def _draw(tournament: CompetitionInfo) -> AddMatches:
     seeds = seeds_of(tournament)
     rounds = rounds_so_far(tournament.drawn, disqualified_from(tournament))
-    playing = [bot for bot in seeds if tournament.entries[bot].state == EntryState.ACTIVE]
+    # A benched bot is still paired, so that its games can be played if that is undone.
+    playing = [bot for bot in seeds if tournament.entries[bot].state in PLAYING]
     replays = missing_matches(tournament, rounds)
     total = number_of_rounds(len(seeds), tournament.swiss_rounds)
     if replays or len(rounds) >= total or len(playing) < 2:

@@ -20,7 +20,12 @@ from arena.server.scheduling.snapshot import (
 )
 
 _RETURN_SECONDS = 5  # for bots to find a lobby that has been down
-_REASONS: dict[str, str] = {EntryState.WITHDRAWN: "withdrew", EntryState.ABSENT: "did not come"}
+_STOPPED_AT_ONCE = (EntryState.WITHDRAWN, EntryState.BENCHED)
+_REASONS: dict[str, str] = {
+    EntryState.WITHDRAWN: "withdrew",
+    EntryState.ABSENT: "did not come",
+    EntryState.BENCHED: "was benched",
+}
 
 
 def plan_queue(tournament: CompetitionInfo, snapshot: Snapshot, now: Now) -> Plan:
@@ -74,7 +79,8 @@ def _settle(match: MatchInfo, entries: list[EntryInfo], snapshot: Snapshot) -> A
     if EntryState.DISQUALIFIED in states:
         return Interrupt(match, states.index(EntryState.DISQUALIFIED)) if running else Drop(match)
     if running:
-        return Interrupt(match)
+        stopped = (at for at, state in enumerate(states) if state in _STOPPED_AT_ONCE)
+        return Interrupt(match, next(stopped, None))
     if EntryState.ACTIVE not in states:
         return WalkOver(match, entries, None, "neither came")
     winner = states.index(EntryState.ACTIVE)

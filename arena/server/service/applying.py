@@ -16,6 +16,7 @@ from arena.server.store import Store, keys, wakeups
 from arena.server.store.competitions import PLACEMENT_LEASE_SECONDS, placement_lease
 from arena.server.store.connection import Redis
 from arena.server.store.matches import Replaced, Signal, match_message
+from arena.server.store.showings import Showings
 from arena.server.store.table import atomically
 from arena.v1.things_pb2 import Competition, Entry, Match, Player
 from referee.seats import seat_of
@@ -59,10 +60,6 @@ def apply(store: Store, action: actions.Action) -> None:
             _walk_over(store, action)
         case actions.CountAbsence(name, bots, since, until):
             store.live.add_absence(name, bots, since, until)
-        case actions.Strike():
-            _strike(store, action)
-        case actions.ClearStrikes(name, bot):
-            store.live.clear_strikes(name, bot)
         case actions.Retry(matches):
             store.matches.retry_now(matches)
         case actions.ForgetFailures(matches):
@@ -197,19 +194,9 @@ def _follow_version(store: Store, follow: actions.FollowVersion) -> None:
     if follow.before.version:
         record_ratings(store, ladder, only=bot)
     if _change_entry(store, follow):
-        store.live.clear_strikes(ladder, bot)
+        Showings(store.redis, ladder, follow.after.player).forget(store.redis)
         if member := follow.placed_member:
             store.live.acquire_lease(placement_lease(ladder, member), PLACEMENT_LEASE_SECONDS)
-
-
-def _strike(store: Store, strike: actions.Strike) -> None:
-    def bench(entry: Entry) -> None:
-        if entry.state == EntryState.ACTIVE:
-            entry.state, entry.note = EntryState.BENCHED, strike.note
-
-    if store.live.strike(strike.competition, strike.bot) >= strike.limit:
-        store.competitions.entries(strike.competition).change(strike.bot, bench)
-        store.competitions.forget_results(strike.competition)
 
 
 def _walk_over(store: Store, walkover: actions.WalkOver) -> None:

@@ -18,6 +18,7 @@ from arena.server.service.team_entries import set_state, works
 from arena.server.service.tournament_teams import deadline_for, enter, teams_of
 from arena.server.store import Store
 from arena.server.store.connection import Redis
+from arena.server.store.showings import Showings
 from arena.server.store.table import atomically
 from arena.v1.storage_pb2 import Before
 from arena.v1.things_pb2 import Bot, Competition, Entry, Ruling
@@ -182,12 +183,11 @@ def join(
             note = deadline.replaced_by(bot.name)
             set_state(store, others[rival.name], EntryState.WITHDRAWN, note, batch)
         set_state(store, entry, EntryState.ACTIVE, "", batch)
+        Showings(store.redis, competition.name, bot_info(bot).player).forget(batch)
         return entry
 
     watched = store.competitions.name, store.competitions.teams.name, entries.name
-    entry = atomically(store.redis, write, *watched)
-    store.live.clear_strikes(entry.competition, entry.bot)
-    return entry
+    return atomically(store.redis, write, *watched)
 
 
 def leave(store: Store, caller: Caller, name: str, kind: str, bot_name: str) -> Entry:

@@ -36,6 +36,7 @@ _LONGEST_HEADING = 255
 _NOTES: dict[str, str] = {
     EntryState.WITHDRAWN: "{bot} was withdrawn.",
     EntryState.DISQUALIFIED: "{bot} was disqualified.",
+    EntryState.BENCHED: "{bot} was benched. {note}",
     EntryState.ABSENT: "{bot} is absent: {note}.",
 }
 

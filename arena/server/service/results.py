@@ -7,6 +7,7 @@ from arena.competitions.tournament_teams import (
 from arena.enums import LIVE_STATES, EntryState, State, TournamentFormat
 from arena.server.service.access import Caller
 from arena.server.service.entrants import Entrants
+from arena.server.service.estimates import forecast
 from arena.server.service.ranking import ranking
 from arena.server.service.snapshots import (
     format_of,
@@ -30,6 +31,8 @@ def results(store: Store, caller: Caller, name: str, kind: str = "") -> Results:
     if competition.state in LIVE_STATES and format_of(competition).fixed_entrants:
         shown = hold_ups if visibility.shows_hold_ups(competition) else general_hold_ups
         found.waiting.extend(shown(store, competition))
+    if expected := forecast(store, visibility, competition):
+        found.forecast.CopyFrom(expected)
     if competition.state == State.OPEN:
         entries = Entrants(store, competition).entries()
         found.ClearField("unranked")

@@ -42,7 +42,7 @@ class PlayedRounds:
             self._rounds = knockout.bracket(self._seeds, drawn, self._struck)
         elif drawn:
             self._rounds = swiss.rounds_so_far(drawn, self._struck)
-        gone = (EntryState.WITHDRAWN, EntryState.ABSENT)
+        gone = (EntryState.WITHDRAWN, EntryState.ABSENT, EntryState.BENCHED)
         _, tallies = store.tallies.read(
             info.name, [entry.bot for entry in info.entries.values() if entry.state in gone]
         )

@@ -1,6 +1,7 @@
 """What runs, and whether all is well."""
 
 from arena.server.service.access import Caller
+from arena.server.service.estimates import forecast
 from arena.server.service.losses import hold_notice
 from arena.server.service.uploads import sandbox_outage
 from arena.server.service.visibility import Sight, Visibility
@@ -32,6 +33,7 @@ def status(store: Store, caller: Caller) -> Status:
         parts=sorted((live.part for live in parts), key=lambda part: (part.kind, part.id)),
         running=map(visibility.match, filter(visibility.terms, store.matches.running())),
         waiting=[line for line in waiting if line.competition not in hidden],
+        forecasts=filter(None, (forecast(store, visibility, c) for c in every if not pauses)),
         bots_online=len(store.live.online()),
         pending_uploads=len(store.bots.trials.all()),
         games_played=sum(store.tallies.totals(name).games for name in counted),

@@ -72,6 +72,9 @@ def _watched(store: Store, ruling_id: str) -> list[str]:
     ruling = store.rulings.get(ruling_id)
     if ruling and ruling.action == "void":
         watched += store.tallies.keys_of(_voided_match(store, ruling))
+    if ruling and ruling.action == "bench":
+        watched.append(keys.tallies(ruling.competition, ruling.bots[0]))
+        watched += map(keys.games, store.games.whereabouts([], ruling.bots[0])[1])
     return watched
 
 
@@ -97,6 +100,7 @@ class _Undoing:
             "void": self._count_match_again,
             "disqualify": self._reinstate,
             "withdraw": self._enter_again,
+            "bench": self._play_after_all,
             "cancel": self._reopen,
             "extend": self._take_extension_back
             if self._before.extended
@@ -177,6 +181,23 @@ class _Undoing:
         if obstacle := self._obstacle(place, entry):
             raise self._refusal(obstacle)
         self._restore_entry(place, entry)
+        self.made.changed.append(place.name)
+
+    def _play_after_all(self) -> None:
+        store, [entry] = self._store, self._before.entries
+        place = find_competition(store, entry.competition)
+        latest = store.competitions.entries(place.name).get(entry.bot)
+        if latest is None or (latest.state, latest.version) != (EntryState.BENCHED, entry.version):
+            raise self._refusal(f"{entry.bot} is no longer benched in {place.name}")
+        if place.state not in (State.RUNNING, State.FINISHED):
+            raise self._refusal(f"{place.name} is {place.state}")
+        self._check_stopped([place.name], [entry.bot])
+        entries = store.competitions.entries(place.name).all()
+        opponents = {other.bot for other in entries if other.state != EntryState.DISQUALIFIED}
+        unplayed = store.tallies.take_back_walkovers(place.name, entry.bot, opponents, self._batch)
+        store.matches.add(unplayed, self._batch)
+        store.competitions.put_entry(entry, self._batch)
+        reopen(store, place, self._batch)
         self.made.changed.append(place.name)
 
     def _restore_entry(self, place: Competition, entry: Entry) -> Entry:

@@ -115,7 +115,7 @@ class Archive:
         self._write(_file_of(match, moving[0]), [MatchGames(match=match, games=whole)])
 
         def let_go(batch: Redis) -> int:
-            if not self._redis.hexists(keys.games(match.id), moving[0]):
+            if self._redis.hmget(keys.games(match.id), moving) != stored:
                 return 0
             batch.hdel(keys.games(match.id), *moving)
             batch.hincrby(keys.totals(match.competition), "archived", len(games))

@@ -121,8 +121,8 @@ def absences_counted_until(competition: str) -> str:
     return f"{LIVE}absences-until:{competition}"
 
 
-def strikes(competition: str) -> str:
-    return f"{LIVE}strikes:{competition}"
+def showings(competition: str, bot: str, version: int) -> str:
+    return f"{LIVE}showings:{competition}:{bot}:{version}"
 
 
 def games_at_once(competition: str) -> str:

@@ -131,12 +131,6 @@ class Live:
         for bot in bots:
             batch.hdel(keys.absences(competition), bot)
 
-    def strike(self, competition: str, bot: str) -> int:
-        return int(self._redis.hincrby(keys.strikes(competition), bot, 1))
-
-    def clear_strikes(self, competition: str, bot: str) -> None:
-        self._redis.hdel(keys.strikes(competition), bot)
-
     def paced_until(self, ladder: str, pace: int) -> float:
         """When, on the arena's clock, it may begin its next match. A new pace starts afresh."""
         then, _, until = (self._redis.hget(keys.PACE, ladder) or b"").partition(b" ")

@@ -1,7 +1,7 @@
 """The counts that standings are worked out from, and how they are corrected."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import astuple
 from operator import add, sub
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from arena.server.store.connection import Redis
 from arena.server.store.games import Games, Query
 from arena.server.store.table import atomically
 from arena.v1.things_pb2 import Match, MatchGames
+from referee.v1.game_pb2 import ENDING_WALKOVER
 
 
 class Totals(NamedTuple):
@@ -133,6 +134,44 @@ class Tallies:
         self._count_match(match, add, batch)
         batch.hdel(keys.VOIDED, match.id)
 
+    def take_back_walkovers(
+        self, competition: str, bot: str, opponents: Collection[str], batch: Redis
+    ) -> list[Match]:
+        """The games that it lost to these by walkover become unplayed. Returns their matches.
+
+        None of them may be running. Watch the bot's tallies meanwhile.
+        """
+        ids = set(self._games.whereabouts([], bot)[1]) - self._games.voided()
+        ids.intersection_update(self._games.whereabouts([competition])[1])
+        count, matches = _Count(), []
+        for found in self._games.outcomes(sorted(ids)):
+            match, games = found.match, keys.games(found.match.id)
+            player = [each.name for each in match.players].index(bot)
+            if match.players[1 - player].name not in opponents:
+                continue
+            lost = self._games.of_match(
+                match, found.numbers(outcomes.letters_meaning("loss", player))
+            )
+            if not (walkovers := [game for game in lost if game.ending == ENDING_WALKOVER]):
+                continue
+            count.add(MatchGames(match=match, games=walkovers))
+            matches.append(match)
+            numbers, letters = [game.number for game in walkovers], list(found.letters)
+            for number in numbers:
+                letters[number] = outcomes.UNPLAYED
+            # The letters say which games there are, so a copy in the archive is never read again.
+            batch.hset(keys.match(match.id), "outcomes", "".join(letters))
+            archived = self._redis.hmget(games, numbers).count(None)
+            batch.hincrby(keys.totals(competition), "archived", -archived)
+            batch.hdel(games, *numbers)
+            if set(letters) == {outcomes.UNPLAYED}:
+                batch.hdel(keys.match(match.id), "outcomes", "ended_at")
+                batch.zrem(keys.matches_in(competition), match.id)
+                for each in match.players:
+                    batch.zrem(keys.matches_of(each.name), match.id)
+        self._change(competition, count, sub, batch)
+        return matches
+
     def void_all(self, competition: str, bots: Sequence[str], batch: Redis) -> int:
         """Void every match of these bots, and say how many games those were to have.
 
@@ -182,13 +221,18 @@ class Tallies:
     def _count_match(self, match: Match, apply: Callable[[int, int], int], batch: Redis) -> int:
         count = _Count()
         count.add(self._games.whole_match(match.id) or MatchGames(match=match))
-        _, stored = self._stored(match.competition, [player.name for player in match.players])
+        self._change(match.competition, count, apply, batch)
+        return count.games
+
+    def _change(
+        self, competition: str, count: _Count, apply: Callable[[int, int], int], batch: Redis
+    ) -> None:
+        _, stored = self._stored(competition, sorted({bot for bot, _ in count.tallies}))
         for (bot, field), change in count.tallies.items():
             after = Tally(*map(apply, astuple(stored.get((bot, field), Tally())), astuple(change)))
-            batch.hset(keys.tallies(match.competition, bot), field, outcomes.write_tally(after))
-        batch.hincrby(keys.totals(match.competition), "games", apply(0, count.games))
-        batch.hincrby(keys.totals(match.competition), "hands", apply(0, count.hands))
-        return count.games
+            batch.hset(keys.tallies(competition, bot), field, outcomes.write_tally(after))
+        batch.hincrby(keys.totals(competition), "games", apply(0, count.games))
+        batch.hincrby(keys.totals(competition), "hands", apply(0, count.hands))
 
     def _replace(
         self, competition: str, bots: Sequence[str], count: _Recount, batch: Redis

@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from arena.competitions import luck_text, rating_text, round_text, tie_breaks
+from arena.competitions.forecast_text import forecast_in_words
 from arena.server.service.access import Caller
 from arena.server.service.announcements import DEFAULT_TITLE
 from arena.server.web.forms import CONFIRMATION_COOKIE, KEY_FIELD, confirmation_for
@@ -61,6 +62,7 @@ _templates.filters |= {
     "when": _when,
     "rules": _rules,
     "markdown": markdown,
+    "forecast_in_words": forecast_in_words,
     "ordinal": _ordinal,
     "without_command": _without_command,
     "rating": rating_text.rating_text,

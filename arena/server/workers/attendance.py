@@ -2,18 +2,22 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from arena.competitions.thinking import milliseconds_by_seat
-from arena.server.scheduling.penalties import Attendance, is_excused
+from arena.errors import Unavailable
+from arena.server.scheduling.penalties import Attendance, failure, is_excused
 from arena.server.scheduling.snapshot import CutOff, PlayerInfo, Snapshot
 from arena.server.service.applying import apply
+from arena.server.service.benching import Conduct
 from arena.server.service.snapshots import bot_info, format_of, read_now, read_snapshot
 from arena.server.store import Store
+from arena.server.store.connection import explained
 from arena.server.workers.match_bots import MatchBots
 from arena.v1.things_pb2 import Competition, Match
 from referee import wire
 from referee.seats import player_in
-from referee.v1.game_pb2 import GameRecord
+from referee.v1.game_pb2 import ENDING_TIMEOUT, GameRecord
 
 
 def forfeiter(record: GameRecord) -> int | None:
@@ -33,6 +37,18 @@ class AttendanceSheet:
         self.absent: dict[int, tuple[str, float]] = {}  # what it did, and for how many seconds
         self._referee = ""  # where remote bots were sent, once it has closed the attempt
         self._unseen: Sequence[int] = ()
+        self._conduct: list[Conduct] = []  # by player
+        self._dealt: int | None = None
+
+    def begin(self, store: Store, unplayed: Sequence[int]) -> None:
+        self._conduct = [
+            Conduct(store, self._competition, bot, player.version, unplayed)
+            for bot, player in zip(self._bots.stored, self._match.players, strict=True)
+        ]
+
+    def note_all_ended(self, games: int) -> None:
+        """Every game that was dealt has been played to its end."""
+        self._dealt = games
 
     def note_progress(self) -> None:
         """An absence is counted from the last such moment."""
@@ -58,6 +74,9 @@ class AttendanceSheet:
                 self._forfeits[loser].append(record.reason)
                 game = f"{self._match.id}-{record.number}"
                 self._bots.logs[loser].fault(f"It forfeited game {game}: it {record.reason}.")
+                if record.ending == ENDING_TIMEOUT:
+                    with suppress(Unavailable), explained():  # the next note says it again
+                        self._conduct[loser].note_timeout(record.number)
 
     def save(self, store: Store, arena_failed: bool) -> None:
         """Store each bot's log, speed and penalties. No absence counts if the arena failed."""
@@ -83,6 +102,7 @@ class AttendanceSheet:
                     attendance = attendance._replace(absence=mark.what, cut_off=True)
             for action in format_of(competition).penalise(competition.name, attendance, now):
                 apply(store, action)
+            self._conduct[index].note_end(self._dealt, failure(attendance))
 
     def _is_cut_off(self, index: int, snapshot: Snapshot) -> bool:
         """It is in the lobby, and so the referee's address may be what kept it from its seat."""

@@ -34,7 +34,7 @@ from arena.v1.lobby_pb2 import Seat
 from arena.v1.storage_pb2 import LivePart, OfferedSeat
 from arena.v1.things_pb2 import Competition, Match
 from referee import wire
-from referee.v1.game_pb2 import GameRecord
+from referee.v1.game_pb2 import ENDING_LEFT, GameRecord
 from referee.v1.referee_pb2 import Fixture, Open
 
 TURN_SECONDS = 60  # of starting games, after which other matches get their turn
@@ -92,13 +92,17 @@ class _HostedAttempt:
         self._attendance = AttendanceSheet(self._competition, match, self.bots)
         self._attempt: Attempt | OwnReferee | None = None
         self._playing: dict[int, Future[None]] = {}
+        self._unplayed: list[int] = []
         self._games = 0
+        self._ejected: int | None = None  # the player that has been taken out of the competition
         self._forfeiters: set[int] = set()
         self._our_fault: Exception | None = None
         self._began = time.monotonic()
         self._seed = deal_seed()
 
     def run(self, number: int) -> None:
+        self._unplayed = self._store.matches.unplayed(self._match)
+        self._attendance.begin(self._store, self._unplayed)
         try:
             with ExitStack() as stack:
                 # Last of all, when no thread of this attempt can stop them any more.
@@ -171,6 +175,9 @@ class _HostedAttempt:
         else:
             self._play_at_a_referee(number, threads)
         assert self._attempt
+        if self._ejected is not None:
+            return
+        self._attendance.note_all_ended(self._games)
         for index in self._attempt.absent:
             self._note_absence(index, "did not take its seat")
 
@@ -206,7 +213,7 @@ class _HostedAttempt:
     def _store_games(self, number: int, attempt: Attempt | OwnReferee) -> None:
         matches, match = self._store.matches, self._match
         try:
-            for records in attempt.play(map(self._fixture, matches.unplayed(match))):
+            for records in attempt.play(map(self._fixture, self._unplayed)):
                 if self._context.stopping.is_set():
                     # Whatever stops the worker may have killed its bots too.
                     raise Unavailable(STOPPING)
@@ -229,7 +236,7 @@ class _HostedAttempt:
     ) -> list[GameRecord]:
         """A game that a house bot forfeits is not stored, so a later attempt deals it afresh.
 
-        Nor is one that a disqualification cuts short, since that ruling may be undone.
+        Nor is one that a ruling cuts short, since that may be undone.
         """
         counted = []
         self._games += len(records)
@@ -241,7 +248,7 @@ class _HostedAttempt:
                 entry = self._context.persistently(
                     partial(entries.get, self.bots.stored[loser].name)
                 )
-                if entry and entry.state == EntryState.DISQUALIFIED:
+                if entry and self._is_cut_short(record, loser, entry.state):
                     continue
             if loser is None or not self.bots.is_house_bot(loser):
                 counted.append(record)
@@ -250,6 +257,13 @@ class _HostedAttempt:
             self._blame_house_bot(loser, record.reason)
             attempt.drain()  # the other open games still count, whoever is ahead in them
         return counted
+
+    def _is_cut_short(self, record: GameRecord, loser: int, state: str) -> bool:
+        """The team of a remote bot sees its open games, so by withdrawing it forfeits them."""
+        if state == EntryState.WITHDRAWN and self.bots.stored[loser].name in self.bots.remote:
+            return False
+        was_ejected = loser == self._ejected and record.ending == ENDING_LEFT
+        return was_ejected or state == EntryState.DISQUALIFIED
 
     def _annotate(self, records: list[GameRecord]) -> None:
         """Add what the referee does not know: the arena's version, and each game's luck."""
@@ -301,7 +315,8 @@ class _HostedAttempt:
         elif self._attempt and signal is Signal.DRAIN:
             self._attempt.drain()
         elif self._attempt and signal:
-            self._attempt.eject(0 if signal is Signal.EJECT_0 else 1)
+            self._ejected = 0 if signal is Signal.EJECT_0 else 1
+            self._attempt.eject(self._ejected)
         elif signal and len(self.bots.remote) < 2:  # no game is open, so no start is waited for
             self._break_off(Replaced())
         return None

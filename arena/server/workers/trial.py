@@ -6,10 +6,7 @@ from functools import partial
 from hashlib import sha256
 
 from arena.errors import ArenaError, Unavailable
-from arena.local.launch import launch
-from arena.local.run import EntrantFailed, Entrants, play_games
-from arena.local.schedule import Terms
-from arena.packaging.spec import prepared
+from arena.local.trial import play_trial
 from arena.seating.pipe import BotFailed
 from arena.server.service import uploads
 from arena.server.store.bots import delay_lease, player_id, trial_lease
@@ -21,16 +18,10 @@ from arena.server.workers.observing import observe
 from arena.server.workers.stored_log import StoredLog
 from arena.v1.things_pb2 import Player
 from referee.clock import Clock
-from referee.gin.rules import Rules
-from referee.v1.game_pb2 import GameRecord
-from referee.wire import ENDINGS
 
-TRIAL_GAMES = 4
-_TERMS = Terms(TRIAL_GAMES, "trial", Rules(target=50), Clock())
 _LEASE_SECONDS = 8
 _DELAY_SECONDS = 30
 _LONGEST_DELAY_SECONDS = 600
-_OPPONENT = "The opponent"  # no bot can have this name
 
 log = logging.getLogger(__name__)
 
@@ -92,19 +83,17 @@ def _build_and_play(
     with sandbox.cores.held(1):
         built = sandbox.build(_intact_source(context, player), bot_log)
     cpus, opponent_log = sandbox.cpus(built), StoredLog(context.store, "simple", "")
-    with prepared("simple") as simple:
-        entrants: Entrants = {
-            player.name: partial(sandbox.launch, built, bot_log),
-            _OPPONENT: partial(launch, simple, opponent_log),
-        }
-        try:
-            games = _play(context, entrants)
-        except BotFailed as error:
-            if isinstance(error, EntrantFailed) and error.entrant == player.name:
-                raise
-            raise Unavailable(f"{error}\n{opponent_log.text()}".strip()) from None
-        with sandbox.cores.held(cpus):
-            observe(context, player, built, games)
+    start, games = partial(sandbox.launch, built, bot_log), []
+    try:
+        with closing(play_trial(player.name, start, opponent_log, Clock())) as played:
+            for record in played:
+                if context.stopping.is_set():
+                    raise Unavailable(STOPPING)
+                games.append(record)
+    except Unavailable as error:
+        raise Unavailable(f"{error}\n{opponent_log.text()}".strip()) from None
+    with sandbox.cores.held(cpus):
+        observe(context, player, built, games)
     return built, cpus
 
 
@@ -117,16 +106,3 @@ def _intact_source(context: WorkerContext, player: Player) -> bytes:
             "mended, and it keeps its time."
         )
     return source
-
-
-def _play(context: WorkerContext, entrants: Entrants) -> list[GameRecord]:
-    played = []
-    with closing(play_games(entrants, _TERMS, most_lanes=1)) as games:
-        for match, record in games:
-            if context.stopping.is_set():
-                raise Unavailable(STOPPING)
-            if ENDINGS[record.ending].is_forfeit:
-                loser = match.by_seat(record.number)[1 - record.winner]["name"]
-                raise EntrantFailed(loser, f"{loser} forfeited a trial game: it {record.reason}.")
-            played.append(record)
-    return played

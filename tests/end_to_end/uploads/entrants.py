@@ -35,8 +35,9 @@ def python_file(folder, action="pass"):
 
 
 def after_its_trial(action):
-    """Trial games go to 50, and standard ones to 100."""
-    return "if view.rules.target == 100:\n" + indent(dedent(action), "    ")
+    """Only a hosted match has a number for its id."""
+    game = "sys.modules['arena.sdk.printing']._moment(sys._getframe()).game"
+    return f"if {game}[0].isdigit():\n" + indent(dedent(action), "    ")
 
 
 def sandboxes(engine, arena_id):

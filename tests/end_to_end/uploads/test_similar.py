@@ -13,12 +13,15 @@ from tools.harness.waiting import eventually
 
 # It has a style of its own, and thinks for a while about each knock.
 OWN = """
-import time
-from arena.sdk import Bot, deadwood
+import sys, time
+from arena.sdk import Bot, deadwood, printing
+
+def in_a_fixed_position():
+    return not printing._moment(sys._getframe()).game
 
 class Own(Bot):
     def take_upcard(self, view):
-        print("my hand is", view.hand, view.stock_size) if view.rules.target == 100 else None
+        print("my hand is", view.hand, view.stock_size) if in_a_fixed_position() else None
         return view.upcard.value < 4 or deadwood(view.hand + view.upcard) < deadwood(view.hand)
 
     def discard(self, view):
@@ -28,7 +31,7 @@ class Own(Bot):
         time.sleep(0.02)
         return deadwood(view.hand - discard) < 6
 """
-# Its trial is played to 50 points, so it dies only when it is asked about the fixed positions.
+# It dies only when it is asked about the fixed positions.
 EVASIVE = OWN.replace(
     'print("my hand is", view.hand, view.stock_size)', "__import__('os')._exit(1)"
 )

@@ -62,8 +62,9 @@ def test_a_ladder_passes_it_over_until_it_is_worth_another_try(world):
     assert is_paired(cut_off(world))
 
 
-@pytest.mark.parametrize("penalise", [penalties.absences, penalties.strikes])
-def test_nothing_is_held_against_it(world, penalise):
+def test_nothing_is_held_against_it(world):
     absent = penalties.Attendance(world.bots["laptop"], 0, [], "did not come", 10)
-    assert penalise("cup", absent, world.now())
-    assert not penalise("cup", absent._replace(cut_off=True), world.now())
+    assert penalties.absences("cup", absent, world.now()) and penalties.failure(absent)
+    cut_off = absent._replace(cut_off=True)
+    assert not penalties.absences("cup", cut_off, world.now())
+    assert penalties.failure(cut_off) is None

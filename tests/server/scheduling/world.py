@@ -1,10 +1,11 @@
 """An arena in memory, which does what the store and the workers do with the planners' actions."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import count
 
 from arena.server.scheduling import actions, deadline, penalties
+from arena.server.scheduling.benching import Showing
 from arena.server.scheduling.formats import FORMATS
 from arena.server.scheduling.snapshot import (
     PARKED_AFTER,
@@ -43,7 +44,7 @@ class World:
         self.chosen, self.ready, self.hangs = {}, set(), {}  # by player
         self.trials, self.trial_ends, self.delayed_until = {}, {}, {}
         self.attempts, self.failures, self.counted_until = {}, {}, {}
-        self.scheduled, self.settled, self.strikes = {}, Counter(), Counter()
+        self.scheduled, self.settled, self.showings = {}, Counter(), defaultdict(list)
         self.games = Counter()  # by competition and player
         self.outage = None  # "sandbox", "unseen", or the kind of part that is down
 
@@ -165,13 +166,6 @@ class World:
                     absences[bot] += until - max(since, self.counted_until.get((name, bot), since))
                     self.counted_until[name, bot] = until
                 self.change(name, absences=absences)
-            case actions.Strike(name, bot, limit):
-                self.strikes[name, bot] += 1
-                entry = self.competitions[name].entries[bot]
-                if self.strikes[name, bot] >= limit and entry.state == "active":
-                    self.put_entry(name, entry._replace(state="benched"))
-            case actions.ClearStrikes(name, bot):
-                del self.strikes[name, bot]
             case actions.Retry(ids):
                 for match_id in self.failures.keys() & ids:
                     self.failures[match_id] = self.failures[match_id]._replace(retry_at=0)
@@ -262,7 +256,10 @@ class World:
     def failed_to_start(self, name, bot, seconds):
         absent = penalties.Attendance(self.bots[bot], 0, [], "failed to start", seconds)
         if not penalties.is_excused(absent, self.snapshot()):
-            for action in FORMATS[self.competitions[name].format].penalise(
-                name, absent, self.now()
-            ):
+            style, showings = FORMATS[self.competitions[name].format], self.showings[name, bot]
+            for action in style.penalise(name, absent, self.now()):
                 self.apply(action)
+            showings.append(Showing(0, failure=penalties.failure(absent)))
+            entry = self.competitions[name].entries[bot]
+            if entry.state == "active" and any(rule(showings) for rule in style.benching):
+                self.put_entry(name, entry._replace(state="benched"))

@@ -1,0 +1,81 @@
+"""How long matches will take, from what their bots' thinking and the arena's own work cost."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
+
+from arena.enums import BotKind
+from arena.server.scheduling.snapshot import MatchInfo, PlayerInfo, Snapshot
+
+
+class Cost(NamedTuple):
+    """Seconds of CPU time beside a bot's thinking. docs/performance.md has the measurements."""
+
+    start: float  # once, for its process or its sandbox
+    match: float
+    hand: float
+    in_worker: float  # the share of the last two that a worker's one Python process does
+
+
+_COSTS: dict[str, Cost] = {
+    BotKind.UPLOAD: Cost(1.1, 0.09, 0.0013, 0.7),
+    BotKind.HOUSE: Cost(0.5, 0.05, 0.0004, 0.5),
+    BotKind.REMOTE: Cost(0.0, 0.05, 0.0004, 0.5),
+}
+_ROUND_SECONDS = 0.5  # in which its first matches begin and its last ones end, with cores idle
+_BUSY_SHARE = 0.85  # of the cores
+
+
+class Duration(NamedTuple):
+    seconds: float
+    shares: Mapping[str, float]  # how much of all the work is each bot's thinking
+
+
+def duration(
+    matches: Iterable[MatchInfo],
+    hands_a_game: float,
+    seconds_a_hand: Mapping[PlayerInfo, float],
+    snapshot: Snapshot,
+    slowness: float = 1.0,
+    starting: bool = True,
+) -> Duration:
+    """Each match's `games` are those that it has left, and one round waits for another.
+
+    `slowness` is how many times longer this machine takes than the one that `_COSTS` are for.
+    """
+    cores = max(sum(worker.cpus for worker in snapshot.workers), 1)
+    workers = max(len(snapshot.workers), 1)
+    thinking, started = defaultdict[str, float](float), set[PlayerInfo]()
+    seconds = work = 0.0
+    by_round = attrgetter("round")
+    for _, own in groupby(sorted(matches, key=by_round), by_round):
+        on_cores = in_workers = 0.0
+        busy, matches_of = defaultdict[str, float](float), Counter[str]()
+        for match in own:
+            hands = match.games * hands_a_game
+            for player in match.players:
+                kind = snapshot.bots[player.name].kind
+                cost, thought = _COSTS[kind], hands * seconds_a_hand[player]
+                beside = slowness * (cost.match + hands * cost.hand)
+                start = slowness * cost.start * (starting and player not in started)
+                started.add(player)
+                on_cores += start + beside + thought * (kind != BotKind.REMOTE)
+                in_workers += beside * cost.in_worker + start * workers / cores
+                work += start + beside + thought
+                thinking[player.name] += thought
+                busy[player.name] += start + beside + thought
+                matches_of[player.name] += 1
+        alone = (busy[b] / min(matches_of[b], _processes(b, snapshot, cores)) for b in busy)
+        # Whatever is scarcest sets the time: the cores, the workers, or one bot.
+        scarcest = max(on_cores / cores / _BUSY_SHARE, in_workers / workers, *alone)
+        seconds += _ROUND_SECONDS + scarcest
+    return Duration(seconds, {bot: own / work for bot, own in thinking.items() if work})
+
+
+def _processes(bot: str, snapshot: Snapshot, cores: float) -> float:
+    """How many can be thinking for it at once."""
+    if snapshot.bots[bot].kind != BotKind.REMOTE:
+        return cores
+    return presence.matches if (presence := snapshot.online.get(bot)) else 1

@@ -3,7 +3,8 @@
 The arena decides verdicts, and the organiser decides what they are worth. Unless told otherwise,
 the grade column holds 1 for a pass and 0 for a fail or a disqualification. Any other result needs
 the organiser's judgement. A gradebook's file has no row for it, because Canvas and Moodle both take
-an empty grade as an order to erase the one that they have.
+an empty grade as an order to erase the one that they have. Nor has it a row for a result that is
+not yet decided.
 """
 
 import csv
@@ -53,6 +54,7 @@ class GradeRow:
     """One student. `bot` is empty if they have no entry, and `share` is from 0 to 1.
 
     With `less_luck`, points for the share go by `adjusted_share`, which may be outside that range.
+    `may_hand_in` is true until the team's own deadline, and `share_may_change` until play ends.
     """
 
     member: str
@@ -69,6 +71,8 @@ class GradeRow:
     adjusted_share: float | None = None
     less_luck: bool = False
     disqualified: bool = False
+    may_hand_in: bool = False
+    share_may_change: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +118,9 @@ def write_gradebook(
 
 
 def grade(row: GradeRow, points: Mapping[str, float]) -> float | None:
-    """The points for a student's result, or None if the organiser has named none for it."""
+    """The points for a student's result, or None if it is undecided or has been given none."""
+    if _is_undecided(row, points):
+        return None
     if row.disqualified:
         return points.get("disqualified", 0.0)
     if (result := _result(row)) in points:
@@ -123,6 +129,11 @@ def grade(row: GradeRow, points: Mapping[str, float]) -> float | None:
     if "share" in points and share is not None:
         return round(points["share"] * min(max(share, 0.0), 1.0), 2)
     return None
+
+
+def _is_undecided(row: GradeRow, points: Mapping[str, float]) -> bool:
+    goes_by_share = "share" in points and not row.disqualified and _result(row) not in points
+    return row.may_hand_in or (row.share_may_change and bool(row.bot) and goes_by_share)
 
 
 def _plain(
@@ -231,10 +242,17 @@ def _left_out(
 
 def _ungraded(rows: Sequence[GradeRow], points: Mapping[str, float], fate: str) -> list[str]:
     by_result: dict[str, list[GradeRow]] = defaultdict(list)
+    undecided = []
     for row in rows:
-        if grade(row, points) is None:
+        if _is_undecided(row, points):
+            undecided.append(row)
+        elif grade(row, points) is None:
             by_result[_result(row)].append(row)
-    return [
+    waiting = (
+        f"{fate}, because their results are not decided yet: {_students(undecided)}. Export the "
+        "grades again when the tournament has finished."
+    )
+    return [waiting] * bool(undecided) + [
         f"{fate}, because no points are set for {result}: {_students(own)}. To grade them, add "
         f"{result}=POINTS to --points."
         if result

@@ -63,7 +63,7 @@ def export(store: Store, caller: Caller, asked: GradesRequest) -> GradesFile:
             f"An assignment's name is one line of up to {_LONGEST_HEADING} characters."
         )
     layout, points = GradebookFormat(asked.format or "plain"), read_points(asked.points)
-    rows = [_gradebook_row(*row, tournament.luck) for row in _rows(store, tournament)]
+    rows = [_gradebook_row(*row, tournament) for row in _rows(store, tournament)]
     book = write_gradebook(rows, layout, heading, points, bool(tournament.luck_model))
     return GradesFile(csv=book.csv, notes=book.notes)
 
@@ -168,7 +168,7 @@ def _pass_records(
     return store.tallies.pass_records(info.name, players, reference.player) if reference else None
 
 
-def _gradebook_row(member: Member, grade: Grade, luck: str) -> GradeRow:
+def _gradebook_row(member: Member, grade: Grade, tournament: Competition) -> GradeRow:
     return GradeRow(
         member=member.name,
         roster_id=member.roster_id,
@@ -182,6 +182,8 @@ def _gradebook_row(member: Member, grade: Grade, luck: str) -> GradeRow:
         share=grade.share if grade.HasField("share") else None,
         verdict=grade.verdict or None,
         adjusted_share=grade.adjusted_share if grade.HasField("adjusted_share") else None,
-        less_luck=luck == Luck.RANK,
+        less_luck=tournament.luck == Luck.RANK,
         disqualified=grade.disqualified,
+        may_hand_in=tournament.state == State.OPEN or grade.HasField("extended_until"),
+        share_may_change=tournament.state == State.RUNNING,
     )

@@ -302,6 +302,28 @@ def test_students_can_neither_extend_nor_read_grades(finished):
             call()
 
 
+def test_a_gradebook_has_no_grade_that_is_not_yet_decided(course):
+    def exported(points):
+        asked = GradesRequest(tournament="cup", format="moodle", points=points)
+        file = grades.export(course.store, course.admin, asked)
+        rows = (line.split(",") for line in file.csv.splitlines()[1:])
+        return {row[0]: float(row[-1]) for row in rows}, " ".join(file.notes)
+
+    verdicts = "pass=10,fail=2,no_entry=0"
+    course.create(pass_against="house")
+    assert exported(verdicts)[0] == {}
+    course.extend("Dee")
+    course.reach_deadline()
+    course.run()
+    given, notes = exported(verdicts)
+    assert given == {"Ada": 10, "Ben": 10, "Cyd": 2} and "not decided yet: Dee (00Dee)." in notes
+    assert exported("share=100")[0] == {}  # Dee's bot may yet play them all
+    course.end_extension("Dee")
+    course.run()
+    assert exported(verdicts) == (given | {"Dee": 0}, "")
+    assert list(exported("share=100")[0]) == ["Ada", "Ben", "Cyd"]
+
+
 def test_a_gradebook_has_a_line_for_every_student(finished):
     asked = GradesRequest(tournament="cup", format="moodle", points="pass=10,fail=2,no_entry=0")
     assert grades.export(finished.store, finished.caller("Tess"), asked).csv.splitlines()[1:] == [

@@ -46,7 +46,10 @@ def test_importing_again_mends_members_who_have_canvas_s_own_id(course, load):  
     assert not report.added and [row.roster_id for row in report.updated] == ["0071"]
     report = load('Student,ID,SIS User ID,SIS Login ID,Section\n"Ash, Gil",501,0071,gash,A\n')
     assert not report.added
-    course.create()
+    course.upload("Ada", "ada", 90)
+    course.create(against=["house"])
+    course.reach_deadline()
+    course.run()
     asked = GradesRequest(tournament="cup", format="canvas", points="no_entry=0")
     exported = grades.export(course.store, course.caller("admin"), asked).csv.splitlines()
     assert [line for line in exported if "Gil" in line] == ['"Ash, Gil",501,0071,gash,A,0']

@@ -9,20 +9,23 @@ from arena.competitions.tournament_teams import (
     team_of_bot,
     team_of_member,
 )
-from arena.enums import Kind, State
+from arena.enums import Kind, State, VersionState
 from arena.errors import ArenaError
+from arena.server.scheduling.what_counts import Reason
 from arena.server.service.access import Caller
-from arena.server.service.competitions import find_competition, reopen
+from arena.server.service.competitions import find_competition, ineligibility, reopen
 from arena.server.service.directory import Directory
+from arena.server.service.entrants import Entrants
 from arena.server.service.ruling_record import record_ruling
 from arena.server.service.snapshots import format_of
 from arena.server.service.tournament_teams import stored_teams, teams_of
 from arena.server.store import Store
+from arena.server.store.bots import times_chosen
 from arena.server.store.connection import Redis
 from arena.server.store.table import atomically
 from arena.v1.grading_pb2 import Extension
 from arena.v1.storage_pb2 import Before
-from arena.v1.things_pb2 import Ruling
+from arena.v1.things_pb2 import Competition, Ruling
 
 _FURTHEST = 10**18  # nanoseconds, which is about thirty years
 
@@ -63,6 +66,7 @@ def extend_for(
             )
         teams, stored = teams_of(store, tournament), stored_teams(store, tournament)
         team, team_name = team_of_member(teams, member.key), name_of_team(teams, member)
+        _check_late_upload_counts(store, tournament, team, deadline.ToNanoseconds())
         before = Before(extended=member.key, extensions=teams.extensions)
         end_extension(teams, team)
         teams.extensions[member.key].CopyFrom(deadline)
@@ -93,6 +97,29 @@ def extend_for(
 
     tables = store.competitions, store.competitions.teams, store.people.members
     return atomically(store.redis, write, *(table.name for table in tables))
+
+
+def _check_late_upload_counts(store: Store, tournament: Competition, team: str, until: int) -> None:
+    """Only a team can change its one entry, and a time that has passed gives it no chance to."""
+    if until > store.time.nanoseconds():
+        return
+    entrants = Entrants(store, tournament)
+    entry, since = entrants.of_team(team), entrants.deadline_of(team)
+    own = [bot.name for bot in entrants.bots_of(team) if not ineligibility(tournament, bot)]
+    late = [
+        bot
+        for bot, versions in store.bots.versions_of(own).items()
+        for version in versions
+        if version.state != VersionState.FAILED
+        if any(since < at <= until for at in times_chosen(version))
+    ]
+    has_one_entry = entry.reason in (Reason.CHOSEN, Reason.AUTOMATIC)
+    if late and has_one_entry and (kept := entry.counts[0].bot) not in late:
+        raise ArenaError(
+            f"The late upload, {late[0]}, would not count, because the team's one entry is "
+            f"{kept}. Give a time that is still to come, and before it, have the team or an "
+            f"admin run `arena tournament join {tournament.name} {late[0]}`."
+        )
 
 
 def _is_recorded(store: Store, ruling: Ruling) -> bool:

@@ -1,14 +1,16 @@
 """What students would lose by leaving their teams, to tell them before they do."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from arena.competitions.ownership import team_key
 from arena.enums import PLAYING, Kind, State
 from arena.server.service import teams
 from arena.server.service.access import Caller
+from arena.server.service.damage import each_readable
 from arena.server.service.directory import Directory
 from arena.server.service.entrants import Entrants
 from arena.server.store import Store
+from arena.v1.things_pb2 import Competition
 
 
 def losses(store: Store, caller: Caller, members: Sequence[str]) -> list[str]:
@@ -28,14 +30,18 @@ def losses(store: Store, caller: Caller, members: Sequence[str]) -> list[str]:
     return found
 
 
-def _entries_lost(store: Store, who: str, team: str, bots: list[str]) -> Iterator[str]:
-    for place in sorted(store.competitions.all(), key=lambda place: place.name):
+def _entries_lost(store: Store, who: str, team: str, bots: list[str]) -> list[str]:
+    def lost(place: Competition) -> str:
         if place.state == State.OPEN and (counts := Entrants(store, place).of_team(team).counts):
-            yield (
+            return (
                 f"{who} would have no entry in {place.name}, where {counts[0].bot} counts now. "
                 "Only a new bot, submitted before the deadline, could count in its place."
             )
-        elif (place.kind, place.state) == (Kind.LADDER, State.RUNNING):
+        if (place.kind, place.state) == (Kind.LADDER, State.RUNNING):
             entries = store.competitions.entries(place.name).get_many(bots)
             if any(entry.state in PLAYING for entry in entries):
-                yield f"{who} would have no place on {place.name}."
+                return f"{who} would have no place on {place.name}."
+        return ""
+
+    places = sorted(store.competitions.all(), key=lambda place: place.name)
+    return [sentence for _, sentence in each_readable(places, lost) if sentence]

@@ -4,7 +4,7 @@ The arena never sees a remote bot's program, and its owner sees every game that 
 """
 
 from arena.competitions.house_bots import ENTERED_ONLY_BY_NAME
-from arena.enums import LIVE_STATES, BotKind, State
+from arena.enums import LIVE_STATES, BotKind, EntryState, State
 from arena.errors import ArenaError
 from arena.server.scheduling.deadline import takes_house_bots
 from arena.server.service.competitions import new_entry
@@ -31,8 +31,11 @@ def keep_out_from_now(store: Store, tournament: Competition, batch: Redis) -> No
     """For one that is being hidden, which the caller must then put. No team loses its entry."""
     if tournament.uploads_only or tournament.allow_remote or tournament.state not in LIVE_STATES:
         return
-    answers = Entrants(store, tournament).of_every_team().values()
-    entered = store.bots.get_many(entry.bot for answer in answers for entry in answer.counts)
+    entrants = Entrants(store, tournament)
+    counting = {e.bot for answer in entrants.of_every_team().values() for e in answer.counts}
+    # A team's choice that does not count yet would do so as soon as it connected.
+    chosen = {e.bot for e in entrants.info.entries.values() if e.state == EntryState.ACTIVE}
+    entered = store.bots.get_many(sorted(counting | chosen))
     remote = [bot.name for bot in entered if bot.kind == BotKind.REMOTE]
     if not remote:
         for entry in keep_out(store, tournament):

@@ -1,6 +1,7 @@
 """Who has submitted what, for the staff."""
 
 from collections import defaultdict
+from functools import partial
 from typing import NamedTuple
 
 from arena.competitions.ownership import is_student, team_key
@@ -8,11 +9,12 @@ from arena.enums import State
 from arena.server.scheduling.what_counts import TeamEntry
 from arena.server.service.access import Caller
 from arena.server.service.competitions import list_competitions
+from arena.server.service.damage import each_readable
 from arena.server.service.directory import Directory
 from arena.server.service.entrants import Entrants
 from arena.server.service.team_entries import works
 from arena.server.store import Store
-from arena.v1.things_pb2 import Bot, Member, Version
+from arena.v1.things_pb2 import Bot, Competition, Member, Version
 
 
 class Submitted(NamedTuple):
@@ -45,8 +47,8 @@ def list_submissions(store: Store, caller: Caller) -> list[StudentsBots]:
     by_team = defaultdict(list)
     for each in sorted(submitted, key=lambda each: -each.newest.submitted_at.seconds):
         by_team[team_key(each.bot)].append(each)
-    coming = [Entrants(store, c) for c in list_competitions(store) if c.state == State.OPEN]
-    answers = [(entrants, entrants.of_every_team()) for entrants in coming]
+    coming = [c for c in list_competitions(store) if c.state == State.OPEN]
+    answers = [answer for _, answer in each_readable(coming, partial(_what_counts, store))]
     return [
         StudentsBots(
             student,
@@ -58,3 +60,8 @@ def list_submissions(store: Store, caller: Caller) -> list[StudentsBots]:
         )
         for student in filter(is_student, people.members)
     ]
+
+
+def _what_counts(store: Store, tournament: Competition) -> tuple[Entrants, dict[str, TeamEntry]]:
+    entrants = Entrants(store, tournament)
+    return entrants, entrants.of_every_team()

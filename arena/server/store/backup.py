@@ -154,7 +154,7 @@ def _load(store: Store, file: IO[bytes]) -> int:
         elif row.table and (row.table, row.key) != (keys.META, b"id"):
             rows.append(row)
             if row.table == keys.COMPETITIONS and _is_ended_tournament(
-                c := Competition.FromString(row.value)
+                c := store.competitions.read(row.key, row.value)
             ):
                 ended_tournaments.add(c.name)
         elif item.HasField("games"):

@@ -1,7 +1,12 @@
 """The steps of migrations.py that keep each team's entry, and each result, as format 2 had them."""
 
+import logging
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from copy import deepcopy
+
+from google.protobuf.message import DecodeError
 
 from arena.competitions.tournament_teams import extensions, freeze, team_of_bot, team_of_member
 from arena.enums import LIVE_STATES, BotKind, EntryState, State, VersionState
@@ -12,7 +17,9 @@ from arena.server.store.connection import Redis
 from arena.server.store.outcomes import read_tally
 from arena.server.store.people import People
 from arena.v1.storage_pb2 import TournamentTeams
-from arena.v1.things_pb2 import Bot, Member, Version
+from arena.v1.things_pb2 import Bot, Competition, Entry, Member, Version
+
+log = logging.getLogger(__name__)
 
 
 def note_connected_bots(redis: Redis, batch: Redis) -> None:
@@ -29,32 +36,38 @@ def keep_present_entries(redis: Redis, batch: Redis) -> None:
 
     Its bots now become its choices, in that order.
     """
-    competitions, bots = Competitions(redis), Bots(redis)
+    competitions, members, bots = Competitions(redis), People(redis).members.all(), Bots(redis)
     every = bots.all()
     versions = bots.versions_of([bot.name for bot in every])
     for found in competitions.all():
-        if not (found.state in LIVE_STATES and found.everyone and found.one_per_member):
-            continue
-        stored = competitions.teams.get(found.name) or TournamentTeams()
-        teams = deepcopy(stored)
-        if not teams.frozen:
-            freeze(teams, People(redis).members.all(), every)
-        usual, is_open = found.deadline.ToNanoseconds(), found.state == State.OPEN
-        late, entries = extensions(teams, usual), competitions.entries(found.name).all()
-        chosen = {
-            *teams.joined,
-            *(e.bot for e in entries if is_open and e.state == EntryState.ACTIVE),
-        }
-        decided = {"", *(team_of_bot(teams, bot) for bot in every if bot.name in chosen)}
-        submitted = defaultdict(list)
-        for bot in every:
-            team = team_of_bot(teams, bot)
-            at = _last_submitted(versions[bot.name], late.get(team, usual if is_open else 0))
-            if at and team not in decided:
-                submitted[team].append((at, bot.name))
-        for own in submitted.values():
-            stored.joined.extend(name for _, name in sorted(own) if len(own) > 1)
-        competitions.teams.put(found.name, stored, batch)
+        if found.state in LIVE_STATES and found.everyone and found.one_per_member:
+            with _unless_damaged(found):
+                stored = competitions.teams.get(found.name) or TournamentTeams()
+                teams, entries = deepcopy(stored), competitions.entries(found.name).all()
+                if not teams.frozen:
+                    freeze(teams, members, every)
+                stored.joined.extend(_implied_choices(found, teams, entries, every, versions))
+                competitions.teams.put(found.name, stored, batch)
+
+
+def _implied_choices(
+    tournament: Competition,
+    teams: TournamentTeams,
+    entries: list[Entry],
+    bots: list[Bot],
+    versions: Mapping[str, list[Version]],
+) -> list[str]:
+    usual, is_open = tournament.deadline.ToNanoseconds(), tournament.state == State.OPEN
+    late = extensions(teams, usual)
+    chosen = {*teams.joined, *(e.bot for e in entries if is_open and e.state == EntryState.ACTIVE)}
+    decided = {"", *(team_of_bot(teams, bot) for bot in bots if bot.name in chosen)}
+    submitted = defaultdict(list)
+    for bot in bots:
+        team = team_of_bot(teams, bot)
+        at = _last_submitted(versions[bot.name], late.get(team, usual if is_open else 0))
+        if at and team not in decided:
+            submitted[team].append((at, bot.name))
+    return [name for own in submitted.values() if len(own) > 1 for _, name in sorted(own)]
 
 
 def _last_submitted(versions: list[Version], deadline: int) -> int:
@@ -73,19 +86,29 @@ def freeze_past_teams(redis: Redis, batch: Redis) -> None:
     competitions, bots = Competitions(redis), Bots(redis).all()
     members = People(redis).members.all()
     for found in competitions.all():
-        teams = competitions.teams.get(found.name) or TournamentTeams()
-        if found.state == State.CLOSED and not teams.frozen:
-            later = _teams_formed_since(redis, found.name, bots)
-            earlier = [deepcopy(bot) for bot in bots]
-            for bot in earlier:
-                bot.team = "" if bot.team in later else bot.team
-            freeze(teams, [member for member in members if member.team not in later], earlier)
-        elif teams.frozen and not teams.owners:
-            known = (bot for bot in bots if bot.name in teams.bots)
-            teams.owners.update({bot.name: _owner_then(teams, bot, members) for bot in known})
-        else:
-            continue
-        competitions.teams.put(found.name, teams, batch)
+        with _unless_damaged(found):
+            teams = competitions.teams.get(found.name) or TournamentTeams()
+            if found.state == State.CLOSED and not teams.frozen:
+                later = _teams_formed_since(redis, found.name, bots)
+                earlier = [deepcopy(bot) for bot in bots]
+                for bot in earlier:
+                    bot.team = "" if bot.team in later else bot.team
+                freeze(teams, [member for member in members if member.team not in later], earlier)
+            elif teams.frozen and not teams.owners:
+                known = (bot for bot in bots if bot.name in teams.bots)
+                teams.owners.update({bot.name: _owner_then(teams, bot, members) for bot in known})
+            else:
+                continue
+            competitions.teams.put(found.name, teams, batch)
+
+
+@contextmanager
+def _unless_damaged(competition: Competition) -> Iterator[None]:
+    """One that cannot be read must not keep the whole arena from starting."""
+    try:
+        yield
+    except (DecodeError, KeyError):
+        log.exception("%s is damaged, so the upgrade has left it as it was.", competition.name)
 
 
 def _owner_then(teams: TournamentTeams, bot: Bot, members: list[Member]) -> str:

@@ -24,9 +24,9 @@ log = logging.getLogger(__name__)
 
 def upgrade(store: Store, data: Path) -> Path | None:
     """Returns the backup, if this call converted the store."""
-    while _is_old(store):
+    while is_old(store):
         with backup.replacing_contents(store) as is_ours:
-            if is_ours and _is_old(store):
+            if is_ours and is_old(store):
                 saved = _save_backup(store, data / BACKUPS)
                 migrate(store.redis)
                 log.warning("The stored data has been converted. Its backup is %s.", saved)
@@ -36,13 +36,13 @@ def upgrade(store: Store, data: Path) -> Path | None:
 
 
 def await_upgrade(store: Store) -> None:
-    if _is_old(store):
+    if is_old(store):
         log.warning("Waiting for the API to back up the stored data and convert it.")
-    while _is_old(store):
+    while is_old(store):
         time.sleep(_POLL_SECONDS)
 
 
-def _is_old(store: Store) -> bool:
+def is_old(store: Store) -> bool:
     return stored_format(store.redis) < FORMAT
 
 

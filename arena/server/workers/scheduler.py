@@ -23,6 +23,7 @@ from arena.server.service.snapshots import format_of, read_snapshot
 from arena.server.store import Store, wakeups
 from arena.server.store.challenges import CHALLENGE_QUEUE
 from arena.server.store.connection import explained, write_problem
+from arena.server.store.upgrade import is_old
 from arena.server.workers import broker
 from arena.v1.things_pb2 import Competition
 
@@ -56,6 +57,8 @@ class SchedulerLoop:
             return
         store.matches.release_lapsed(clock)
         now, competitions = Now(store.time.nanoseconds(), clock, step), store.competitions.all()
+        if is_old(store):  # asked after that read, which may be of an old backup just restored
+            return
         plan = planner.plan(self._read(competitions, now), now)
         for name, own in plan.competitions.items():
             with self._apart(name):

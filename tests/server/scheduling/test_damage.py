@@ -5,7 +5,7 @@ import pytest
 
 from arena.errors import ArenaError
 from arena.server.scheduling.formats import FORMATS
-from arena.server.service import backups, competitions, tournaments
+from arena.server.service import backups, competitions, leaving, submissions, tournaments
 from arena.server.service.members import first_admin_token
 from arena.server.service.retention import archive_old_games
 from arena.server.service.status import status
@@ -110,3 +110,12 @@ def test_a_row_that_cannot_be_read_is_hidden_and_never_overwritten(course):
         with pytest.raises(ArenaError, match="damaged"):
             refused()
     assert course.store.redis.hget(keys.COMPETITIONS, "cup") == b"\xff"
+
+
+def test_a_damaged_tournament_that_is_open_spoils_no_list_of_entries(course):
+    course.create(graded=True)
+    course.submit("Ada", "ours")
+    course.store.redis.hset(keys.entries("cup"), "ours", b"\xff\xff")
+    listed = submissions.list_submissions(course.store, course.admin)
+    assert {each.student.name for each in listed if each.has_working_bot} == {"Ada", "Dee"}
+    assert "every bot of pair" in leaving.losses(course.store, course.caller("Ada"), [])[0]

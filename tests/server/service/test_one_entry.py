@@ -177,6 +177,24 @@ def test_a_new_name_waits_to_be_chosen_during_an_extension_too(cup):
     assert {bot for bot, *_ in cup.table()} == {"ben", "Cyd-again"}
 
 
+def test_an_extension_that_would_not_accept_the_late_upload_is_refused(cup):
+    cup.submit("Ben", "ben")
+    cup.submit("Cyd", "practice")
+    played(cup)
+    for member, bot in ("Ben", "ben"), ("Cyd", "final"), ("Ada", "only"):
+        cup.submit(member, bot)
+    cup.end_extension("Ben")
+    cup.end_extension("Ada")
+    with pytest.raises(ArenaError, match=r"final, would not count.*tournament join cup final"):
+        cup.end_extension("Cyd")
+    cup.extend("Cyd")
+    competitions.join(cup.store, cup.admin, "cup", "", "final")
+    cup.end_extension("Cyd")
+    cup.run()
+    counted = [(cup.grades()[who].bot, cup.grades()[who].version) for who in ("Ada", "Ben", "Cyd")]
+    assert counted == [("only", 1), ("ben", 2), ("final", 1)]
+
+
 @pytest.mark.parametrize(("founder", "joiner"), [("Ben", "Cyd"), ("Cyd", "Ben")])
 def test_a_team_keeps_its_entries_when_someone_joins_it(cup, founder, joiner):
     make_ladder(cup, one_per_member=True)

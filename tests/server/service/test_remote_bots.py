@@ -75,3 +75,12 @@ def test_a_remote_bot_stays_if_it_was_allowed_or_play_has_begun(mixed, when):
     for allow_remote in (when == "hidden", False):  # the second is a rehearsal
         assert reveals.hide(mixed.store, mixed.admin, "cup", allow_remote).hidden
     assert "far" in entered(mixed)
+
+
+def test_hiding_later_counts_a_remote_bot_that_is_chosen_but_has_not_connected(course):
+    course.submit("Ada", "ada")
+    register(course, "Ada", "unseen")
+    course.create(one_per_member=True)
+    competitions.join(course.store, course.caller("Ada"), "cup", "", "unseen")
+    with pytest.raises(ArenaError, match="has remote bots: unseen"):
+        reveals.hide(course.store, course.admin, "cup")

@@ -5,12 +5,16 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from arena.errors import ArenaError
-from arena.server.service import teams
+from arena.server.service import teams, tournaments
 from arena.server.service.retention import archive_old_games
 from arena.server.store import Store, backup, items, keys, migrations
 from arena.server.store.connection import FORMAT, stored_format
 from arena.server.store.upgrade import await_upgrade, upgrade
+from arena.server.workers.scheduler import SchedulerLoop
+from arena.v1.arena_pb2 import Creation
+from arena.v1.things_pb2 import Competition
 from tests.server.service.entering_class import course, pairs  # noqa: F401
+from tests.server.service.graded_class import from_now
 from tests.server.service.test_one_entry import connect, counting, pair_up, played, register
 from tests.server.service.test_past_results import close_ladder, play_ladder, shown
 from tests.server.store.test_backup import lasting
@@ -105,6 +109,39 @@ def test_a_closed_ladder_keeps_the_standings_that_it_showed(course, tmp_path, pa
         pair_up(course, "Ben", "Cyd")
     course.store.competitions.forget_results("main")
     assert shown(course, "main")[:2] == before[:2]
+
+
+@pytest.mark.parametrize("damaged", ["row", "teams", "entry"])
+def test_a_damaged_competition_stops_neither_the_upgrade_nor_a_restore(course, tmp_path, damaged):
+    store = course.store
+    for name in ("Worn", "cup"):
+        terms = Competition(name=name, graded=True, deadline=from_now(3600))
+        tournaments.create(store, course.admin, Creation(competition=terms))
+    course.submit("Ada", "first")
+    course.submit("Ada", "last")
+    as_format_2(store)
+    tables = {"row": keys.COMPETITIONS, "teams": keys.TOURNAMENT_TEAMS}
+    store.redis.hset(table := tables.get(damaged, keys.entries("Worn")), "worn", b"\xff\xff")
+    saved = upgrade(store, tmp_path / "data")
+    assert course.grades()["Ada"].bot == "last"
+    store.redis.flushall()
+    with saved.open("rb") as file:
+        backup.restore(store, file)
+    assert course.grades()["Ada"].bot == "last"
+    assert store.redis.hget(table, "worn") == b"\xff\xff"
+
+
+def test_no_tournament_begins_between_a_restore_and_its_conversion(course):
+    course.create(graded=True)
+    for member, bot in ("Ada", "first"), ("Ada", "last"), ("Ben", "ben"):
+        course.submit(member, bot)
+    course.reach_deadline()
+    as_format_2(course.store)
+    scheduler = SchedulerLoop(course.store, None, "scheduler")
+    scheduler.tick()
+    migrations.migrate(course.store.redis)
+    scheduler.tick()
+    assert set(course.pinned()) == {"last", "ben"}
 
 
 def test_the_backup_is_of_the_unconverted_data_and_is_made_once(course, tmp_path):

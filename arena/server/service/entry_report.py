@@ -108,7 +108,6 @@ class _TournamentReport:
         self._stored = {bot: e for bot, e in entrants.info.entries.items() if bot in self._bots}
         self._entry = entry = entrants.of_team(team)
         self._counts = {each.bot: each.version for each in entry.counts}
-        self._one_entry = entry.reason in (Reason.CHOSEN, Reason.AUTOMATIC)
         # The bots that are entered, or that the team could enter.
         self._eligible = self._counts.keys() | {
             name
@@ -119,6 +118,7 @@ class _TournamentReport:
         self._in_time = [
             c for c in self._choices if c.bot in self._eligible and c.at <= self.deadline
         ]
+        self._holder = self._holder_of_the_one_place()
         self._pending = self._would_count()
 
     def concerns_the_team(self) -> bool:
@@ -144,7 +144,7 @@ class _TournamentReport:
         taken = {choice.bot for choice in self._pending}
         others = [bot for bot in self._passed_over() if bot.name not in taken]
         return [
-            _swap(self._tournament, bot, min(self._counts))
+            _swap(self._tournament, bot, self._holder)
             for bot in others
             if self._tournament.everyone and not self._is_awaited(bot)
         ]
@@ -169,11 +169,20 @@ class _TournamentReport:
         is_unseen = bot.kind == BotKind.REMOTE and not works(bot)
         return is_unseen and chosen[-1:] == [bot.name] and not self._is_withdrawn(bot.name)
 
+    def _holder_of_the_one_place(self) -> str:
+        """If the team has only one. While nothing counts, it is as if every trial had passed."""
+        entry = self._entry
+        waiting = [(c.at, PlayerInfo(c.bot, c.version)) for c in self._in_time if not c.ready]
+        if waiting and not entry.counts:
+            entry = self._entrants.of_team(self._team, waiting)
+        return entry.counts[0].bot if entry.reason in (Reason.CHOSEN, Reason.AUTOMATIC) else ""
+
     def _would_count(self) -> list[_Choice]:
         """Those that would count if they passed their trials now."""
         waiting: dict[PlayerInfo, list[_Choice]] = {}
         for choice in (choice for choice in self._in_time if not choice.ready):
-            waiting.setdefault(PlayerInfo(choice.bot, choice.version), []).append(choice)
+            if self._counts or self._holder in ("", choice.bot):
+                waiting.setdefault(PlayerInfo(choice.bot, choice.version), []).append(choice)
         return [
             choices[-1]
             for player, choices in waiting.items()
@@ -184,8 +193,8 @@ class _TournamentReport:
     def _passed_over(self) -> list[Bot]:
         """The bots that could have the place of the team's one entry, latest first."""
         latest_first = dict.fromkeys(choice.bot for choice in reversed(self._in_time))
-        others = [self._bots[name] for name in latest_first if name not in self._counts]
-        return others if self._one_entry and self._is_open else []
+        others = [self._bots[name] for name in latest_first if name != self._holder]
+        return others if self._holder and self._is_open else []
 
     def _late(self) -> list[_Choice]:
         """Each bot's last choice, if that missed the deadline. A former teammate's is private."""
@@ -205,14 +214,14 @@ class _TournamentReport:
             yield f"Nothing of yours {counts}{' yet' * (found.open or bool(found.pending))}."
         yield from self._change_of_team()
         for player in found.pending:
-            rivals = [bot for bot in self._counts if self._one_entry and bot != player.name]
+            rivals = [bot for bot in self._counts if self._holder and bot != player.name]
             yield (
                 f"Version {player.version} of {player.name} came in time, and will count"
                 f"{f' in place of {rivals[0]}' if rivals else ''} if it passes its trial."
             )
         if others := [swap.bot for swap in self.swaps()]:
             yield (
-                f"A team has one entry, and yours is {min(self._counts)}, not {', '.join(others)}. "
+                f"A team has one entry, and yours is {self._holder}, not {', '.join(others)}. "
                 f"To enter {others[0]} instead, run {self._joining(others[0])}."
             )
         for player in found.late:

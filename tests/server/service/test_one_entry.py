@@ -94,6 +94,18 @@ def test_the_order_in_which_trials_end_decides_nothing(cup, order):
     assert played(cup) == {"middle"}
 
 
+@pytest.mark.parametrize("agrees", [False, True])
+def test_a_team_is_asked_even_while_its_first_bot_awaits_its_trial(cup, agrees):
+    sent = [cup.send("Ada", name) for name in ("hasty", "mended")]
+    assert swaps(cup, "Ada") == [("cup", "mended", "hasty")]
+    if agrees:
+        choose(cup, "Ada", "mended")
+    promised = {player.name for player in cup.told("Ada").pending}
+    for player in sent:
+        cup.passes(player)
+    assert played(cup) == promised == {"mended" if agrees else "hasty"}
+
+
 def test_a_new_tournament_begins_with_the_bot_that_the_team_submitted_last(course):
     for name in ("tutorial", "project"):
         course.submit("Ada", name)

@@ -20,7 +20,7 @@ from arena.server.store import Store
 from arena.server.store.connection import Redis
 from arena.server.store.showings import Showings
 from arena.server.store.table import atomically
-from arena.v1.storage_pb2 import Before
+from arena.v1.storage_pb2 import Before, TournamentTeams
 from arena.v1.things_pb2 import Bot, Competition, Entry, Ruling
 from referee import wire
 from referee.clock import Clock
@@ -126,13 +126,19 @@ def rivals(competition: Competition, bot: Bot, others: Sequence[Bot]) -> list[Bo
     return [o for o in others if team and student_team_key(o) == team and o.name != bot.name]
 
 
-def publish(store: Store, competition: Competition, entries: Sequence[Entry]) -> None:
+def publish(
+    store: Store, competition: Competition, entries: Sequence[Entry], chosen: Sequence[str] = ()
+) -> None:
+    """`chosen` has the bots that count as their teams' choices from the start."""
+
     def write(batch: Redis) -> None:
         if store.competitions.get(competition.name):
             raise Duplicate(f"There is a competition called {competition.name} already.")
         store.competitions.put(competition.name, competition, batch)
         for entry in entries:
             store.competitions.put_entry(entry, batch)
+        if chosen:
+            store.competitions.teams.put(competition.name, TournamentTeams(joined=chosen), batch)
 
     atomically(store.redis, write, store.competitions.name)
 

@@ -1,14 +1,17 @@
-"""What a change of people does to the competitions that their bots may still enter or leave."""
+"""How teams keep their entries: when their members change, and from one tournament to the next."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 from arena.competitions.ownership import student_team_key
-from arena.enums import PLAYING, BotKind, EntryState, Kind, State
+from arena.enums import PLAYING, BotKind, EntryState, Kind, State, VersionState
 from arena.server.scheduling.deadline import replaced_by
+from arena.server.service.damage import each_readable
 from arena.server.service.entrants import Entrants
 from arena.server.service.tournament_teams import stored_teams
 from arena.server.store import Store
+from arena.server.store.bots import times_chosen
 from arena.server.store.connection import Redis
 from arena.v1.things_pb2 import Bot, Competition, Entry
 
@@ -68,6 +71,42 @@ def follow_teams(store: Store, were: Mapping[str, str], bots: Sequence[Bot], bat
             _keep_choices(
                 store, competition, [team for team in grown if team in were.values()], batch
             )
+
+
+def carried_over(store: Store, tournament: Competition) -> list[str]:
+    """For a new one: the entries of the last such tournament, for teams with nothing newer.
+
+    Otherwise a scratch bot that a team had turned down there would now be its entry.
+    """
+    if not _takes_one_from_every_team(tournament):
+        return []
+    alike = filter(_takes_one_from_every_team, store.competitions.all())
+    begun = sorted(
+        (found for found in alike if found.HasField("started_at")),
+        key=lambda found: found.started_at.ToNanoseconds(),
+    )
+    read = each_readable(begun[-1:], partial(_still_standing, store))
+    return [bot for _, bots in read for bot in bots]
+
+
+def _takes_one_from_every_team(tournament: Competition) -> bool:
+    return tournament.kind == Kind.TOURNAMENT and tournament.everyone and tournament.one_per_member
+
+
+def _still_standing(store: Store, earlier: Competition) -> list[str]:
+    entrants, found = Entrants(store, earlier), []
+    team_of = {bot.name: student_team_key(bot) for bot in store.bots.all()}
+    latest = {
+        bot: max(at for version in usable for at in (0, *times_chosen(version)))
+        for bot, versions in store.bots.versions_of(list(team_of)).items()
+        if (usable := [version for version in versions if version.state != VersionState.FAILED])
+    }
+    for team, answer in entrants.of_every_team().items():
+        for bot in (entry.bot for entry in answer.counts if team_of[entry.bot]):
+            others = [at for b, at in latest.items() if b != bot and team_of[b] == team_of[bot]]
+            if latest[bot] < max(others, default=0) <= entrants.deadline_of(team):
+                found.append(bot)
+    return found
 
 
 def _keep_one(

@@ -21,6 +21,7 @@ from arena.server.service.snapshots import (
     read_snapshot,
     with_choices,
 )
+from arena.server.service.team_entries import carried_over
 from arena.server.service.uploads import why_no_uploads
 from arena.server.store import Store, wakeups
 from arena.server.store.connection import Redis
@@ -83,7 +84,7 @@ def create(store: Store, caller: Caller, creation: Creation) -> Created:
         seeding.check_enough_bots(tournament, len(entrants))
     estimated = estimate(store, snapshot, tournament, matches)
     if not creation.dry_run:
-        competitions.publish(store, tournament, entries)
+        competitions.publish(store, tournament, entries, carried_over(store, tournament))
         tournament = _begin_if_due(store, tournament)
     return Created(competition=tournament, estimate=estimated)
 

@@ -280,7 +280,9 @@ def test_disqualifications_decide_verdicts(finished):
 
 
 def test_a_backup_holds_teams_extensions_and_verdicts(finished):
+    finished.extend("Cyd")
     finished.upload("Cyd", "fresh", 90)
+    competitions.join(finished.store, finished.admin, "cup", "", "fresh")
     finished.end_extension("Cyd")
     finished.run()
     finished.extend("Dee")

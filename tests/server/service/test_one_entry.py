@@ -12,11 +12,14 @@ from arena.server.service import (
     members,
     rulings,
     teams,
+    tournaments,
     undoing,
     uploads,
 )
 from arena.server.service.access import Caller
 from arena.server.service.entry_report import entry_report
+from arena.v1.arena_pb2 import Creation
+from arena.v1.things_pb2 import Competition
 from tests.server.service.entering_class import course, pairs  # noqa: F401
 from tests.server.service.test_entering import in_ladder, make_ladder
 from tests.server.store.test_scripts import store, url  # noqa: F401
@@ -113,6 +116,19 @@ def test_a_new_tournament_begins_with_the_bot_that_the_team_submitted_last(cours
     course.submit("Ada", "tutorial")
     course.submit("Ada", "scratch")
     assert counting(course, "Ada") == ("project", "automatic")
+
+
+def test_a_bot_that_was_turned_down_does_not_take_over_in_the_next_tournament(cup):
+    for member in ("Ada", "Ben", "Cyd"):
+        cup.submit(member, member)
+        cup.submit(member, f"{member}-scratch")
+    choose(cup, "Cyd", "Cyd-scratch")
+    played(cup)
+    cup.submit("Ben", "second-project")
+    again = Competition(name="again", graded=True, games=2)
+    tournaments.create(cup.store, cup.admin, Creation(competition=again))
+    entered = {entry.bot for entry in cup.store.competitions.entries("again").all()}
+    assert entered == {"Ada", "second-project", "Cyd-scratch"}
 
 
 @pytest.mark.parametrize("chosen", [False, True])

@@ -1,10 +1,9 @@
 """An upload that the arena cannot try holds up no other team, and costs its own nothing."""
 
-from types import SimpleNamespace
-
 import pytest
 
 from arena.errors import ArenaError, Forbidden
+from arena.server.sandbox.runtimes import read_runtimes
 from arena.server.sandbox.trusted import ProcessSandbox
 from arena.server.service import grades, uploads
 from arena.server.service.status import status
@@ -30,9 +29,12 @@ def worker_is_there(course, problem=""):
     course.store.live.beat(LivePart(part=part))
 
 
+def worker(course):
+    return WorkerContext(course.store, "w", 2, 2, lambda: ProcessSandbox(read_runtimes(None, {})))
+
+
 def attempt(course, player):
-    context = WorkerContext(course.store, "w", 2, 2, lambda: ProcessSandbox({}))
-    trial.try_upload(context, player)
+    trial.try_upload(worker(course), player)
     course.store.live.release_lease(trial_lease(player))  # as it would lapse
     worker_is_there(course)
 
@@ -135,7 +137,7 @@ def test_a_trial_that_kills_its_worker_is_stuck_and_is_tried_ever_less_often(cou
     monkeypatch.setattr(trial, "_build_and_play", die)
     for _ in range(3):
         with pytest.raises(Killed):
-            trial.try_upload(SimpleNamespace(store=course.store), player)
+            trial.try_upload(worker(course), player)
         course.store.live.release_lease(trial_lease(player))
         delays.append(course.store.redis.ttl(keys.lease(delay_lease(player))))
     assert delays[0] < 0 < delays[1] <= 30 < delays[2]

@@ -9,9 +9,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from operator import attrgetter
+from weakref import WeakKeyDictionary
 
 _PLACE = attrgetter("place")
-_LOOK_SECONDS = 0.25
+_LOOK_SECONDS = 0.05
+_LEAD = 0.1  # seconds at a core, by which a bot may be ahead of the others
+_BACK_SOON = 0.05
 
 
 class Cores:
@@ -25,6 +28,7 @@ class Cores:
         self._lock = threading.Lock()
         self._holding: dict[Turn, float] = {}  # since when
         self._waiting: list[Turn] = []
+        self._left_at = WeakKeyDictionary[Turn, float]()
         self._served = 0.0  # the place in the queue that has been reached
 
     @property
@@ -46,32 +50,49 @@ class Cores:
         with self._lock:
             if turn not in self._holding and turn not in self._waiting:
                 turn.place = max(turn.place, self._served)
-                is_next = all(turn.place < other.place for other in self._waiting)
-                if is_next and self._fits(turn):
-                    self._grant(turn)
-                else:
-                    self._waiting.append(turn)
+                self._waiting.append(turn)
+            # Its caller may hold a lock of its own, so the others must ask for themselves.
+            if self._next() is turn:
+                self._grant(turn)
             return turn in self._holding
 
     def leave(self, turn: "Turn") -> None:
         granted = []
         with self._lock:
             if turn in self._holding:
-                turn.place += (self._clock() - self._holding.pop(turn)) * turn.cpus
+                now = self._left_at[turn] = self._clock()
+                turn.place += (now - self._holding.pop(turn)) * turn.cpus
             elif turn in self._waiting:
                 self._waiting.remove(turn)
-            while self._waiting and self._fits(first := min(self._waiting, key=_PLACE)):
-                self._waiting.remove(first)
+            while first := self._next():
                 self._grant(first)
                 granted.append(first)
         for first in granted:
             first.on_grant()
 
-    def _fits(self, turn: "Turn") -> bool:
-        """What is too much even for an idle worker runs alone."""
-        return not self._holding or sum(t.cpus for t in self._holding) + turn.cpus <= self.count
+    def _next(self) -> "Turn | None":
+        """The turn that may have its cores now. What is too much for an idle worker runs alone."""
+        if not self._waiting:
+            return None
+        turn = min(self._waiting, key=_PLACE)
+        spare = self.count - sum(other.cpus for other in self._holding) - turn.cpus
+        if spare < 0 and self._holding:
+            return None
+        if turn.place > self._served + _LEAD:
+            # Quick bots are out of the queue for a moment between their turns. A slow one that
+            # took each such chance would have the cores most of the time.
+            since = self._clock() - _BACK_SOON
+            rivals = [
+                other
+                for other, at in self._left_at.items()
+                if at > since and other.place < turn.place - _LEAD and other not in self._holding
+            ]
+            if rivals and sum(other.cpus for other in rivals) > spare:
+                return None
+        return turn
 
     def _grant(self, turn: "Turn") -> None:
+        self._waiting.remove(turn)
         self._holding[turn] = self._clock()
         self._served = max(self._served, turn.place)
 
@@ -85,7 +106,7 @@ class Turn:
         self.on_grant: Callable[[], None] = lambda: None
 
     def ask(self) -> bool:
-        """Whether it has its cores. If not, it is in the queue until `on_grant` or `end`."""
+        """Whether it has its cores. If not, it stays queued, and should ask again now and then."""
         return self.cores.ask(self)
 
     def wait(self, gives_up: Callable[[], bool] = lambda: False) -> None:

@@ -132,6 +132,7 @@ class Sitting:
             if overstays := overtime > OVERSTAY_SECONDS:
                 self._turn.end()
             process.give_way(overstays)
+            self._inbox.look_again()  # a core that was kept for others may not be needed
             if is_out or self._has_stopped_reading():
                 self.hung = True
                 self._inbox.close()

@@ -88,6 +88,19 @@ def test_a_slow_bot_gets_no_more_of_a_core_than_a_quick_one():
     assert list(used.values()) == pytest.approx([10, 10, 10], abs=1)
 
 
+def test_a_slow_bot_does_not_slip_in_between_the_turns_of_quick_ones():
+    now = 0.0
+    cores = Cores(1, lambda: now)
+    slow, quick = Turn(cores, 1), Turn(cores, 1)
+    for turn, seconds in ((slow, 1.0), (quick, 0.01)):
+        assert turn.ask()
+        now += seconds
+        turn.end()
+    assert not slow.ask()
+    now += 0.1  # the quick one has not come back
+    assert slow.ask()
+
+
 def test_turns_fill_the_cores_and_one_that_is_too_large_runs_alone():
     cores = Cores(2)
     halves, large = [Turn(cores, 0.5) for _ in range(5)], Turn(cores, 4)

@@ -3,6 +3,7 @@
 import httpx
 import pytest
 
+from arena.server.service.members import show_name
 from tests.browser import check_page
 from tests.server.service.graded_class import GradedClass
 from tests.server.store.test_scripts import store, url  # noqa: F401
@@ -19,6 +20,7 @@ def course(store):  # noqa: F811
     course.bots = [f"bot-{n}" if n % 7 else f"the-deadwood-whisperer-{n}" for n in range(60)]
     for number, (member, bot) in enumerate(zip(members, course.bots, strict=True)):
         course.upload(member, bot, 75 if member == TEAM else 60 - number % 5 * 5)
+    show_name(store, course.caller(TEAM), True)
     with serving(store, public=True) as (course.web, _):
         yield course
 

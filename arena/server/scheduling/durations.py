@@ -11,7 +11,7 @@ from arena.server.scheduling.snapshot import MatchInfo, PlayerInfo, Snapshot
 
 
 class Cost(NamedTuple):
-    """Seconds of CPU time beside a bot's thinking. docs/performance.md has the measurements."""
+    """Seconds of CPU time beside a bot's thinking. benchmarks/final.py checks them."""
 
     start: float  # once, for its process or its sandbox
     match: float
@@ -48,6 +48,8 @@ def duration(
     cores = max(sum(worker.cpus for worker in snapshot.workers), 1)
     workers = max(len(snapshot.workers), 1)
     thinking, started = defaultdict[str, float](float), set[PlayerInfo]()
+    # In a small field, a bot is given more processes, so that no core is idle (see rooms.py).
+    copies = 2 if 2 < len(seconds_a_hand) <= 2 * cores else 1
     seconds = work = 0.0
     by_round = attrgetter("round")
     for _, own in groupby(sorted(matches, key=by_round), by_round):
@@ -59,7 +61,7 @@ def duration(
                 kind = snapshot.bots[player.name].kind
                 cost, thought = _COSTS[kind], hands * seconds_a_hand[player]
                 beside = slowness * (cost.match + hands * cost.hand)
-                start = slowness * cost.start * (starting and player not in started)
+                start = slowness * cost.start * copies * (starting and player not in started)
                 started.add(player)
                 on_cores += start + beside + thought * (kind != BotKind.REMOTE)
                 in_workers += beside * cost.in_worker + start * workers / cores

@@ -8,7 +8,7 @@ from statistics import median_low
 
 from arena.competitions.elo import precision
 from arena.competitions.thinking import seconds_a_hand
-from arena.enums import EntryState, Kind, State
+from arena.enums import BotKind, EntryState, Kind, State
 from arena.server.scheduling.benching import GAMES_FOR_EACH_TIMEOUT
 from arena.server.scheduling.durations import Duration, duration
 from arena.server.scheduling.snapshot import CompetitionInfo, MatchInfo, PlayerInfo, Snapshot
@@ -26,6 +26,9 @@ _HANDS_A_GAME = 10
 _SECONDS_A_HAND = 0.0003
 _BYTES_A_HAND = 110
 _YARDSTICK_SECONDS = 0.0013
+# An upload's recorded time for a hand includes this much for messages, which its cost has already.
+# A trial has few games open, so fewer moves share each message.
+_MESSAGES_IN_A_MATCH, _MESSAGES_IN_A_TRIAL = 0.0015, 0.004
 _RECENT_GAMES = 8
 _FRESH_SECONDS = 15  # for which a forecast goes by the speeds that it has read
 _MOST_NAMED = 5
@@ -146,5 +149,7 @@ def _measured_speed(store: Store, player: PlayerInfo) -> float | None:
         for game in found.games
     )
     if recent is None and (trial := store.observations.get(player_id(*player))):
-        return trial.seconds_a_hand
+        return trial.seconds_a_hand - _MESSAGES_IN_A_TRIAL * _slowness()
+    if recent and (bot := store.bots.get(player.name)) and bot.kind == BotKind.UPLOAD:
+        return recent - _MESSAGES_IN_A_MATCH * _slowness()
     return recent

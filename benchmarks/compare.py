@@ -19,9 +19,9 @@ from typing import NamedTuple
 
 from arena.competitions.sequential import Bounds, PairScores, Verdict, score_of
 from arena.local.schedule import schedule
-from arena.workbench.adjusting import Adjuster, plain_score
-from arena.workbench.local_run import Options, local_run
+from arena.workbench.comparing.luck import Adjuster, plain_score
 from arena.workbench.new import new_bot
+from arena.workbench.playing.local_run import Options, local_run
 from referee.gin.rules import Rules
 from referee.v1.game_pb2 import GameRecord
 
@@ -34,11 +34,11 @@ ONE_LINE_CHANGE = ("knock_at = 10", "knock_at = 5")
 
 # It is run in a process of its own, with today's code and with the release's.
 ADJUST = """
-import json, pickle, sys, time
-from arena.workbench.adjusting import Adjuster
+import importlib, json, pickle, sys, time
 from referee.gin.rules import Rules
 from referee.v1.game_pb2 import GameRecord
 
+Adjuster = importlib.import_module(sys.argv[1]).Adjuster
 rules, games = pickle.load(sys.stdin.buffer)
 records, adjuster = list(map(GameRecord.FromString, games)), Adjuster(Rules.preset(rules))
 began = time.process_time()
@@ -74,8 +74,9 @@ def play(bots: Sequence[str], games: int, seed: str, rules: str) -> list[GameRec
 
 def adjust_with(code: Path, records: Sequence[GameRecord], rules: str) -> tuple[list[float], float]:
     """The pairs' scores, and the milliseconds of CPU that a game took."""
+    module = Adjuster.__module__ if code == ROOT else "arena.workbench.adjusting"
     done = subprocess.run(
-        [sys.executable, "-P", "-c", ADJUST],
+        [sys.executable, "-P", "-c", ADJUST, module],
         input=pickle.dumps((rules, [record.SerializeToString() for record in records])),
         env=os.environ | {"PYTHONPATH": str(code), "OPENBLAS_NUM_THREADS": "1"},
         check=True,

@@ -79,7 +79,7 @@ def play(
         from functools import partial
 
         from arena.cli.play_human import check_arguments, invite
-        from arena.workbench.human.session import play_human
+        from arena.workbench.human.run import play_human
         from referee.clock import Clock
 
         check_arguments(context, bots)

@@ -48,10 +48,10 @@ def analyse(
     and totals the cost for each bot.
     """
     from arena.cli.results import run_and_report
-    from arena.workbench import analysing
+    from arena.workbench import analyse as analyse_games
 
     run = partial(
-        analysing.analyse,
+        analyse_games,
         file,
         bot,
         game=game,

@@ -75,9 +75,9 @@ def rerun(
     from arena.replays.files import find_replay, read_replays
     from arena.replays.format import Replay
     from arena.replays.numbering import MoveNumber
-    from arena.workbench.rerun import AskedBot, rerun_all
-    from arena.workbench.rerun_debugging import DebuggedBot, game_to_stop_in
-    from arena.workbench.rerun_seats import StandIn
+    from arena.workbench.rerunning.debugged_bot import DebuggedBot, game_to_stop_in
+    from arena.workbench.rerunning.run import AskedBot, rerun_all
+    from arena.workbench.rerunning.stand_in import StandIn
 
     if hand and not move:
         raise ArenaError(

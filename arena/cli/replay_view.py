@@ -67,11 +67,11 @@ def view(
     from arena.cli import output
     from arena.errors import ArenaError, NotFound
     from arena.files import replacing
+    from arena.local.each_game import analyses_for_page
     from arena.replays.files import find_replay, read_replays
     from arena.replays.numbering import MoveNumber
     from arena.replays.selecting import lost_by
     from arena.viewer import MOST_GAMES, offline_page
-    from arena.workbench.each_game import analyses_for_page
 
     games = read_replays(file) if game is None else iter([find_replay(file, game)])
     if losses is not None:

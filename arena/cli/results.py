@@ -9,12 +9,12 @@ from arena.cli.output import report, stdout
 from arena.terminal import draw
 
 if TYPE_CHECKING:
-    from arena.workbench.report import Report
+    from arena.workbench.results.report import Report
 
 
 def run_and_report(run: Callable[[], "Report"], as_json: bool) -> None:
     """After Ctrl-C it reports what is known so far."""
-    from arena.workbench.report import Interrupted
+    from arena.workbench.results.report import Interrupted
 
     try:
         result, interrupted = run(), False

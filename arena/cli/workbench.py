@@ -64,8 +64,8 @@ def check(
     from arena.cli.bot_argument import point_out_samples
     from arena.local.bot_log import TerminalLog
     from arena.packaging.spec import prepared
-    from arena.workbench.check import check
-    from arena.workbench.drills import DRILLS
+    from arena.workbench.checking.drills import DRILLS
+    from arena.workbench.checking.run import check
     from referee.clock import Clock
 
     point_out_samples(bot)
@@ -170,7 +170,7 @@ def compare(
     from arena import workbench
     from arena.cli.results import run_and_report
     from arena.local.rules_file import read_rules
-    from arena.workbench.comparing import TABLES
+    from arena.workbench.comparing.run import TABLES
 
     run = partial(
         workbench.compare,

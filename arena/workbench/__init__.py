@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from arena.errors import ArenaError
-    from arena.workbench.analysing import analyse
-    from arena.workbench.analysis_result import AnalysisResult
-    from arena.workbench.compare_result import CompareResult
-    from arena.workbench.comparing import compare
+    from arena.workbench.analysing.result import AnalysisResult
+    from arena.workbench.analysing.run import analyse
+    from arena.workbench.comparing.result import CompareResult
+    from arena.workbench.comparing.run import compare
     from arena.workbench.entrants import BotLike, with_parameters
     from arena.workbench.opponents import load_bot
-    from arena.workbench.playing import PlayResult, play
-    from arena.workbench.report import Interrupted
-    from arena.workbench.tune_result import TuneResult
-    from arena.workbench.tuning import tune
+    from arena.workbench.playing.run import PlayResult, play
+    from arena.workbench.results.report import Interrupted
+    from arena.workbench.tuning.result import TuneResult
+    from arena.workbench.tuning.run import tune
 
 __all__ = [
     "AnalysisResult",
@@ -34,18 +34,18 @@ __all__ = [
 
 # Each is imported when it is first used, so that a command such as `arena new` starts quickly.
 _MODULES = {
-    "AnalysisResult": "arena.workbench.analysis_result",
+    "AnalysisResult": "arena.workbench.analysing.result",
     "ArenaError": "arena.errors",
     "BotLike": "arena.workbench.entrants",
-    "CompareResult": "arena.workbench.compare_result",
-    "Interrupted": "arena.workbench.report",
-    "PlayResult": "arena.workbench.playing",
-    "TuneResult": "arena.workbench.tune_result",
-    "analyse": "arena.workbench.analysing",
-    "compare": "arena.workbench.comparing",
+    "CompareResult": "arena.workbench.comparing.result",
+    "Interrupted": "arena.workbench.results.report",
+    "PlayResult": "arena.workbench.playing.run",
+    "TuneResult": "arena.workbench.tuning.result",
+    "analyse": "arena.workbench.analysing.run",
+    "compare": "arena.workbench.comparing.run",
     "load_bot": "arena.workbench.opponents",
-    "play": "arena.workbench.playing",
-    "tune": "arena.workbench.tuning",
+    "play": "arena.workbench.playing.run",
+    "tune": "arena.workbench.tuning.run",
     "with_parameters": "arena.workbench.entrants",
 }
 

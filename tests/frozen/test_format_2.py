@@ -14,7 +14,7 @@ import pytest
 from arena.analysis.adjustments import check_adjustment
 from arena.replays.files import read_replays
 from arena.replays.verify import verify_file
-from arena.workbench.checkpoint import Checkpoint
+from arena.workbench.tuning.checkpoint import Checkpoint
 from tests.frozen import public
 from tests.frozen.checks import SOURCES, Frozen, check_answers, holds
 from tools.harness.command import run_here, run_json

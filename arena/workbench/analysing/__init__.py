@@ -1,0 +1,1 @@
+"""`analyse`: finds the moves that cost a bot most."""

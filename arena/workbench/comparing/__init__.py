@@ -1,0 +1,1 @@
+"""`compare`: measures whether one bot is better than another."""

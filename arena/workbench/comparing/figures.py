@@ -1,0 +1,175 @@
+"""What mirrored pairs of games say about whether one bot is better than another."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+from arena.competitions.elo import Z_95
+from arena.competitions.sequential import Bounds, PairScores, Verdict, elo_of
+from arena.workbench.comparing.luck import ScoredPair
+from referee.seats import winning_player
+from referee.wire import ENDINGS
+
+_MOST_LOPSIDED = 0.9  # beyond this win rate, telling Elo gains apart could take for ever
+
+
+class _Record:
+    """The games of one bot, as they were played."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+
+    def add(self, pair: ScoredPair) -> list[str]:
+        """Returns a sentence about each side's first forfeit."""
+        news = []
+        for game in pair.games:
+            won = winning_player(game) == 0
+            result = "wins" if won else "losses"
+            self.counts[result if game.HasField("winner") else "draws"] += 1
+            self.counts["hands"] += len(game.hands)
+            if ENDINGS[game.ending].is_forfeit:
+                self.counts[whose := "forfeits won" if won else "forfeits"] += 1
+                if self.counts[whose] == 1:
+                    loser, match = pair.match.players[won]["name"], pair.match.id
+                    news.append(f"{loser} forfeits game {match}-{game.number}: it {game.reason}.")
+        return news
+
+    def results(self) -> dict[str, int]:
+        return {key: self.counts[key] for key in ("wins", "losses", "draws")}
+
+
+def _judge(bounds: Bounds, scores: PairScores, games: int | None) -> Verdict:
+    """With a number of `games`, it is judged only at the end."""
+    if games is None:
+        return bounds.verdict_so_far(scores)
+    return bounds.verdict_at_end(scores) if 2 * scores.pairs == games else Verdict.UNDECIDED
+
+
+def _share(score: float) -> float:
+    return round(min(max(score, 0.0), 1.0), 6)
+
+
+class Comparison:
+    """The new bot has played the old one."""
+
+    def __init__(self, bounds: Bounds, games: int | None) -> None:
+        self.verdict = Verdict.UNDECIDED
+        self._bounds, self._games = bounds, games
+        self._scores, self._record = PairScores(), _Record()
+
+    def add(self, pairs: Sequence[ScoredPair]) -> list[str]:
+        (pair,) = pairs
+        self._scores.add(pair.score)
+        self.verdict = _judge(self._bounds, self._scores, self._games)
+        return self._record.add(pair)
+
+    def document(self) -> dict[str, Any]:
+        scores, counts = self._scores, self._record.counts
+        margin = Z_95 * scores.stderr
+        return {
+            "verdict": self.verdict.value,
+            "games": 2 * scores.pairs,
+            "hands": counts["hands"],
+            **self._record.results(),
+            "forfeits": {"new": counts["forfeits"], "old": counts["forfeits won"]},
+            "score": _share(scores.mean),
+            "stderr": round(scores.stderr, 6),
+            "elo": round(elo_of(scores.mean), 1),
+            "low": round(elo_of(scores.mean - margin), 1),
+            "high": round(elo_of(scores.mean + margin), 1),
+            "bounds": [self._bounds.low, self._bounds.high],
+            "error_rate": self._bounds.error_rate,
+            "evidence": round(self._bounds.evidence(scores), 3),
+        }
+
+
+class Difference:
+    """Two bots' scores on the same deals. The error is that of the differences, deal by deal.
+
+    `gains` holds a half plus each difference, which is the form that the sequential test takes.
+    """
+
+    def __init__(self) -> None:
+        self.gains, self.new, self.old = PairScores(), PairScores(), PairScores()
+
+    def add(self, new: float, old: float) -> None:
+        self.gains.add(0.5 + (new - old))
+        self.new.add(new)
+        self.old.add(old)
+
+    @property
+    def level(self) -> float:
+        """The win rate half way between the two bots'."""
+        return (self.new.mean + self.old.mean) / 2
+
+    def scaled(self, bounds: Bounds) -> Bounds:
+        """The test assumes an even match. At a win rate of p, Elo moves it 4p(1 - p) as far."""
+        level = min(max(self.level, 1 - _MOST_LOPSIDED), _MOST_LOPSIDED)
+        scale = 4 * level * (1 - level)
+        return replace(bounds, low=bounds.low * scale, high=bounds.high * scale)
+
+    def document(self) -> dict[str, Any]:
+        difference, margin = self.gains.mean - 0.5, Z_95 * self.gains.stderr
+
+        def in_elo(gap: float) -> float:
+            return round(elo_of(self.level + gap / 2) - elo_of(self.level - gap / 2), 1)
+
+        return {
+            "new_score": _share(self.new.mean),
+            "old_score": _share(self.old.mean),
+            "difference": round(difference, 6),
+            "stderr": round(self.gains.stderr, 6),
+            "elo": in_elo(difference),
+            "low": in_elo(difference - margin),
+            "high": in_elo(difference + margin),
+        }
+
+
+class ComparisonAgainst:
+    """Both bots have played the same `opponents`, who count equally."""
+
+    def __init__(self, bounds: Bounds, games: int | None, opponents: Sequence[str]) -> None:
+        self.verdict = Verdict.UNDECIDED
+        self._bounds, self._games, self._opponents = bounds, games, opponents
+        self._overall = Difference()
+        self._differences = [Difference() for _ in opponents]
+        self._records = [_Record() for _ in range(2 * len(opponents))]
+
+    def add(self, pairs: Sequence[ScoredPair]) -> list[str]:
+        """The new bot's pair and then the old one's, for each opponent in turn."""
+        new, old = ([pair.score for pair in pairs[side::2]] for side in (0, 1))
+        for difference, *scores in zip(self._differences, new, old, strict=True):
+            difference.add(*scores)
+        self._overall.add(fmean(new), fmean(old))
+        self.verdict = _judge(self._overall.scaled(self._bounds), self._overall.gains, self._games)
+        records = zip(self._records, pairs, strict=True)
+        return [sentence for record, pair in records for sentence in record.add(pair)]
+
+    def document(self) -> dict[str, Any]:
+        gains, new, old = self._overall.gains, self._records[::2], self._records[1::2]
+        rows = zip(self._opponents, self._differences, new, old, strict=True)
+        return {
+            "verdict": self.verdict.value,
+            "games": 2 * gains.pairs * len(self._records),
+            "games_each": 2 * gains.pairs,
+            "hands": _total(self._records, "hands"),
+            "forfeits": {
+                "new": _total(new, "forfeits"),
+                "old": _total(old, "forfeits"),
+                "opponents": _total(self._records, "forfeits won"),
+            },
+            **self._overall.document(),
+            "against": [
+                {"opponent": name, **difference.document(), "new": a.results(), "old": b.results()}
+                for name, difference, a, b in rows
+            ],
+            "bounds": [self._bounds.low, self._bounds.high],
+            "error_rate": self._bounds.error_rate,
+            "evidence": round(self._overall.scaled(self._bounds).evidence(gains), 3),
+        }
+
+
+def _total(records: Sequence[_Record], key: str) -> int:
+    return sum(record.counts[key] for record in records)

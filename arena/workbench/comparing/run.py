@@ -1,0 +1,150 @@
+"""`compare`: mirrored pairs of games are played until it is known whether a bot is better."""
+
+import time
+from collections.abc import Iterator, Sequence
+
+from arena.analysis.luck import MODEL_VERSION
+from arena.competitions.sequential import Bounds, Verdict
+from arena.errors import ArenaError
+from arena.local.schedule import LocalMatch, Terms, distinct
+from arena.replays.format import Player
+from arena.terminal import remark
+from arena.workbench.arguments import PathLike, check_counts
+from arena.workbench.comparing.figures import Comparison, ComparisonAgainst
+from arena.workbench.comparing.luck import adjusted_pairs
+from arena.workbench.comparing.result import ESTIMATE, CompareResult
+from arena.workbench.entrants import BotLike, bot_list, with_parameters
+from arena.workbench.playing.local_run import Options, local_run
+from arena.workbench.results.report import Interrupted
+from referee.gin.rules import Rules
+
+TABLES = 64  # more would only delay the first results, and be thrown away at the verdict
+_MOST_GAMES = 1_000_000
+_FIRST_TURN, _LONGEST_TURN = 16, 500  # in pairs of games
+
+
+def compare(
+    new: BotLike,
+    old: BotLike,
+    *,
+    against: BotLike | Sequence[BotLike] = (),
+    games: int | None = None,
+    bounds: tuple[float, float] = (0.0, 20.0),
+    error_rate: float = 0.05,
+    seed: str | int | None = None,
+    rules: Rules | PathLike = "standard",
+    jobs: int | None = None,
+    out: PathLike | None = None,
+    keep_games: bool = True,
+    progress: bool = True,
+    debug: bool = False,
+    move_time: float | None = None,
+    bank: float | None = None,
+    tables: int = TABLES,
+) -> CompareResult:
+    """Measure whether `new` is better than `old`, with the luck of the cards taken out.
+
+    They play each other, or else both play the bots in `against`, on the same deals. By default the
+    run stops as soon as it can decide between the two gains in `bounds`, which are in Elo. If
+    either gain is the true one, it picks wrongly with a chance of about `error_rate`.
+
+    Stopping at a verdict overstates the gain a little, so set `games` for a figure that you will
+    report. Each bot then plays that many games against each opponent. The other arguments are those
+    of `play`.
+
+    >>> compare("heuristic", "heuristic", against="simple", games=4).verdict
+    'no difference'
+    """
+    test, games = _checked_bounds(bounds, error_rate), _in_pairs(games)
+    opponents, began = bot_list(against), time.monotonic()
+    # A bot met with other parameters has the same name, so the arguments tell them apart best.
+    labels = [str(with_parameters(bot)) for bot in (new, old, *opponents)]
+    if new != old:  # a notebook can define two classes under one name
+        labels[:2] = distinct(labels[:2])
+    comparison = (
+        ComparisonAgainst(test, games, labels[2:]) if opponents else Comparison(test, games)
+    )
+    options = Options(
+        seed=seed,
+        rules=rules,
+        jobs=jobs,
+        out=out,
+        keep_games=keep_games,
+        progress=progress,
+        debug=debug,
+        move_time=move_time,
+        bank=bank,
+        tables=tables,
+    )
+    with local_run([new, old, *opponents], options) as run:
+        terms = run.terms(games or _MOST_GAMES, mirrored=True)
+        matches = _matches([bot.player for bot in run.bots.values()], terms)
+        update = run.progress_bar("Starting", games * len(matches) if games else 100)
+        if run.is_refereed:  # here, each step of numpy would wait for the referee's thread
+            run.workers.count = min(run.workers.count, len(matches))
+            run.workers.start()
+        played = run.play(list(_in_turns(matches)), terms)
+        for pairs in adjusted_pairs(played, [match.facts for match in matches], run.workers):
+            for forfeit in comparison.add(pairs):
+                remark(forfeit)
+            for pair in pairs:
+                for record in pair.games:
+                    run.keep(pair.match, record)
+            if comparison.verdict is not Verdict.UNDECIDED:
+                break
+            so_far = comparison.document()
+            done = so_far["games"] if games else 100 * abs(so_far["evidence"])
+            update(description=ESTIMATE.format_map(so_far), completed=done)
+    document = {"new": labels[0], "old": labels[1], **comparison.document(), **run.provenance()}
+    document |= {"luck_model": MODEL_VERSION, "seconds": round(time.monotonic() - began, 3)}
+    result = CompareResult(document, run.kept)
+    if run.interrupted:
+        raise Interrupted(result)
+    return result
+
+
+def _checked_bounds(bounds: tuple[float, float], error_rate: float) -> Bounds:
+    low, high = bounds
+    if not -1000 <= low < high <= 1000:
+        raise ArenaError("The bounds take the lower gain first, both within 1000 Elo: 0 and 20.")
+    if not 0 < error_rate < 0.5:
+        raise ArenaError("--error-rate (error_rate in Python) is between 0 and 0.5, as 0.01 is.")
+    return Bounds(float(low), float(high), error_rate)
+
+
+def _in_pairs(games: int | None) -> int | None:
+    check_counts(games=games)
+    if games and games % 2:
+        games += 1
+        remark(f"Games are played in pairs, so there will be {games}.")
+    return games
+
+
+def _matches(players: Sequence[Player], terms: Terms) -> list[LocalMatch]:
+    new, old, *opponents = players
+    if not opponents:
+        return [LocalMatch.between(new, old, 0, terms)]
+    return matches_against([new, old], opponents, terms)
+
+
+def matches_against(
+    bots: Sequence[Player], opponents: Sequence[Player], terms: Terms
+) -> list[LocalMatch]:
+    """Opponent by opponent. Each has deals of its own, which are the same for all the `bots`."""
+    return [
+        LocalMatch.between(bot, opponent, index, terms)
+        for index, opponent in enumerate(opponents)
+        for bot in bots
+    ]
+
+
+def _in_turns(matches: Sequence[LocalMatch]) -> Iterator[LocalMatch]:
+    """The matches take turns, since a deal counts only once it has been played in all of them.
+
+    Turns grow longer, because a refereed run has to start another bot for each.
+    """
+    numbers = matches[0].numbers
+    pairs = _FIRST_TURN if len(matches) > 1 else len(numbers)
+    while numbers:
+        yield from (match.part(numbers[: 2 * pairs]) for match in matches)
+        numbers, pairs = numbers[2 * pairs :], min(pairs + pairs // 2, _LONGEST_TURN)

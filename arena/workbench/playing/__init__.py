@@ -1,0 +1,1 @@
+"""`play`: a round robin on this machine, and the local run that `compare` shares with it."""

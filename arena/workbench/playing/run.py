@@ -1,0 +1,112 @@
+"""`play`: a round robin on this machine."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from arena.competitions.results_text import results_text
+from arena.errors import ArenaError
+from arena.local.schedule import schedule
+from arena.local.scoreboard import Scoreboard
+from arena.terminal import Part, remark
+from arena.workbench.arguments import PathLike, check_counts
+from arena.workbench.entrants import BotLike, with_parameters
+from arena.workbench.playing.local_run import Options, local_run
+from arena.workbench.results.games import GamesReport
+from arena.workbench.results.report import Interrupted, plot_intervals
+from referee.gin.rules import Rules
+from referee.limits import MOST_TABLES
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class PlayResult(GamesReport):
+    """A PlayResult holds the standings and the games of `play`. It prints as a table."""
+
+    @property
+    def standings(self) -> list[dict[str, Any]]:
+        """This has a dictionary for each bot, with the best bot first.
+
+        Its keys include `bot`, `wins`, `losses`, `draws`, `forfeits`, `rating`, `low` and `high`.
+        """
+        return list(self.to_dict()["standings"])
+
+    def plot(self, axes: "Axes | None" = None) -> "Axes":
+        """Draw each bot's rating with its 95% interval, and return the matplotlib axes."""
+        rows = [(row["bot"], row["low"], row["rating"], row["high"]) for row in self.standings]
+        return plot_intervals(rows, "Rating, with its 95% interval", axes)
+
+    def parts(self) -> Iterator[Part]:
+        yield from results_text(self._document)
+        yield ""
+        yield "{games} games, {hands} hands, {seconds:.1f} s, seed {seed}".format_map(
+            self._document
+        )
+
+
+def play(
+    *bots: BotLike,
+    games: int = 100,
+    seed: str | int | None = None,
+    rules: Rules | PathLike = "standard",
+    jobs: int | None = None,
+    out: PathLike | None = None,
+    keep_games: bool = True,
+    progress: bool = True,
+    debug: bool = False,
+    move_time: float | None = None,
+    bank: float | None = None,
+    tables: int = MOST_TABLES,
+    logs: PathLike | None = None,
+    referees: int | None = None,
+) -> PlayResult:
+    """Play `games` games between each pair of bots, and return the standings and the games.
+
+    The same `seed` gives the same games. `rules` is a preset's name, a rules file or a `Rules`.
+    `jobs` is the number of processes. By default a short run stays in this process, and a long one
+    uses every core and shows a bar, unless `progress` is False.
+
+    `out` names a replay file to write, and `logs` names a folder for what the bots print. If
+    `keep_games` is False, the result holds only the figures. An exception in a bot forfeits its
+    game, but with `debug` it is raised here instead.
+
+    Python bots play with no clock. If you give `move_time` or `bank` in seconds, or a bot in
+    another language, the run is refereed as `arena play` is, and `tables` and `referees` work like
+    that command's options. A wrong argument, or a bot that cannot start, raises ArenaError.
+
+    >>> play("heuristic", "random", games=4, seed="a").standings[0]["wins"]
+    4
+    """
+    if any(isinstance(bot, list | tuple) for bot in bots):
+        raise TypeError("Give each bot as an argument of its own. For a list, write play(*bots).")
+    if len(bots) < 2:
+        first = with_parameters(bots[0]) if bots else "mine.py"
+        raise ArenaError(f"Name at least two bots, as in: play({str(first)!r}, 'simple')")
+    check_counts(games=games)
+    options = Options(
+        seed=seed,
+        rules=rules,
+        jobs=jobs,
+        out=out,
+        keep_games=keep_games,
+        progress=progress,
+        debug=debug,
+        move_time=move_time,
+        bank=bank,
+        tables=tables,
+        logs=logs,
+        referees=referees,
+    )
+    with local_run(bots, options) as run:
+        scoreboard, terms = Scoreboard(list(run.bots)), run.terms(games)
+        matches = schedule([bot.player for bot in run.bots.values()], terms)
+        update = run.progress_bar("Playing", games * len(matches))
+        for match, record in run.play(matches, terms):
+            run.keep(match, record)
+            if forfeit := scoreboard.count(match, record):
+                remark(forfeit)
+            update(advance=1)
+    result = PlayResult(scoreboard.document() | run.provenance(), run.kept)
+    if run.interrupted:
+        raise Interrupted(result)
+    return result

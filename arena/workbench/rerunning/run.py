@@ -1,0 +1,144 @@
+"""A bot in a recorded seat. It hears the game as it was, and is asked for each move again."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple, Protocol
+
+from arena.errors import NotFound
+from arena.replays.format import Replay
+from arena.replays.numbering import move_number
+from arena.replays.playback import BadReplay, Decision, decisions, redeal, rules_of
+from arena.replays.text import layout
+from arena.replays.verify import verify
+from arena.seating.stepped_bot import Reply, make_move
+from arena.workbench.rerunning.stand_in import StandIn
+from referee.clock import NO_CLOCK, Clock
+from referee.gin.cards import NAMES
+from referee.gin.events import Ending
+from referee.gin.melding import best_melds
+from referee.gin.moves import MOVE_NAMES
+from referee.gin.rules import Rules
+from referee.table import Table
+
+MOST_LISTED = 1_000  # of each kind of change
+
+
+class Answer(NamedTuple):
+    """One decision, then and now. Hands and moves count from 1."""
+
+    game: str
+    hand: int
+    move: int
+    cards: str
+    upcard: str
+    stock_size: int
+    recorded: str | None
+    """None where the game was forfeited."""
+    now: str | None
+    fault: str | None
+    """Why the bot would forfeit now."""
+
+
+class AskedBot(Protocol):
+    """A SteppedBot, or one that is being debugged."""
+
+    def sit(self, table: Table, seat: int, rules: Rules, clock: Clock) -> None: ...
+    def ask(self, table: Table) -> Reply: ...
+    def leave(self, table: Table, seat: int) -> None: ...
+    def close(self) -> None: ...
+
+
+def rerun_all(
+    start: Callable[[dict[str, str]], AskedBot],
+    replays: Iterable[Replay],
+    stand_in: StandIn,
+    name: str,
+    advance: Callable[[], object],
+) -> dict[str, Any]:
+    """`start` gives the bot with some parameters. Games without that player are passed over."""
+    games = asked = 0
+    counts, changes = Counter[str](), []
+    seated = (
+        (replay, seat, stand_in.parameters_as(replay["players"][seat]))
+        for replay in replays
+        if replay["ending"] != Ending.WALKOVER
+        and (seat := stand_in.seat_in(replay, name)) is not None
+    )
+    for parameters, alike in groupby(seated, key=itemgetter(2)):
+        with closing(start(parameters)) as bot:
+            for replay, seat, _ in alike:
+                games += 1
+                for answer in _rerun(bot, replay, seat, table_id=games):
+                    asked += 1
+                    if answer.fault or answer.now != answer.recorded:
+                        counts[kind := "faults" if answer.fault else "different"] += 1
+                        if counts[kind] <= MOST_LISTED:
+                            changes.append(answer._asdict())
+                advance()
+    if not games:
+        raise NotFound(f"No game there was played by {name}.")
+    counted = {kind: counts[kind] for kind in ("different", "faults")}
+    return {"games": games, "decisions": asked, **counted, "changes": changes}
+
+
+def _rerun(bot: AskedBot, replay: Replay, seat: int, table_id: int) -> Iterator[Answer]:
+    """Whatever the bot answers, the recorded move is made. A fault ends its game."""
+    verify(replay)
+    clock = _clock(replay)
+    table = Table(table_id, 0, bytes.fromhex(replay["secret"] or ""), clock)
+    table.game_id = replay["id"]
+    table.nonces = [bytes.fromhex(nonce) for nonce in replay["nonces"]]
+    bot.sit(table, seat, rules_of(replay), clock)
+    table.deal(rules_of(replay))
+
+    def ask(recorded: str | None) -> Answer:
+        hand, reply = table.game.hand, bot.ask(table)
+        held = hand.cards[seat]
+        return Answer(
+            replay["id"],
+            *move_number(len(table.game.hands) - 1, len(hand.moves)),
+            cards=layout(held, best_melds(held)),
+            upcard=NAMES[hand.upcard],
+            stock_size=len(hand.stock),
+            recorded=recorded,
+            now=None if reply.fault else MOVE_NAMES[reply.move],
+            fault=reply.fault or None,
+        )
+
+    for decision in decisions(replay, redeal(replay)):
+        if decision.seat == seat:
+            yield (answer := ask(MOVE_NAMES[decision.move]))
+            if answer.fault:
+                table.forfeit(seat, Ending.CRASH, answer.fault)
+                break
+        # The recorded times, so that the bot sees the clock that it saw then.
+        seconds = min(_seconds(replay, decision), table.time_allowed)
+        make_move(table, decision.move, decision.melds, seconds)
+    if not table.game.result:
+        loser = 1 - (replay["winner"] or 0)
+        if loser == seat == table.game.hand.turn:
+            yield ask(None)
+        table.forfeit(loser, Ending(replay["ending"]), str(replay.get("reason") or ""))
+    bot.leave(table, seat)
+
+
+def _clock(replay: Replay) -> Clock:
+    match replay.get("clock"):
+        case None:
+            return NO_CLOCK
+        case {"move_time": int(free) | float(free), "bank": int(bank) | float(bank)} if (
+            0 <= free < 1e9 and 0 <= bank < 1e9
+        ):
+            return Clock(free, bank)
+    raise BadReplay(replay, "its clock is misshapen")
+
+
+def _seconds(replay: Replay, decision: Decision) -> float:
+    times = replay["hands"][decision.hand_number].get("times")
+    try:
+        return min(max(times[decision.index_in_hand] / 1000, 0.0), 1e6) if times else 0.0
+    except (LookupError, TypeError, OverflowError):
+        raise BadReplay(replay, f"hand {decision.hand_number + 1} has misshapen times") from None

@@ -1,0 +1,1 @@
+"""`tune`: searches for the best values of a bot's parameters."""

@@ -1,0 +1,115 @@
+"""`tune`: search for a bot's best parameters, and confirm them on fresh deals."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from arena.analysis.luck import MODEL_VERSION
+from arena.errors import ArenaError
+from arena.local.entrant import Entrant
+from arena.packaging.provenance import run_provenance
+from arena.packaging.spec import BotSpec
+from arena.replays.format import arena_version
+from arena.terminal import progress as progress_bar
+from arena.workbench.arguments import PathLike, check_counts, rules_from, seed_from
+from arena.workbench.entrants import BotLike, bot_list, with_parameters
+from arena.workbench.results.report import Interrupted
+from arena.workbench.tuning.checkpoint import Checkpoint
+from arena.workbench.tuning.result import TuneResult
+from arena.workbench.tuning.rounds import TuningRun
+from arena.workbench.tuning.scoring import Scorer
+from arena.workbench.tuning.search_space import Wanted, read_space, starting_values
+from referee.gin.rules import Rules
+
+
+def tune(
+    bot: BotLike,
+    params: Mapping[str, Wanted],
+    *,
+    against: BotLike | Sequence[BotLike] = (),
+    games: int = 10_000,
+    seed: str | int | None = None,
+    rules: Rules | PathLike = "standard",
+    jobs: int | None = None,
+    checkpoint: PathLike | None = None,
+    progress: bool = True,
+) -> TuneResult:
+    """Search for the values of `params` with which `bot` wins most, and measure what they gain.
+
+    Each parameter has a tuple `(low, high)` or a list of choices, as in
+    `tune(Mine, {"knock_at": (0, 10), "style": ["bold", "shy"]}, against="heuristic")`. The default
+    opponent is the bot with its starting values. At most `games` games are played, and the last
+    fifth of them compare the winner with the starting values on fresh deals.
+
+    Progress is saved in the file `checkpoint`, and the same call carries on from there. The other
+    arguments are those of `play`. Every bot must be in Python.
+    """
+    if not isinstance(params, Mapping):
+        raise TypeError(f'params is a dictionary, such as {{"depth": (1, 5)}}, not {params!r:.60}')
+    check_counts(games=games, jobs=jobs)
+    began, rules, opponents = time.monotonic(), rules_from(rules), bot_list(against) or [bot]
+    saved = Checkpoint(Path(checkpoint).absolute() if checkpoint else None)
+    seed = seed_from(saved.settings.get("the seed") if seed in (None, "") else seed)
+    with ExitStack() as stack:
+        scorer = stack.enter_context(Scorer(bot, opponents, rules, jobs))
+        own, *others = scorer.bots.values()
+        _check_outside(saved.path, [own, *others])
+        space = read_space(own.player["name"], scorer.bot_class, params)
+        start = starting_values(scorer.bot_class, own.parameters, space)
+        ranges = {name: each.document() for name, each in space.items()}
+        run = TuningRun(scorer, saved, space, start, int(games), seed)
+        saved.begin(
+            {
+                "the bot's code": own.player["fingerprint"],
+                "the starting values": own.player["parameters"],
+                "the parameters to tune": ranges,
+                "the opponents": [
+                    (o.player["fingerprint"], o.player["parameters"]) for o in others
+                ],
+                "the number of games": int(games),
+                "the rules": asdict(rules),
+                "the seed": seed,
+                "the arena's version": [arena_version(), MODEL_VERSION],
+            }
+        )
+        update: Callable[..., None] = lambda **_: None  # noqa: E731
+        if progress:
+            update = stack.enter_context(progress_bar("Starting", games, ticking=False))
+        try:
+            run.search(update)
+            run.confirm(update)
+        except KeyboardInterrupt:
+            pass
+        finally:
+            kept = saved.close(run.is_worth_resuming)
+    tuned = with_parameters(bot, **run.best)
+    document: dict[str, Any] = {
+        "bot": str(with_parameters(bot)),
+        "tuned": str(tuned),
+        "against": [str(with_parameters(opponent)) for opponent in opponents],
+        "params": ranges,
+        "start": start,
+        **run.document(),
+        "budget": int(games),
+        "rules": saved.settings["the rules"],
+        "luck_model": MODEL_VERSION,
+        "checkpoint": kept and str(kept),
+        **run_provenance(seed, (each.player for each in scorer.bots.values())),
+        "seconds": round(time.monotonic() - began, 3),
+    }
+    result = TuneResult(document, tuned)
+    if not run.is_finished:
+        raise Interrupted(result)
+    return result
+
+
+def _check_outside(checkpoint: Path, bots: Sequence[Entrant]) -> None:
+    for bot in bots:
+        if isinstance(bot.source, BotSpec) and bot.source.source in checkpoint.resolve().parents:
+            raise ArenaError(
+                f"Keep the checkpoint outside {bot.source.source}. There it would count as a part "
+                "of the bot, which must not change while it is tuned."
+            )

@@ -6,8 +6,8 @@ from collections.abc import Generator, Sequence
 from arena.competitions.positions import Position
 from arena.competitions.similarity import NO_MOVE
 from arena.seating.stepped_bot import SteppedBot
+from arena.seating.table_loop import dealt_table
 from referee.clock import Clock
-from referee.gin.deal import NONCE_SIZE
 from referee.gin.events import Ending
 from referee.gin.rules import Rules
 from referee.table import Table
@@ -43,9 +43,7 @@ def moves_in(
 
 
 def table_at(position: Position, table_id: int = 1) -> Table:
-    table = Table(table_id, 0, position.secret, Clock())
-    table.nonces = [bytes(NONCE_SIZE)] * 2
-    table.deal(Rules())
+    table = dealt_table(table_id, 0, position.secret, Rules(), Clock())
     for move in position.moves:
         table.game.play(move)
     return table

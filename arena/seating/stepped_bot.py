@@ -7,7 +7,6 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from itertools import chain
-from typing import NamedTuple
 
 from arena.sdk.parameters import Recorded
 from arena.seating import lines
@@ -16,6 +15,7 @@ from arena.seating.move_tags import MoveTaggingLog
 from arena.seating.pipe import BotLog, Pipe
 from arena.seating.process import OUTPUT_PER_REQUEST, PLAIN_HINTS, SDK_HINTS, BotProcess, complaint
 from arena.seating.supervisor import LAST_WORDS_SECONDS
+from arena.seating.table_loop import Reply
 from referee import wire
 from referee.clock import NO_CLOCK, Clock
 from referee.gin.events import Ending
@@ -23,16 +23,6 @@ from referee.gin.moves import IllegalMove
 from referee.gin.rules import Rules
 from referee.table import Table
 from referee.v1 import referee_pb2 as pb
-
-
-class Reply(NamedTuple):
-    """A legal move, or else the `fault` that would forfeit the game, as in "raised KeyError"."""
-
-    seconds: float
-    move: int = -1
-    melds: list[int] | None = None
-    fault: str = ""
-    ending: Ending = Ending.CRASH
 
 
 class SteppedBot:
@@ -140,9 +130,3 @@ class SteppedBot:
             if isinstance(self._log, MoveTaggingLog):
                 self._log.follow(frame, self._process.pipe)
             self._process.pipe.write(lines.from_frame(frame))
-
-
-def make_move(table: Table, move: int, melds: list[int] | None, seconds: float) -> None:
-    action, card = wire.ACTION_AND_CARD[move]
-    named = None if melds is None else pb.Melds(melds=melds)
-    table.answer(pb.Answer(action=action, card=card, melds=named), seconds)

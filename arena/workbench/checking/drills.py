@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import NamedTuple
 
-from arena.seating.stepped_bot import SteppedBot, make_move
+from arena.seating.stepped_bot import SteppedBot
+from arena.seating.table_loop import Reply, dealt_table, play_table
 from referee.clock import Clock
 from referee.gin.cards import CardSet, cards_in
-from referee.gin.deal import NONCE_SIZE
-from referee.gin.events import Ending
 from referee.gin.hand import DEAD_STOCK, Hand, Phase
 from referee.gin.melding import least_deadwood
 from referee.gin.moves import KNOCK, PASS, STOCK, TAKE
@@ -97,30 +96,29 @@ def run_drills(bot: SteppedBot, clock: Clock) -> Iterator[DrillResult]:
         while not (result.met or result.fault) and result.games < _MOST_GAMES:
             table_id += 1
             secret = sha256(f"{drill.name}/{result.games}".encode()).digest()
-            _play(bot, Table(table_id, 0, secret, clock), drill, clock, result)
+            _play(bot, dealt_table(table_id, 0, secret, drill.rules, clock), drill, clock, result)
         yield result
 
 
 def _play(bot: SteppedBot, table: Table, drill: Drill, clock: Clock, result: DrillResult) -> None:
-    seat, bank_used = table.id % 2, 0.0
-    result.games += 1
-    table.nonces = [bytes(NONCE_SIZE)] * 2
-    bot.sit(table, seat, drill.rules, clock)
-    table.deal(drill.rules)
-    while not table.game.result:
+    own_seat, times = table.id % 2, []
+
+    def reply_of(seat: int) -> Reply:
         hand = table.game.hand
-        if hand.turn != seat:
-            make_move(table, drill.opponent(hand), None, 0.0)
-            continue
+        if seat != own_seat:
+            return Reply(0.0, drill.opponent(hand))
         result.met += drill.arises(hand)
         reply = bot.ask(table)
-        result.seconds.append(reply.seconds)
-        bank_used += max(reply.seconds - clock.move_time, 0)
+        times.append(reply.seconds)
         if fault := reply.fault:
             held = CardSet.from_mask(hand.cards[seat])
             result.fault = f"{fault}, holding {held} with {len(hand.stock)} cards in the stock"
-            table.forfeit(seat, Ending.CRASH, fault)
-        else:
-            make_move(table, reply.move, reply.melds, reply.seconds)
+        return reply
+
+    bot.sit(table, own_seat, drill.rules, clock)
+    play_table(table, reply_of)
+    bot.leave(table, own_seat)
+    result.games += 1
+    result.seconds += times
+    bank_used = sum(max(seconds - clock.move_time, 0) for seconds in times)
     result.most_bank_used = max(result.most_bank_used, bank_used)
-    bot.leave(table, seat)

@@ -20,7 +20,7 @@ from arena.sdk.printing import tagging_prints
 from arena.sdk.session import BotCrashed, SeatedBot
 from arena.seating.lines import final_events
 from arena.seating.python_seat import read_request
-from arena.seating.stepped_bot import Reply
+from arena.seating.table_loop import Reply
 from arena.workbench.debugging import inspect_crash, load_to_debug
 from arena.workbench.rerunning.stand_in import StandIn
 from referee.clock import Clock

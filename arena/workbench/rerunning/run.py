@@ -1,7 +1,7 @@
 """A bot in a recorded seat. It hears the game as it was, and is asked for each move again."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
@@ -13,7 +13,7 @@ from arena.replays.numbering import move_number
 from arena.replays.playback import BadReplay, Decision, decisions, redeal, rules_of
 from arena.replays.text import layout
 from arena.replays.verify import verify
-from arena.seating.stepped_bot import Reply, make_move
+from arena.seating.table_loop import Reply, dealt_table, play_table
 from arena.workbench.rerunning.stand_in import StandIn
 from referee.clock import NO_CLOCK, Clock
 from referee.gin.cards import NAMES
@@ -84,45 +84,47 @@ def rerun_all(
     return {"games": games, "decisions": asked, **counted, "changes": changes}
 
 
-def _rerun(bot: AskedBot, replay: Replay, seat: int, table_id: int) -> Iterator[Answer]:
+def _rerun(bot: AskedBot, replay: Replay, own_seat: int, table_id: int) -> list[Answer]:
     """Whatever the bot answers, the recorded move is made. A fault ends its game."""
     verify(replay)
-    clock = _clock(replay)
-    table = Table(table_id, 0, bytes.fromhex(replay["secret"] or ""), clock)
-    table.game_id = replay["id"]
-    table.nonces = [bytes.fromhex(nonce) for nonce in replay["nonces"]]
-    bot.sit(table, seat, rules_of(replay), clock)
-    table.deal(rules_of(replay))
+    rules, clock, answers = rules_of(replay), _clock(replay), []
+    secret, *nonces = map(bytes.fromhex, (replay["secret"] or "", *replay["nonces"]))
+    table = dealt_table(table_id, 0, secret, rules, clock, replay["id"], nonces)
+    recorded = decisions(replay, redeal(replay))
 
-    def ask(recorded: str | None) -> Answer:
+    def ask(then: str | None) -> Reply:
         hand, reply = table.game.hand, bot.ask(table)
-        held = hand.cards[seat]
-        return Answer(
+        held = hand.cards[own_seat]
+        answer = Answer(
             replay["id"],
             *move_number(len(table.game.hands) - 1, len(hand.moves)),
             cards=layout(held, best_melds(held)),
             upcard=NAMES[hand.upcard],
             stock_size=len(hand.stock),
-            recorded=recorded,
+            recorded=then,
             now=None if reply.fault else MOVE_NAMES[reply.move],
             fault=reply.fault or None,
         )
+        answers.append(answer)
+        return reply
 
-    for decision in decisions(replay, redeal(replay)):
-        if decision.seat == seat:
-            yield (answer := ask(MOVE_NAMES[decision.move]))
-            if answer.fault:
-                table.forfeit(seat, Ending.CRASH, answer.fault)
-                break
+    def reply_of(seat: int) -> Reply:
+        decision = next(recorded, None)
+        if decision is None:  # the recorded game was forfeited here
+            loser, reason = 1 - (replay["winner"] or 0), str(replay.get("reason") or "")
+            if loser == seat == own_seat:
+                ask(None)
+            return Reply(0.0, fault=reason, ending=Ending(replay["ending"]), loser=loser)
+        if seat == own_seat and (reply := ask(MOVE_NAMES[decision.move])).fault:
+            return reply
         # The recorded times, so that the bot sees the clock that it saw then.
         seconds = min(_seconds(replay, decision), table.time_allowed)
-        make_move(table, decision.move, decision.melds, seconds)
-    if not table.game.result:
-        loser = 1 - (replay["winner"] or 0)
-        if loser == seat == table.game.hand.turn:
-            yield ask(None)
-        table.forfeit(loser, Ending(replay["ending"]), str(replay.get("reason") or ""))
-    bot.leave(table, seat)
+        return Reply(seconds, decision.move, decision.melds)
+
+    bot.sit(table, own_seat, rules, clock)
+    play_table(table, reply_of)
+    bot.leave(table, own_seat)
+    return answers
 
 
 def _clock(replay: Replay) -> Clock:

@@ -12,9 +12,8 @@ from arena.replays.stats import style_by_bot
 from arena.sdk import Rules, View
 from arena.sdk.engine import commitment, decide
 from arena.sdk.loading import game_seed, load
-from arena.seating.stepped_bot import make_move
+from arena.seating.table_loop import Reply, dealt_table, play_table
 from referee.clock import NO_CLOCK
-from referee.table import Table
 from tests.workbench.own_bot import write_bot
 from tools.harness.command import refusal, run_here, run_here_json, run_json
 
@@ -55,14 +54,10 @@ def test_rerun_follows_nonces_that_are_not_zero(tmp_path):
 
 def refereed_with_nonces(nonces):
     secret = bytes(range(32))
-    table = Table(1, 0, secret, NO_CLOCK)
-    table.nonces = nonces
-    table.deal(Rules())
+    table = dealt_table(1, 0, secret, Rules(), NO_CLOCK, nonces=nonces)
     maker = load(*locate("simple"))
     bots = [maker.new_bot(game_seed(commitment(secret), nonces[s], s)) for s in (0, 1)]
-    while not table.game.result:
-        hand = table.game.hand
-        make_move(table, *decide(bots[hand.turn], View.of(hand)), 0)
+    play_table(table, lambda seat: Reply(0, *decide(bots[seat], View.of(table.game.hand))))
     players = ({"name": "a", "version": 1}, {"name": "b", "version": 1})
     return expand(MatchFacts("m", players, Rules(), NO_CLOCK), table.record())
 

@@ -1,14 +1,12 @@
 """`arena replay rerun`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from arena.cli import options
 
 app = typer.Typer()
-
-_CHANGES_SHOWN = 20
 
 
 @app.command()
@@ -68,6 +66,7 @@ def rerun(
 
     from arena.cli import output
     from arena.cli.bot_argument import point_out_samples
+    from arena.cli.results import run_and_report
     from arena.errors import ArenaError
     from arena.local.bot_log import TerminalLog
     from arena.local.launch import launch_stepped
@@ -105,22 +104,5 @@ def rerun(
 
         update = None if debug else stack.enter_context(output.progress("Rerunning", None))
         stack.enter_context(redirect_stdout(sys.stderr if as_json else sys.stdout))
-        document = rerun_all(start, chosen, stand_in, seat, lambda: update and update(advance=1))
-    output.report({"bot": spec.name, "seat": seat, **document}, as_json, _changes)
-
-
-def _changes(document: dict[str, Any]) -> None:
-    from arena.cli.output import say
-
-    shown = sorted(document["changes"], key=lambda change: not change["fault"])[:_CHANGES_SHOWN]
-    for change in shown:
-        say("Game {game}, hand {hand}, move {move}".format_map(change))
-        say("  holding {cards}; upcard {upcard}, {stock_size} in the stock".format_map(change))
-        now = change["now"] or f"forfeits: it {change['fault']}"
-        say(f"  then {change['recorded'] or 'forfeited'}, now {now}")
-    if more := document["different"] + document["faults"] - len(shown):
-        say(f"… and {more} more; --game picks one game.")
-    say(
-        "{bot} in seat {seat}: {games} games, {decisions} decisions, {different} made otherwise, "
-        "{faults} forfeited.".format_map(document)
-    )
+        result = rerun_all(start, chosen, stand_in, seat, lambda: update and update(advance=1))
+    run_and_report(lambda: result, as_json)

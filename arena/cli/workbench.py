@@ -1,7 +1,7 @@
 """`arena new`, `check` and `compare`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -9,11 +9,6 @@ from arena.cli import options
 from referee.limits import MOST_TABLES
 
 app = typer.Typer()
-
-_TIMES = (
-    "Time: {startup_seconds:.1f} s to start, {ms_per_move:.1f} ms a move, the longest "
-    "{longest_move_ms:.0f} ms, and at most {most_bank_seconds:.1f} s of a game's bank."
-)
 
 
 @app.command()
@@ -62,6 +57,7 @@ def check(
     """
     from arena.cli import output
     from arena.cli.bot_argument import point_out_samples
+    from arena.cli.results import run_and_report
     from arena.local.bot_log import TerminalLog
     from arena.packaging.spec import prepared
     from arena.workbench.checking.drills import DRILLS
@@ -71,34 +67,10 @@ def check(
     point_out_samples(bot)
     with prepared(bot, quiet=True) as spec, output.progress("Checking", len(DRILLS)) as update:
         log = TerminalLog(spec.name)
-        document = check(spec, Clock(move_time, bank), log, lambda: update(advance=1))
-    output.report(document, as_json, _show_check)
-    if not document["ok"]:
+        result = check(spec, Clock(move_time, bank), log, lambda: update(advance=1))
+    run_and_report(lambda: result, as_json)
+    if not result.ok:
         raise typer.Exit(1)
-
-
-def _show_check(document: dict[str, Any]) -> None:
-    from arena.cli.output import say, table
-
-    if situations := document["situations"]:
-        table(
-            ["Situation", ">Times met", "Result"],
-            (
-                [s["name"], s["met"], "FAILED" if s["fault"] else "ok" if s["met"] else "not met"]
-                for s in situations
-            ),
-        )
-        say()
-    if document["decisions"]:
-        say(_TIMES.format_map(document))
-    if size := document["upload_bytes"]:
-        say(
-            f"Upload: {size / 1024:,.1f} KiB, of at most {document['most_upload_bytes'] >> 20} MiB."
-        )
-    for label, key in (("Advice", "advice"), ("Problem", "problems")):
-        for sentence in document[key]:
-            say(f"{label}: {sentence}")
-    say(f"{document['bot']} {'is ready to submit' if document['ok'] else 'is not ready'}.")
 
 
 @app.command()

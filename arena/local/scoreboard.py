@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypedDict
 
 from arena.competitions.tally import Tally, count_game
 from arena.replays.format import MatchFacts
@@ -11,6 +11,24 @@ from referee.v1.game_pb2 import GameRecord
 from referee.wire import ENDINGS
 
 _FORFEITS_TOLD = 3  # for each bot
+
+
+class PairResults(TypedDict):
+    bot: str
+    opponent: str
+    wins: int
+    losses: int
+    draws: int
+
+
+class Scores(TypedDict):
+    """The rows of `standings` have the keys of a hosted competition's."""
+
+    games: int
+    hands: int
+    seconds: float
+    standings: list[dict[str, Any]]
+    pairs: list[PairResults]
 
 
 class Scoreboard:
@@ -36,7 +54,7 @@ class Scoreboard:
                 return f"{loser} forfeits game {match.id}-{record.number}: it {record.reason}."
         return None
 
-    def document(self) -> dict[str, Any]:
+    def document(self) -> Scores:
         seconds = time.monotonic() - self._began
         from arena.competitions.standings import standings  # numpy is slow to import
 

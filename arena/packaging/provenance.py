@@ -1,7 +1,7 @@
 """What a replay or a result records of who played: each bot's code and its parameters."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TypedDict
 
 from arena.packaging.fingerprints import class_fingerprint, code_fingerprint
 from arena.packaging.spec import BotSpec
@@ -38,6 +38,13 @@ def player_from_class(
     )
 
 
-def run_provenance(seed: str, players: Iterable[Player]) -> dict[str, Any]:
+class Provenance(TypedDict):
     """The keys that the JSON of every local run has."""
+
+    seed: str
+    arena_version: str
+    players: list[Player]
+
+
+def run_provenance(seed: str, players: Iterable[Player]) -> Provenance:
     return {"seed": seed, "arena_version": arena_version(), "players": list(players)}

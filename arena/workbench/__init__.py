@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from arena.workbench.comparing.run import compare
     from arena.workbench.entrants import BotLike, with_parameters
     from arena.workbench.opponents import load_bot
-    from arena.workbench.playing.run import PlayResult, play
+    from arena.workbench.playing.result import PlayResult
+    from arena.workbench.playing.run import play
     from arena.workbench.results.report import Interrupted
     from arena.workbench.tuning.result import TuneResult
     from arena.workbench.tuning.run import tune
@@ -39,7 +40,7 @@ _MODULES = {
     "BotLike": "arena.workbench.entrants",
     "CompareResult": "arena.workbench.comparing.result",
     "Interrupted": "arena.workbench.results.report",
-    "PlayResult": "arena.workbench.playing.run",
+    "PlayResult": "arena.workbench.playing.result",
     "TuneResult": "arena.workbench.tuning.result",
     "analyse": "arena.workbench.analysing.run",
     "compare": "arena.workbench.comparing.run",

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from heapq import heappush, heappushpop
-from typing import Any
+from typing import NotRequired, TypedDict
 
-from arena.analysis.mistakes import FITTED_RULES, KINDS, JudgedMove
+from arena.analysis.mistakes import FITTED_RULES, KINDS, JudgedMove, Kind
 from arena.replays.format import Replay
 from arena.replays.playback import rules_of
 from referee.gin.events import Ending
@@ -16,6 +16,35 @@ MOST_MISTAKES = 10_000  # only the worst are kept, so that memory does not grow 
 _Bot = tuple[str, int]
 _Found = tuple[int, str, _Bot, JudgedMove]
 """A game's place and id, and a bot's move in it."""
+
+
+class FoundMove(JudgedMove):
+    game: str
+    place: int
+    bot: str
+
+
+class BotTotals(TypedDict):
+    bot: str
+    games: int
+    forfeits: int
+    decisions: int
+    cost_per_game: float
+    cost_by_kind: dict[Kind, float]
+    mistakes: int
+    mistake_rate: float
+    mistakes_by_kind: dict[Kind, int]
+
+
+class AnalysisDocument(TypedDict):
+    judge: str
+    games: int
+    walkovers: int
+    fitted_rules: bool
+    other_rules: dict[str, int]
+    bots: list[BotTotals]
+    mistakes: list[FoundMove]
+    decisions: NotRequired[list[FoundMove]]
 
 
 @dataclass
@@ -67,19 +96,20 @@ class AnalysisTotals:
         if self._every_move is not None:
             self._every_move.append(found)
 
-    def document(self) -> dict[str, Any]:
+    def document(self, judge: str) -> AnalysisDocument:
         versions = Counter(name for name, _ in self._bots)
         labels = {
             (name, version): name if versions[name] == 1 else f"{name} v{version}"
             for name, version in self._bots
         }
 
-        def entry(found: _Found) -> dict[str, Any]:
+        def entry(found: _Found) -> FoundMove:
             place, game, bot, move = found
             return {"game": game, "place": place, "bot": labels[bot], **move}
 
         rows = [_row(labels[bot], total) for bot, total in self._bots.items()]
-        document = {
+        document: AnalysisDocument = {
+            "judge": judge,
             "games": self._games,
             "walkovers": self._walkovers,
             "fitted_rules": not self._other_rules,
@@ -92,7 +122,7 @@ class AnalysisTotals:
         return document
 
 
-def _row(label: str, total: _Total) -> dict[str, Any]:
+def _row(label: str, total: _Total) -> BotTotals:
     return {
         "bot": label,
         "games": total.games,

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from arena.local.judge import analysed
 from arena.replays.format import Replay
 from arena.replays.numbering import MoveNumber
 from arena.terminal import Grid, Part
+from arena.workbench.analysing.figures import AnalysisDocument, BotTotals, FoundMove
 from arena.workbench.results.report import Report
 from arena.workbench.results.viewer_page import ViewerPage
 
@@ -26,9 +28,11 @@ class AnalysisResult(Report):
     Its lists have the keys of the command's JSON, and `pandas.DataFrame` takes any of them.
     """
 
+    _document: AnalysisDocument
+
     def __init__(
         self,
-        document: dict[str, Any],
+        document: AnalysisDocument,
         read: Callable[[], Iterator[Replay]],
         file: Path | None,
         top: int,
@@ -39,7 +43,7 @@ class AnalysisResult(Report):
     @property
     def bots(self) -> list[dict[str, Any]]:
         """This has each bot's totals as a dictionary, with the lowest cost per game first."""
-        return list(deepcopy(self._document["bots"]))
+        return list(map(dict, deepcopy(self._document["bots"])))
 
     @property
     def mistakes(self) -> list[dict[str, Any]]:
@@ -119,7 +123,7 @@ class AnalysisResult(Report):
             yield f"{indent}See it with: {self._how_to_see(number, mistake)}"
             yield ""
 
-    def _how_to_see(self, number: int, mistake: dict[str, Any]) -> str:
+    def _how_to_see(self, number: int, mistake: FoundMove) -> str:
         if self._file is None:
             return f".view({number})"
         file = f"./{self._file}" if str(self._file).startswith("-") else str(self._file)
@@ -128,7 +132,7 @@ class AnalysisResult(Report):
         return f"arena replay view {quoted} {where}"
 
 
-def _headline(mistake: dict[str, Any]) -> str:
+def _headline(mistake: FoundMove) -> str:
     where = MoveNumber(mistake["hand"], mistake["move"])
     chance, cost = mistake["chance"], mistake["cost"]
     return (
@@ -137,12 +141,12 @@ def _headline(mistake: dict[str, Any]) -> str:
     )
 
 
-def _every_move(decisions: list[dict[str, Any]]) -> Grid:
+def _every_move(decisions: list[FoundMove]) -> Grid:
     return Grid(
         [">Game", ">Hand", ">Move", "Bot", "Played", "Best", ">Chance", ">Cost", "Mistake"],
         [
             [
-                *(each[key] for key in ("place", "hand", "move", "bot", "played", "best")),
+                *itemgetter("place", "hand", "move", "bot", "played", "best")(each),
                 f"{each['chance']:.1%}",
                 _cost(each["cost"]) if each["cost"] else "",
                 "yes" if each["mistake"] else "",
@@ -153,7 +157,7 @@ def _every_move(decisions: list[dict[str, Any]]) -> Grid:
     )
 
 
-def _totals(bots: list[dict[str, Any]]) -> Grid:
+def _totals(bots: list[BotTotals]) -> Grid:
     return Grid(
         ["Bot", ">Games", *(f">{kind.capitalize()}" for kind in KINDS), ">Total", ">Mistakes"],
         [

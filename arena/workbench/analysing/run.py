@@ -65,7 +65,7 @@ def analyse(
                 totals.add(place, replay, _seats(replay, bot), moves)
     except KeyboardInterrupt:
         interrupted = True
-    result = AnalysisResult({"judge": judge_version(), **totals.document()}, read, file, top)
+    result = AnalysisResult(totals.document(judge_version()), read, file, top)
     if interrupted:
         raise Interrupted(result)
     return result

@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from arena.errors import ArenaError
 from arena.files import read_file
@@ -23,6 +22,7 @@ from arena.seating.bridge import BridgedBot
 from arena.seating.pipe import BotFailed, BotLog, ProcessPipe
 from arena.workbench.checking import read_only
 from arena.workbench.checking.drills import DrillResult, run_drills
+from arena.workbench.checking.result import CheckDocument, CheckResult
 from arena.workbench.checking.runtime import (
     AVAILABLE,
     newer_classes,
@@ -90,8 +90,7 @@ def _stamps(folder: Path) -> set[tuple[str, int, int]]:
     return {(name, stat.st_size, stat.st_mtime_ns) for name, stat in stats.items()}
 
 
-def check(spec: BotSpec, clock: Clock, log: BotLog, advance: Callable[[], None]) -> dict[str, Any]:
-    """`problems` would lose games or stop an upload; `advice` is about what might."""
+def check(spec: BotSpec, clock: Clock, log: BotLog, advance: Callable[[], None]) -> CheckResult:
     problems, advice = _judge_imports(spec)
     archive, refusals = _try_packing(spec)
     problems += refusals
@@ -139,7 +138,7 @@ def check(spec: BotSpec, clock: Clock, log: BotLog, advance: Callable[[], None])
             f"One game used {bank_used:.1f} s of its {clock.bank:g} s bank, and the arena's "
             "machine may be slower; think less when the time left is short."
         )
-    return {
+    document: CheckDocument = {
         "bot": spec.name,
         "ok": not (faults or problems),
         "problems": faults + problems,
@@ -156,6 +155,7 @@ def check(spec: BotSpec, clock: Clock, log: BotLog, advance: Callable[[], None])
         "upload_bytes": len(archive) if archive else None,
         "most_upload_bytes": LARGEST_ARCHIVE,
     }
+    return CheckResult(document)
 
 
 def _trial_faults(spec: BotSpec, clock: Clock, recorder: _FaultRecorder) -> list[str]:

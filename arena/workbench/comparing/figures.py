@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from arena.competitions.elo import Z_95
 from arena.competitions.sequential import Bounds, PairScores, Verdict, elo_of
@@ -13,6 +13,54 @@ from referee.seats import winning_player
 from referee.wire import ENDINGS
 
 _MOST_LOPSIDED = 0.9  # beyond this win rate, telling Elo gains apart could take for ever
+
+
+class Outcomes(TypedDict):
+    wins: int
+    losses: int
+    draws: int
+
+
+class Gain(TypedDict):
+    """The new bot's gain in Elo with its 95% interval, and the standard error of a win rate."""
+
+    stderr: float
+    elo: float
+    low: float
+    high: float
+
+
+class GainOnSameDeals(Gain):
+    new_score: float
+    old_score: float
+    difference: float
+
+
+class GainAgainst(GainOnSameDeals):
+    opponent: str
+    new: Outcomes
+    old: Outcomes
+
+
+class Figures(Gain):
+    verdict: str
+    games: int
+    hands: int
+    forfeits: dict[str, int]
+    bounds: list[float]
+    error_rate: float
+    evidence: float
+    # If the bots played each other:
+    wins: NotRequired[int]
+    losses: NotRequired[int]
+    draws: NotRequired[int]
+    score: NotRequired[float]
+    # If they played common opponents:
+    games_each: NotRequired[int]
+    new_score: NotRequired[float]
+    old_score: NotRequired[float]
+    difference: NotRequired[float]
+    against: NotRequired[list[GainAgainst]]
 
 
 class _Record:
@@ -36,8 +84,9 @@ class _Record:
                     news.append(f"{loser} forfeits game {match}-{game.number}: it {game.reason}.")
         return news
 
-    def results(self) -> dict[str, int]:
-        return {key: self.counts[key] for key in ("wins", "losses", "draws")}
+    def results(self) -> Outcomes:
+        counts = self.counts
+        return {"wins": counts["wins"], "losses": counts["losses"], "draws": counts["draws"]}
 
 
 def _judge(bounds: Bounds, scores: PairScores, games: int | None) -> Verdict:
@@ -65,14 +114,16 @@ class Comparison:
         self.verdict = _judge(self._bounds, self._scores, self._games)
         return self._record.add(pair)
 
-    def document(self) -> dict[str, Any]:
+    def document(self) -> Figures:
         scores, counts = self._scores, self._record.counts
         margin = Z_95 * scores.stderr
         return {
             "verdict": self.verdict.value,
             "games": 2 * scores.pairs,
             "hands": counts["hands"],
-            **self._record.results(),
+            "wins": counts["wins"],
+            "losses": counts["losses"],
+            "draws": counts["draws"],
             "forfeits": {"new": counts["forfeits"], "old": counts["forfeits won"]},
             "score": _share(scores.mean),
             "stderr": round(scores.stderr, 6),
@@ -110,7 +161,7 @@ class Difference:
         scale = 4 * level * (1 - level)
         return replace(bounds, low=bounds.low * scale, high=bounds.high * scale)
 
-    def document(self) -> dict[str, Any]:
+    def document(self) -> GainOnSameDeals:
         difference, margin = self.gains.mean - 0.5, Z_95 * self.gains.stderr
 
         def in_elo(gap: float) -> float:
@@ -147,9 +198,10 @@ class ComparisonAgainst:
         records = zip(self._records, pairs, strict=True)
         return [sentence for record, pair in records for sentence in record.add(pair)]
 
-    def document(self) -> dict[str, Any]:
+    def document(self) -> Figures:
         gains, new, old = self._overall.gains, self._records[::2], self._records[1::2]
         rows = zip(self._opponents, self._differences, new, old, strict=True)
+        overall = self._overall.document()
         return {
             "verdict": self.verdict.value,
             "games": 2 * gains.pairs * len(self._records),
@@ -160,7 +212,13 @@ class ComparisonAgainst:
                 "old": _total(old, "forfeits"),
                 "opponents": _total(self._records, "forfeits won"),
             },
-            **self._overall.document(),
+            "new_score": overall["new_score"],
+            "old_score": overall["old_score"],
+            "difference": overall["difference"],
+            "stderr": overall["stderr"],
+            "elo": overall["elo"],
+            "low": overall["low"],
+            "high": overall["high"],
             "against": [
                 {"opponent": name, **difference.document(), "new": a.results(), "old": b.results()}
                 for name, difference, a, b in rows

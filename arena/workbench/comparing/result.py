@@ -1,10 +1,11 @@
 """The result of `compare`, as people read it."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from arena.terminal import Grid, Part
-from arena.workbench.results.games import GamesReport
+from arena.workbench.comparing.figures import Figures, Gain
+from arena.workbench.results.games import GamesReport, RunFacts
 from arena.workbench.results.report import plot_intervals
 
 if TYPE_CHECKING:
@@ -30,8 +31,17 @@ _FORFEITS = "Forfeits, counted as losses: {new} {forfeits[new]}, {old} {forfeits
 _LOPSIDED = 0.01  # this near 0 or 1, a tiny change in a win rate is hundreds of Elo
 
 
+class CompareDocument(Figures, RunFacts):
+    new: str
+    old: str
+    luck_model: str
+    seconds: float
+
+
 class CompareResult(GamesReport):
     """A CompareResult holds the verdict, the figures and the games of `compare`."""
+
+    _document: CompareDocument
 
     @property
     def verdict(self) -> str:
@@ -40,14 +50,14 @@ class CompareResult(GamesReport):
         The verdict is about the new bot. "not better" means that any gain is below the higher of
         the bounds, and "no difference" means that the bots came out even on every deal.
         """
-        return str(self._document["verdict"])
+        return self._document["verdict"]
 
     @property
     def elo(self) -> float:
         """This is the new bot's estimated gain over the old one in Elo, which is negative for a
         loss.
         """
-        return float(self._document["elo"])
+        return self._document["elo"]
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -58,7 +68,7 @@ class CompareResult(GamesReport):
         """Draw the gain against each opponent with its 95% interval, and return the matplotlib
         axes.
         """
-        rows = [(row["opponent"], row["low"], row["elo"], row["high"]) for row in self._rows()]
+        rows = [(name, gain["low"], gain["elo"], gain["high"]) for name, gain in self._gains()]
         label = "Elo gain of {new} over {old}, with its 95% interval".format_map(self._document)
         axes = plot_intervals(rows, label, axes)
         axes.axvline(0, color="grey", linewidth=1)
@@ -74,7 +84,7 @@ class CompareResult(GamesReport):
         yield ESTIMATE.format_map(document)
         if is_against:
             headings = ["Against", ">New wins", ">Old wins", ">Difference", ">Elo", ">95% interval"]
-            yield from ("", Grid(headings, [_cells(row) for row in self._rows()]), "")
+            yield from ("", Grid(headings, [_cells(*row) for row in self._gains()]), "")
         yield from (
             line.format_map(document) for line in (_AGAINST if is_against else _HEAD_TO_HEAD)
         )
@@ -85,27 +95,27 @@ class CompareResult(GamesReport):
 
     def _cautions(self) -> Iterator[str]:
         document, (low, high) = self._document, self.interval
-        scores = [document[key] for key in ("score", "new_score", "old_score") if key in document]
-        if any(min(score, 1 - score) < _LOPSIDED for score in scores):
+        scores = document.get("score"), document.get("new_score"), document.get("old_score")
+        if any(min(score, 1 - score) < _LOPSIDED for score in scores if score is not None):
             yield "A win rate is close to 0% or 100%, so do not rely on the figures in Elo."
         elif self.verdict == "undecided" and (low > 0 or high < 0):
             yield "The interval leaves out zero, but it can mislead in a short or stopped run."
 
-    def _rows(self) -> list[dict[str, Any]]:
+    def _gains(self) -> list[tuple[str, Gain]]:
+        """Against each opponent."""
         document = self._document
         if "against" not in document:
-            return [document | {"opponent": document["old"]}]
-        overall = [document | {"opponent": "overall"}] if len(document["against"]) > 1 else []
-        return [*document["against"], *overall]
+            return [(document["old"], document)]
+        overall = [("overall", document)] if len(document["against"]) > 1 else []
+        return [*((row["opponent"], row) for row in document["against"]), *overall]
 
 
-def _cells(row: dict[str, Any]) -> list[str]:
+def _cells(opponent: str, gain: Gain) -> list[str]:
     cells = (
-        "{opponent}",
         "{new_score:.1%}",
         "{old_score:.1%}",
         "{difference:+z.1%} ± {stderr:.1%}",
         "{elo:+z.0f}",
         "{low:+z.0f} to {high:+z.0f}",
     )
-    return [cell.format_map(row) for cell in cells]
+    return [opponent, *(cell.format_map(gain) for cell in cells)]

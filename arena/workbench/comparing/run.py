@@ -12,7 +12,7 @@ from arena.terminal import remark
 from arena.workbench.arguments import PathLike, check_counts
 from arena.workbench.comparing.figures import Comparison, ComparisonAgainst
 from arena.workbench.comparing.luck import adjusted_pairs
-from arena.workbench.comparing.result import ESTIMATE, CompareResult
+from arena.workbench.comparing.result import ESTIMATE, CompareDocument, CompareResult
 from arena.workbench.entrants import BotLike, bot_list, with_parameters
 from arena.workbench.playing.local_run import Options, local_run
 from arena.workbench.results.report import Interrupted
@@ -95,8 +95,14 @@ def compare(
             so_far = comparison.document()
             done = so_far["games"] if games else 100 * abs(so_far["evidence"])
             update(description=ESTIMATE.format_map(so_far), completed=done)
-    document = {"new": labels[0], "old": labels[1], **comparison.document(), **run.provenance()}
-    document |= {"luck_model": MODEL_VERSION, "seconds": round(time.monotonic() - began, 3)}
+    document: CompareDocument = {
+        "new": labels[0],
+        "old": labels[1],
+        **comparison.document(),
+        **run.provenance(),
+        "luck_model": MODEL_VERSION,
+        "seconds": round(time.monotonic() - began, 3),
+    }
     result = CompareResult(document, run.kept)
     if run.interrupted:
         raise Interrupted(result)

@@ -11,7 +11,7 @@ from arena.local.bot_log import TerminalLog
 from arena.local.judge import load_judge
 from arena.local.launch import launch_stepped
 from arena.local.schedule import LocalMatch, Terms, distinct
-from arena.packaging.provenance import player_from_spec, run_provenance
+from arena.packaging.provenance import Provenance, player_from_spec, run_provenance
 from arena.packaging.spec import BotSpec, prepared
 from arena.replays.format import Player, Replay
 from arena.replays.text import headline
@@ -31,10 +31,20 @@ from referee.gin.rules import Rules
 _PERSON = Player(name="human", version=1)
 
 
+class HumanDocument(Provenance):
+    games: int
+    wins: int
+    losses: int
+    draws: int
+    out: str | None
+
+
 class HumanResult(Report):
+    _document: HumanDocument
+
     def parts(self) -> Iterator[Part]:
         games, out = self._document["games"], self._document["out"]
-        if not games:
+        if not out:
             yield "You made no move, so there is no game to save."
             return
         played = f"{games} game{'' if games == 1 else 's'}"
@@ -137,14 +147,15 @@ class _Session:
         self._save()
         decided = [(r["players"], r["winner"]) for r in self.replays if r["winner"] is not None]
         wins = sum(players[winner] == _PERSON for players, winner in decided)
-        document = {
+        document: HumanDocument = {
             "games": len(self.replays),
             "wins": wins,
             "losses": len(decided) - wins,
             "draws": len(self.replays) - len(decided),
             "out": str(self._path) if self.replays else None,
+            **run_provenance(self._terms.seed, self._players),
         }
-        return HumanResult(document | run_provenance(self._terms.seed, self._players))
+        return HumanResult(document)
 
     def _keep(self, game: HumanGame) -> None:
         self.replays.append(replay := game.replay())

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from arena.errors import ArenaError
 from arena.local.bot_log import TerminalLog
@@ -22,7 +22,7 @@ from arena.replays.format import MatchFacts, expand
 from arena.terminal import progress, remark
 from arena.workbench.arguments import PathLike, check_counts, rules_from, seed_from
 from arena.workbench.entrants import BotLike, bot_to_debug, entrants, named_bots
-from arena.workbench.results.games import KeptGames
+from arena.workbench.results.games import KeptGames, RunFacts
 from referee.clock import NO_CLOCK, Clock
 from referee.gin.rules import Rules
 from referee.v1.game_pb2 import GameRecord
@@ -104,9 +104,9 @@ class LocalRun:
         if self._write:
             self._write(as_line(expand(match, record)))
 
-    def provenance(self) -> dict[str, Any]:
+    def provenance(self) -> RunFacts:
         players = (bot.player for bot in self.bots.values())
-        return run_provenance(self.seed, players) | {"rules": self.rules.as_dict()}
+        return {**run_provenance(self.seed, players), "rules": self.rules.as_dict()}
 
     def _in_process(self, matches: Sequence[LocalMatch], kept: KeptPrints) -> Games:
         options, bots = self._options, self.bots

@@ -1,47 +1,16 @@
 """`play`: a round robin on this machine."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
-
-from arena.competitions.results_text import results_text
 from arena.errors import ArenaError
 from arena.local.schedule import schedule
 from arena.local.scoreboard import Scoreboard
-from arena.terminal import Part, remark
+from arena.terminal import remark
 from arena.workbench.arguments import PathLike, check_counts
 from arena.workbench.entrants import BotLike, with_parameters
 from arena.workbench.playing.local_run import Options, local_run
-from arena.workbench.results.games import GamesReport
-from arena.workbench.results.report import Interrupted, plot_intervals
+from arena.workbench.playing.result import PlayDocument, PlayResult
+from arena.workbench.results.report import Interrupted
 from referee.gin.rules import Rules
 from referee.limits import MOST_TABLES
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-
-class PlayResult(GamesReport):
-    """A PlayResult holds the standings and the games of `play`. It prints as a table."""
-
-    @property
-    def standings(self) -> list[dict[str, Any]]:
-        """This has a dictionary for each bot, with the best bot first.
-
-        Its keys include `bot`, `wins`, `losses`, `draws`, `forfeits`, `rating`, `low` and `high`.
-        """
-        return list(self.to_dict()["standings"])
-
-    def plot(self, axes: "Axes | None" = None) -> "Axes":
-        """Draw each bot's rating with its 95% interval, and return the matplotlib axes."""
-        rows = [(row["bot"], row["low"], row["rating"], row["high"]) for row in self.standings]
-        return plot_intervals(rows, "Rating, with its 95% interval", axes)
-
-    def parts(self) -> Iterator[Part]:
-        yield from results_text(self._document)
-        yield ""
-        yield "{games} games, {hands} hands, {seconds:.1f} s, seed {seed}".format_map(
-            self._document
-        )
 
 
 def play(
@@ -106,7 +75,8 @@ def play(
             if forfeit := scoreboard.count(match, record):
                 remark(forfeit)
             update(advance=1)
-    result = PlayResult(scoreboard.document() | run.provenance(), run.kept)
+    document: PlayDocument = {**scoreboard.document(), **run.provenance()}
+    result = PlayResult(document, run.kept)
     if run.interrupted:
         raise Interrupted(result)
     return result

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, NamedTuple, Protocol
+from typing import Protocol
 
 from arena.errors import NotFound
 from arena.replays.format import Replay
@@ -14,6 +14,7 @@ from arena.replays.playback import BadReplay, Decision, decisions, redeal, rules
 from arena.replays.text import layout
 from arena.replays.verify import verify
 from arena.seating.table_loop import Reply, dealt_table, play_table
+from arena.workbench.rerunning.result import Answer, RerunDocument, RerunResult
 from arena.workbench.rerunning.stand_in import StandIn
 from referee.clock import NO_CLOCK, Clock
 from referee.gin.cards import NAMES
@@ -24,22 +25,6 @@ from referee.gin.rules import Rules
 from referee.table import Table
 
 MOST_LISTED = 1_000  # of each kind of change
-
-
-class Answer(NamedTuple):
-    """One decision, then and now. Hands and moves count from 1."""
-
-    game: str
-    hand: int
-    move: int
-    cards: str
-    upcard: str
-    stock_size: int
-    recorded: str | None
-    """None where the game was forfeited."""
-    now: str | None
-    fault: str | None
-    """Why the bot would forfeit now."""
 
 
 class AskedBot(Protocol):
@@ -57,7 +42,7 @@ def rerun_all(
     stand_in: StandIn,
     name: str,
     advance: Callable[[], object],
-) -> dict[str, Any]:
+) -> RerunResult:
     """`start` gives the bot with some parameters. Games without that player are passed over."""
     games = asked = 0
     counts, changes = Counter[str](), []
@@ -73,15 +58,23 @@ def rerun_all(
                 games += 1
                 for answer in _rerun(bot, replay, seat, table_id=games):
                     asked += 1
-                    if answer.fault or answer.now != answer.recorded:
-                        counts[kind := "faults" if answer.fault else "different"] += 1
+                    if answer["fault"] or answer["now"] != answer["recorded"]:
+                        counts[kind := "faults" if answer["fault"] else "different"] += 1
                         if counts[kind] <= MOST_LISTED:
-                            changes.append(answer._asdict())
+                            changes.append(answer)
                 advance()
     if not games:
         raise NotFound(f"No game there was played by {name}.")
-    counted = {kind: counts[kind] for kind in ("different", "faults")}
-    return {"games": games, "decisions": asked, **counted, "changes": changes}
+    document: RerunDocument = {
+        "bot": stand_in.name,
+        "seat": name,
+        "games": games,
+        "decisions": asked,
+        "different": counts["different"],
+        "faults": counts["faults"],
+        "changes": changes,
+    }
+    return RerunResult(document)
 
 
 def _rerun(bot: AskedBot, replay: Replay, own_seat: int, table_id: int) -> list[Answer]:
@@ -94,10 +87,11 @@ def _rerun(bot: AskedBot, replay: Replay, own_seat: int, table_id: int) -> list[
 
     def ask(then: str | None) -> Reply:
         hand, reply = table.game.hand, bot.ask(table)
-        held = hand.cards[own_seat]
+        held, number = hand.cards[own_seat], move_number(len(table.game.hands) - 1, len(hand.moves))
         answer = Answer(
-            replay["id"],
-            *move_number(len(table.game.hands) - 1, len(hand.moves)),
+            game=replay["id"],
+            hand=number.hand,
+            move=number.move,
             cards=layout(held, best_melds(held)),
             upcard=NAMES[hand.upcard],
             stock_size=len(hand.stock),

@@ -18,6 +18,7 @@ class StandIn:
     """A run calls the second bot of one name `mine-2`, and an arena has versions of one name."""
 
     def __init__(self, spec: BotSpec, uses_recorded_parameters: bool = True) -> None:
+        self.name = spec.name
         self._spec, self._uses_recorded = spec, uses_recorded_parameters
         self._namesake = re.compile(rf"{re.escape(spec.name)}(-\d+)?", re.IGNORECASE)
         self._fingerprints = [code_fingerprint(spec.source)]

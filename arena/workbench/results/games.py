@@ -6,9 +6,10 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any, SupportsIndex, overload
+from typing import SupportsIndex, overload
 
 from arena.errors import ArenaError, NotFound
+from arena.packaging.provenance import Provenance
 from arena.replays.files import as_line, writing
 from arena.replays.format import MatchFacts, Replay, expand
 from arena.workbench.results.report import Report
@@ -68,10 +69,22 @@ class KeptGames(Sequence[Replay]):
         return list(pickle.loads(zlib.decompress(self._blocks[number])))
 
 
+class RunFacts(Provenance):
+    rules: dict[str, int | bool]
+
+
+class GamesDocument(RunFacts):
+    games: int
+    hands: int
+    seconds: float
+
+
 class GamesReport(Report):
     """Where a method takes `games`, that is a place in `replays` (from 0) or several of them."""
 
-    def __init__(self, document: dict[str, Any], games: KeptGames) -> None:
+    _document: GamesDocument
+
+    def __init__(self, document: GamesDocument, games: KeptGames) -> None:
         super().__init__(document)
         self._games = games
 
@@ -86,7 +99,7 @@ class GamesReport(Report):
     @property
     def seed(self) -> str:
         """This is the run's seed, with which the same games can be played again."""
-        return str(self._document["seed"])
+        return self._document["seed"]
 
     def lost_by(self, bot: str) -> list[int]:
         """Return the indexes in `replays` of the games that the bot with this name lost."""

@@ -1,7 +1,7 @@
 """What every result can do: print itself, show itself in a notebook, and give its JSON."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from html import escape
 from io import StringIO
@@ -17,12 +17,12 @@ _WIDEST_TEXT = 200
 
 
 class Report(ABC):
-    def __init__(self, document: dict[str, Any]) -> None:
+    def __init__(self, document: Mapping[str, object]) -> None:
         self._document = document
 
     def to_dict(self) -> dict[str, Any]:
         """Return all the figures, as the matching command prints them with --json."""
-        return deepcopy(self._document)
+        return deepcopy(dict(self._document))
 
     @abstractmethod
     def parts(self) -> Iterable[Part]:

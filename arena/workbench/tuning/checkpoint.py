@@ -34,7 +34,7 @@ class Checkpoint:
         if self.path.exists():
             self._read()
 
-    def begin(self, settings: dict[str, Any]) -> None:
+    def begin(self, settings: dict[str, object]) -> None:
         """The keys of `settings` are words for a message, since a saved run must have the same."""
         settings = json.loads(json.dumps(settings))
         if not self._steps:

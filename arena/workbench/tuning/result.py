@@ -1,13 +1,15 @@
 """The result of `tune`, as people read it."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from arena.errors import NotFound
 from arena.sdk.parameters import as_text
 from arena.terminal import Grid, Part
 from arena.workbench.entrants import Variant
 from arena.workbench.results.report import Report, new_axes
+from arena.workbench.tuning.figures import Candidate, TuneDocument
+from arena.workbench.tuning.search_space import ChoicesDocument, RangeDocument, Values
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,7 +37,9 @@ _NEAR_AN_END = 0.1  # as a share of the range
 class TuneResult(Report):
     """A TuneResult holds the values that `tune` found, and what they gain on fresh deals."""
 
-    def __init__(self, document: dict[str, Any], bot: Variant) -> None:
+    _document: TuneDocument
+
+    def __init__(self, document: TuneDocument, bot: Variant) -> None:
         super().__init__(document)
         self._bot = bot
 
@@ -55,7 +59,7 @@ class TuneResult(Report):
 
         It is one of the texts that `CompareResult.verdict` can be.
         """
-        return str(self._document["verdict"])
+        return self._document["verdict"]
 
     @property
     def elo(self) -> float | None:
@@ -70,7 +74,7 @@ class TuneResult(Report):
     @property
     def seed(self) -> str:
         """This is the run's seed, with which the same search can be repeated."""
-        return str(self._document["seed"])
+        return self._document["seed"]
 
     def plot(self, axes: "Axes | None" = None, *, parameter: str | None = None) -> "Axes":
         """Draw each candidate's win rate round by round, and return the matplotlib axes.
@@ -120,7 +124,9 @@ class TuneResult(Report):
             yield "Keep the starting values."
             return
         for name, each in document["params"].items():
-            if "low" in each and (beyond := _beyond_the_range(self.best[name], each)):
+            if each["kind"] == "categorical":
+                continue
+            if beyond := _beyond_the_range(self.best[name], each):
                 yield (
                     f"The best {name} is near an end of its range. "
                     f"If it can be {beyond}, try a wider range."
@@ -131,11 +137,11 @@ class TuneResult(Report):
         else:
             yield f"To use the best values, write them into the bot's class, or play {name}"
 
-    def _gain(self, key: str) -> float:
+    def _gain(self, key: Literal["elo", "low", "high"]) -> float:
         confirmed = self._document["confirmation"]
-        return float(confirmed[key]) if confirmed else 0.0
+        return confirmed[key] if confirmed else 0.0
 
-    def _candidates(self) -> list[tuple[int, dict[str, Any]]]:
+    def _candidates(self) -> list[tuple[int, Candidate]]:
         rounds = enumerate(self._document["rounds"], 1)
         return [(number, candidate) for number, each in rounds for candidate in each["candidates"]]
 
@@ -152,9 +158,10 @@ class TuneResult(Report):
     def _plot_values(self, axes: "Axes", name: str) -> None:
         document, tried = self._document, self._candidates()
         each, start = document["params"][name], document["start"][name]
-        choices = list(dict.fromkeys([*each["choices"], start])) if "choices" in each else []
+        options = [*each["choices"], start] if each["kind"] == "categorical" else []
+        choices = list(dict.fromkeys(options))
 
-        def height(values: dict[str, Any]) -> float:
+        def height(values: Values) -> float:
             return choices.index(values[name]) if choices else float(values[name])
 
         heights = [height(candidate["values"]) for _, candidate in tried]
@@ -169,7 +176,7 @@ class TuneResult(Report):
             axes.locator_params(axis="y", integer=True)
 
 
-def _beyond_the_range(best: float, parameter: dict[str, Any]) -> str | None:
+def _beyond_the_range(best: float, parameter: RangeDocument) -> str | None:
     """Where better values may lie. Most numbers stop at 0, and a chance also stops at 1."""
     low, high = parameter["low"], parameter["high"]
     place = (best - low) / (high - low)
@@ -181,7 +188,7 @@ def _beyond_the_range(best: float, parameter: dict[str, Any]) -> str | None:
     return None
 
 
-def _searched(parameter: dict[str, Any]) -> str:
-    if "choices" in parameter:
+def _searched(parameter: RangeDocument | ChoicesDocument) -> str:
+    if parameter["kind"] == "categorical":
         return ", ".join(map(as_text, parameter["choices"]))
     return "{low} to {high}".format_map(parameter)

@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from arena.competitions.sequential import Bounds, Verdict
 from arena.errors import ArenaError
 from arena.terminal import remark
 from arena.workbench.comparing.figures import Difference
 from arena.workbench.tuning.checkpoint import Checkpoint
+from arena.workbench.tuning.figures import Candidate, Confirmation, Findings, Round
 from arena.workbench.tuning.optimiser import Search
 from arena.workbench.tuning.scoring import Scorer, Trial
 from arena.workbench.tuning.search_space import Space, Values, described
@@ -90,7 +91,7 @@ class TuningRun:
         self._games_a_deal = 2 * (len(scorer.bots) - 1)
         self._budget = Budget.of(games, len(scorer.bots) - 1)
         self._search = Search(space, start, self._budget.candidates, seed)
-        self._rounds: list[dict[str, Any]] = []
+        self._rounds: list[Round] = []
         self._confirmation = Difference()
         self._forfeits: Counter[str] = Counter()
         self._games, self._began, self._pace = 0, time.monotonic(), Pace(games)
@@ -113,7 +114,7 @@ class TuningRun:
             scores = [fmean(trial.scores) for trial in trials]
             self._search.tell([scores[distinct.index(values)] for values in asked])
             self.best = self._search.winner()
-            candidates = [
+            candidates: list[Candidate] = [
                 {"values": values, "score": round(score, 6), "forfeits": trial.forfeits}
                 for values, score, trial in zip(distinct, scores, trials, strict=True)
             ]
@@ -135,11 +136,14 @@ class TuningRun:
                 self._confirmation.add(*scores)
         self.is_finished = True
 
-    def document(self) -> dict[str, Any]:
+    def document(self) -> Findings:
         gains = self._confirmation.gains
         bounds = self._confirmation.scaled(Bounds())
         verdict = bounds.verdict_at_end(gains) if self.is_finished else Verdict.UNDECIDED
-        measured = {"games_each": gains.pairs * self._games_a_deal, **self._confirmation.document()}
+        measured: Confirmation = {
+            "games_each": gains.pairs * self._games_a_deal,
+            **self._confirmation.document(),
+        }
         forfeiters = ("candidates", "best", "start", "opponents")
         return {
             "best": self.best,

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from arena.analysis.luck import MODEL_VERSION
 from arena.errors import ArenaError
@@ -18,6 +17,7 @@ from arena.workbench.arguments import PathLike, check_counts, rules_from, seed_f
 from arena.workbench.entrants import BotLike, bot_list, with_parameters
 from arena.workbench.results.report import Interrupted
 from arena.workbench.tuning.checkpoint import Checkpoint
+from arena.workbench.tuning.figures import TuneDocument
 from arena.workbench.tuning.result import TuneResult
 from arena.workbench.tuning.rounds import TuningRun
 from arena.workbench.tuning.scoring import Scorer
@@ -86,7 +86,7 @@ def tune(
         finally:
             kept = saved.close(run.is_worth_resuming)
     tuned = with_parameters(bot, **run.best)
-    document: dict[str, Any] = {
+    document: TuneDocument = {
         "bot": str(with_parameters(bot)),
         "tuned": str(tuned),
         "against": [str(with_parameters(opponent)) for opponent in opponents],
@@ -94,9 +94,9 @@ def tune(
         "start": start,
         **run.document(),
         "budget": int(games),
-        "rules": saved.settings["the rules"],
+        "rules": rules.as_dict(),
         "luck_model": MODEL_VERSION,
-        "checkpoint": kept and str(kept),
+        "checkpoint": str(kept) if kept else None,
         **run_provenance(seed, (each.player for each in scorer.bots.values())),
         "seconds": round(time.monotonic() - began, 3),
     }

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import islice
-from typing import TypeAlias
+from typing import Literal, TypeAlias, TypedDict
 
 from arena.errors import ArenaError
 from arena.sdk.parameters import (
@@ -27,6 +27,17 @@ _LARGEST = 1e15
 _DIGITS = 3  # of a range's width; no affordable number of games could tell finer values apart
 
 
+class RangeDocument(TypedDict):
+    kind: Literal["integer", "real"]
+    low: float
+    high: float
+
+
+class ChoicesDocument(TypedDict):
+    kind: Literal["categorical"]
+    choices: list[Recorded]
+
+
 @dataclass(frozen=True)
 class Range:
     """Both ends are included. A position runs from 0 at the low end to 1 at the high end."""
@@ -46,7 +57,7 @@ class Range:
         extra = 1 if self.whole else 0
         return (value - self.low + extra / 2) / (self.high - self.low + extra)
 
-    def document(self) -> dict[str, object]:
+    def document(self) -> RangeDocument:
         return {"kind": "integer" if self.whole else "real", "low": self.low, "high": self.high}
 
 
@@ -54,7 +65,7 @@ class Range:
 class Choices:
     options: tuple[Recorded, ...]
 
-    def document(self) -> dict[str, object]:
+    def document(self) -> ChoicesDocument:
         return {"kind": "categorical", "choices": list(self.options)}
 
 

@@ -1,0 +1,41 @@
+"""The result of `play`, as people read it."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from arena.competitions.results_text import results_text
+from arena.local.scoreboard import Scores
+from arena.terminal import Part
+from arena.workbench.results.games import GamesReport, RunFacts
+from arena.workbench.results.report import plot_intervals
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class PlayDocument(Scores, RunFacts):
+    pass
+
+
+class PlayResult(GamesReport):
+    """A PlayResult holds the standings and the games of `play`. It prints as a table."""
+
+    @property
+    def standings(self) -> list[dict[str, Any]]:
+        """This has a dictionary for each bot, with the best bot first.
+
+        Its keys include `bot`, `wins`, `losses`, `draws`, `forfeits`, `rating`, `low` and `high`.
+        """
+        return list(self.to_dict()["standings"])
+
+    def plot(self, axes: "Axes | None" = None) -> "Axes":
+        """Draw each bot's rating with its 95% interval, and return the matplotlib axes."""
+        rows = [(row["bot"], row["low"], row["rating"], row["high"]) for row in self.standings]
+        return plot_intervals(rows, "Rating, with its 95% interval", axes)
+
+    def parts(self) -> Iterator[Part]:
+        yield from results_text(self.to_dict())
+        yield ""
+        yield "{games} games, {hands} hands, {seconds:.1f} s, seed {seed}".format_map(
+            self._document
+        )

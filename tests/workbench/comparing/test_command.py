@@ -3,19 +3,21 @@ import json
 import pytest
 
 from tests.workbench.own_bot import write_bot
-from tools.harness.command import refusal, run, run_here, run_json
+from tools.harness.command import refusal, run, run_here, run_here_json
 
 
 @pytest.mark.slow
 def test_identical_bots_show_no_difference(tmp_path):
-    found = run_json(tmp_path, "compare", "simple", "simple", "--seed", 1, "--rule=target=20")
+    found = run_here_json(tmp_path, "compare", "simple", "simple", "--seed", 1, "--rule=target=20")
     assert (found["verdict"], found["score"], found["stderr"]) == ("no difference", 0.5, 0)
     assert found["elo"] == found["low"] == found["high"] == 0
 
 
 @pytest.mark.slow
 def test_it_stops_when_it_knows_and_keeps_just_the_games_that_it_counted(tmp_path):
-    found = run_json(tmp_path, "compare", "heuristic", "simple", "--seed", 1, "--out", "g.jsonl")
+    found = run_here_json(
+        tmp_path, "compare", "heuristic", "simple", "--seed", 1, "--out", "g.jsonl"
+    )
     assert found["verdict"] == "better"
     assert 20 < found["games"] < 200
     assert 0 < found["low"] < found["elo"] < found["high"]
@@ -24,7 +26,7 @@ def test_it_stops_when_it_knows_and_keeps_just_the_games_that_it_counted(tmp_pat
     assert games[0]["secret"] == games[1]["secret"] != games[2]["secret"]
     assert games[0]["players"] == games[1]["players"][::-1]
 
-    again = run_json(
+    again = run_here_json(
         tmp_path, "compare", "heuristic", "simple", "--seed", 1, "--games", found["games"] - 1
     )
     assert (again["games"], again["score"]) == (found["games"], found["score"])
@@ -55,5 +57,5 @@ def test_with_one_table_no_game_begins_before_the_last_has_ended(tmp_path):
     line = "seen[self] = None; assert list(seen)[-1] is self"
     bot = write_bot(tmp_path, line, before="seen = {}\n")
     words = "compare", bot, "simple", "--games", 8, "--seed", 1, "--rule=target=20"
-    assert run_json(tmp_path, *words, "--tables", 1)["forfeits"]["new"] == 0
-    assert run_json(tmp_path, *words)["forfeits"]["new"] > 0
+    assert run_here_json(tmp_path, *words, "--tables", 1)["forfeits"]["new"] == 0
+    assert run_here_json(tmp_path, *words)["forfeits"]["new"] > 0

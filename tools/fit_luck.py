@@ -143,6 +143,7 @@ class Training:
         ]
         self.layers[-1] *= 0.1
         self._optimisers = [Soap(layer) for layer in self.layers]
+        self.layers = [optimiser.weights for optimiser in self._optimisers]
         sample = np.concatenate([self.tables.advance(self.layers)[0] for _ in range(40)])
         self._centre, self._spread = sample.mean(axis=0), sample.std(axis=0) + 0.01
 

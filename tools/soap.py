@@ -1,30 +1,45 @@
-"""SOAP (Vyas and others, 2024): Adam along the principal axes of a layer's gradients."""
+"""SOAP (Vyas and others, 2024): Adam, in the axes along which a matrix's gradients vary apart.
+
+The networks' inputs are strongly correlated, and it is their small differences that tell two
+discards apart. Plain Adam learns those slowly.
+"""
 
 import numpy as np
 
-from arena.analysis.lookahead import Floats
+from sample_bots.champion.bot import Array
 
-_NEW_AXES = 60  # steps
-_DECAY = 0.01
+_MOMENTUM, _MEMORY = 0.9, 0.99
+_STEPS_BETWEEN_AXES = 40
 
 
 class Soap:
-    """Changes one layer in place. Adam needs several times the steps when inputs are so alike."""
+    """A matrix of weights, with a running average of it that is steadier than the matrix."""
 
-    def __init__(self, layer: Floats) -> None:
-        self._layer, self._steps = layer, 0
-        self._mean, self._square = np.zeros_like(layer), np.zeros_like(layer)
-        self._moments = [np.zeros((size, size), np.float32) for size in layer.shape]
-        self._axes: list[Floats] = []
+    def __init__(self, weights: Array) -> None:
+        self.weights = weights.astype(np.float32)
+        self.average = self.weights.copy()
+        self._steps = 0
+        self._mean, self._square = np.zeros_like(self.weights), np.zeros_like(self.weights)
+        self._left, self._right = (np.eye(size, dtype=np.float32) for size in weights.shape)
+        self._left_spread, self._right_spread = self._left * 0, self._right * 0
 
-    def step(self, slope: Floats, rate: float) -> None:
-        for moment, side in zip(self._moments, (slope, slope.T), strict=True):
-            moment += 0.01 * (side @ side.T - moment)
-        if self._steps % _NEW_AXES == 0:
-            self._axes = [np.linalg.eigh(moment)[1] for moment in self._moments]
+    def step(self, gradient: Array, rate: float) -> None:
+        if self._steps % 4 == 0:
+            self._left_spread += 0.02 * (gradient @ gradient.T - self._left_spread)
+            self._right_spread += 0.02 * (gradient.T @ gradient - self._right_spread)
+        if self._steps % _STEPS_BETWEEN_AXES == 0:
+            self._left, self._right = _axes(self._left_spread), _axes(self._right_spread)
         self._steps += 1
-        left, right = self._axes
-        self._mean += 0.05 * (slope - self._mean)
-        self._square += max(0.02, 1 / self._steps) * ((left.T @ slope @ right) ** 2 - self._square)
-        scaled = left.T @ self._mean @ right / (np.sqrt(self._square) + 1e-3)
-        self._layer -= rate * (left @ scaled @ right.T + _DECAY * self._layer)
+        self._mean += (1 - _MOMENTUM) * (gradient - self._mean)
+        turned, mean = (self._left.T @ each @ self._right for each in (gradient, self._mean))
+        self._square += max(1 - _MEMORY, 1 / self._steps) * (turned * turned - self._square)
+        change = (mean / (np.sqrt(self._square) + 1e-8)).clip(-1, 1)
+        self.weights -= rate * (self._left @ change @ self._right.T + 0.01 * self.weights)
+
+    def update_average(self, share: float) -> None:
+        """Call it after a step."""
+        self.average += max(share, 10 / (self._steps + 9)) * (self.weights - self.average)
+
+
+def _axes(spread: Array) -> Array:
+    return np.linalg.eigh(spread.astype(np.float64))[1].astype(np.float32)

@@ -14,9 +14,9 @@ from tools.fit_champion.learning import (
     reading_gradients,
     value_gradients,
 )
-from tools.fit_champion.optimiser import Optimised
 from tools.fit_champion.playing import play
 from tools.fit_champion.tables import Tables, population
+from tools.soap import Soap
 
 _STEPS_A_ROUND = 96
 _RATE = 2e-3
@@ -60,17 +60,18 @@ def _batches(size: int, each: int, random: np.random.Generator) -> list[Array]:
     return np.array_split(random.permutation(size), size // each)
 
 
-def _weights(network: Sequence[Optimised]) -> list[Array]:
+def _weights(network: Sequence[Soap]) -> list[Array]:
     return [matrix.weights for matrix in network]
 
 
-def _averages(network: Sequence[Optimised]) -> list[Array]:
+def _averages(network: Sequence[Soap]) -> list[Array]:
     return [matrix.average for matrix in network]
 
 
-def _step(network: list[Optimised], gradients: list[Array], rate: float, averaging: float) -> None:
+def _step(network: list[Soap], gradients: list[Array], rate: float, averaging: float) -> None:
     for matrix, gradient in zip(network, gradients, strict=True):
-        matrix.step(gradient, rate, averaging)
+        matrix.step(gradient, rate)
+        matrix.update_average(averaging)
 
 
 def main() -> None:

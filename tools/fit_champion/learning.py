@@ -36,12 +36,12 @@ from sample_bots.champion.bot import (
     value,
     value_layers,
 )
-from tools.fit_champion.optimiser import Optimised
+from tools.soap import Soap
 
 _READER_WIDTHS, _VALUER_WIDTHS = (96, 96), (192, 96)
 
 
-def new_reader(seen: Knowledge, random: np.random.Generator) -> list[Optimised]:
+def new_reader(seen: Knowledge, random: np.random.Generator) -> list[Soap]:
     """An untrained reading network. `seen` shows how many inputs it needs."""
     by_suit, overall = reading_inputs(seen)
     outputs = 13 * CARD_FACTS + len(DEADWOOD_STEPS) + len(LOOSE_STEPS)
@@ -52,16 +52,14 @@ def new_reader(seen: Knowledge, random: np.random.Generator) -> list[Optimised]:
     ]
 
 
-def new_valuer(
-    reader: list[Optimised], seen: Knowledge, random: np.random.Generator
-) -> list[Optimised]:
+def new_valuer(reader: list[Soap], seen: Knowledge, random: np.random.Generator) -> list[Soap]:
     inputs = describe(Reading([each.weights for each in reader], seen), options(seen)).shape[1]
     sizes = pairwise([inputs, *_VALUER_WIDTHS, 2 * len(RESULTS)])
     return [_matrix(rows + 1, columns, random) for rows, columns in sizes]
 
 
-def _matrix(rows: int, columns: int, random: np.random.Generator) -> Optimised:
-    return Optimised(random.normal(0, 1 / np.sqrt(rows), (rows, columns)))
+def _matrix(rows: int, columns: int, random: np.random.Generator) -> Soap:
+    return Soap(random.normal(0, 1 / np.sqrt(rows), (rows, columns)))
 
 
 def value_gradients(weights: list[Array], inputs: Array, targets: Array) -> list[Array]:

@@ -1,4 +1,7 @@
-"""Games between Python bots that share a process, with no clock and no gRPC."""
+"""Games between Python bots that share a process, with no clock and no gRPC.
+
+They are played at the referee's own `Table`, so their records are those of a refereed run.
+"""
 
 from bdb import BdbQuit
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,15 +17,18 @@ from arena.sdk.loading import game_seed
 from arena.sdk.printing import LineTagger, Moment, tagging_prints
 from arena.sdk.session import BotCrashed, OpenGames
 from arena.sdk.surroundings import visiting
-from arena.seating.table_loop import Reply, dealt_table, play_reply, play_table
+from referee import wire
 from referee.clock import NO_CLOCK
-from referee.gin.deal import commitment
+from referee.gin.deal import NONCE_SIZE, commitment
+from referee.gin.events import Ending
 from referee.gin.rules import Rules
 from referee.table import Table
 from referee.v1 import referee_pb2 as pb
 from referee.v1.game_pb2 import GameRecord
 
 _Crashes = Iterator[tuple[int, BotCrashed]]  # each with its player
+_NONCE = bytes(NONCE_SIZE)
+_ANSWERS = [pb.Answer(action=action, card=card) for action, card in wire.ACTION_AND_CARD]
 
 
 class Fault(NamedTuple):
@@ -57,10 +63,7 @@ def play_fixtures(
     What a bot prints goes, tagged, to its function in `logs`, and if `raising` is also shown.
     """
     began, faults = perf_counter(), []
-    tables = [
-        dealt_table(f.number + 1, f.number, f.secret, rules, NO_CLOCK, f"{match}-{f.number}")
-        for f in fixtures
-    ]
+    tables = [_dealt(fixture, rules, match) for fixture in fixtures]
     swapped, taggers = {t.game_id: t.swapped for t in tables}, (LineTagger(), LineTagger())
 
     def hear(moment: Moment, text: str) -> None:
@@ -76,43 +79,43 @@ def play_fixtures(
     return Played([table.record() for table in tables], faults, perf_counter() - began)
 
 
+def _dealt(fixture: pb.Fixture, rules: Rules, match: str) -> Table:
+    table = Table(fixture.number + 1, fixture.number, fixture.secret, NO_CLOCK)
+    table.game_id = f"{match}-{fixture.number}"
+    table.nonces = [_NONCE, _NONCE]
+    table.deal(rules)
+    return table
+
+
 def _seed(table: Table, seat: int) -> int:
-    return game_seed(commitment(table.secret), table.nonces[seat], seat)
+    return game_seed(commitment(table.secret), _NONCE, seat)
 
 
 def _play_each(tables: list[Table], bots: Sequence[LoadedBot]) -> _Crashes:
     """One game after another, which is the easiest to follow in a debugger."""
     for table in tables:
-        yield from _play_one(table, [bots[seat ^ table.swapped] for seat in (0, 1)])
-
-
-def _play_one(table: Table, seated: Sequence[LoadedBot]) -> _Crashes:
-    players = [
-        EnginePlayer(bot.maker, table.game, seat, _seed(table, seat), table.game_id)
-        for seat, bot in enumerate(seated)
-    ]
-    present = -1
-
-    def reply_of(seat: int) -> Reply:
-        nonlocal present
-        if seat != present:
-            present = seat
-            seated[seat].arrive()
-        began = perf_counter()
-        move, melds = players[seat].decide()
-        return Reply(perf_counter() - began, move, melds)
-
-    try:
-        play_table(table, reply_of)
-    except BotCrashed as crash:
-        play_reply(table, Reply(0.0, fault=crash.reason))
-        yield present ^ table.swapped, crash
-    for seat, player in enumerate(players):
+        game, seated = table.game, [bots[seat ^ table.swapped] for seat in (0, 1)]
+        players = [
+            EnginePlayer(seated[s].maker, game, s, _seed(table, s), table.game_id) for s in (0, 1)
+        ]
+        seat = -1
         try:
-            seated[seat].arrive()
-            player.finish()
+            while game.result is None:
+                if seat != game.hand.turn:
+                    seat = game.hand.turn
+                    seated[seat].arrive()
+                began = perf_counter()
+                move, melds = players[seat].decide()
+                table.answer(_answer(move, melds), perf_counter() - began)
         except BotCrashed as crash:
+            table.forfeit(seat, Ending.CRASH, crash.reason)
             yield seat ^ table.swapped, crash
+        for seat, player in enumerate(players):
+            try:
+                seated[seat].arrive()
+                player.finish()
+            except BotCrashed as crash:
+                yield seat ^ table.swapped, crash
 
 
 def _play_together(tables: list[Table], bots: Sequence[LoadedBot]) -> _Crashes:
@@ -131,10 +134,10 @@ def _play_together(tables: list[Table], bots: Sequence[LoadedBot]) -> _Crashes:
         for table_id, outcome, seconds in chain.from_iterable(sessions[player].answer(requests)):
             table = by_id[table_id]
             if isinstance(outcome, BotCrashed):
-                play_reply(table, Reply(seconds, fault=outcome.reason))
+                table.forfeit(player ^ table.swapped, Ending.CRASH, outcome.reason)
                 yield player, outcome
             else:
-                play_reply(table, Reply(seconds, *outcome))
+                table.answer(_answer(*outcome), seconds)
         player ^= not waiting
     for player, table in product((0, 1), tables):
         try:
@@ -142,3 +145,10 @@ def _play_together(tables: list[Table], bots: Sequence[LoadedBot]) -> _Crashes:
             sessions[player].finish(table.id, seats[player][table.id].last_events())
         except BotCrashed as crash:
             yield player, crash
+
+
+def _answer(move: int, melds: list[int] | None) -> pb.Answer:
+    if melds is None:
+        return _ANSWERS[move]
+    action, card = wire.ACTION_AND_CARD[move]
+    return pb.Answer(action=action, card=card, melds=pb.Melds(melds=melds))

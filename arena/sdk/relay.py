@@ -14,7 +14,7 @@ from typing import NoReturn
 
 from arena.sdk.packed import join_answers
 
-LONGEST_HOLD = 0.005  # seconds
+LONGEST_HOLD = 0.025  # seconds
 _WHOLE_PIPE = 1 << 16  # what Linux lets a pipe hold
 
 

@@ -17,7 +17,7 @@ from arena.sdk import packed
 from arena.sdk.deciding import LONGEST_TRACEBACK, Deciding
 from arena.sdk.jsonlines import Json, mask_named, read_event
 from arena.sdk.loading import BotMaker, BrokenBot, load
-from arena.sdk.relay import start_relay
+from arena.sdk.relay import LONGEST_HOLD, start_relay
 from arena.sdk.session import Answer, BotCrashed, OpenGames, Request, claim_stdio
 from referee.gin.cards import ALL_CARDS, Card
 from referee.gin.events import Ending, GameEnded
@@ -34,8 +34,14 @@ class _Games:
     the arena knows which game the bot was deciding if it crashes or hangs.
     """
 
-    def __init__(self, maker: BotMaker, say: Callable[[str], None], is_packed: bool) -> None:
-        self._say, self._deciding = say, Deciding()
+    def __init__(
+        self,
+        maker: BotMaker,
+        say: Callable[[str], None],
+        is_packed: bool,
+        hurry: Callable[[], object],
+    ) -> None:
+        self._say, self._hurry, self._deciding = say, hurry, Deciding()
         self._write = packed.write_answers if is_packed else _write_answers
         self._games = OpenGames(maker, self._deciding)  # the arena caps the tables that it asks for
         self._waiting: dict[int, Request] = {}
@@ -82,6 +88,8 @@ class _Games:
         waiting, self._waiting = self._waiting, {}
         for answers in self._games.answer(waiting.values()):
             self._say(self._write(answers))
+            if answers[0][2] > LONGEST_HOLD:  # or the wait could take it past its free time
+                self._hurry()
         return len(waiting)
 
 
@@ -127,7 +135,7 @@ def main() -> None:
     stdin, stdout = claim_stdio()
     hello = json.loads(stdin.readline())
     is_packed = "packed" in hello
-    hurry = start_relay(stdout.fileno()) if is_packed and sys.platform == "linux" else None
+    hurry = start_relay(stdout.fileno()) if is_packed and sys.platform == "linux" else lambda: None
 
     if sys.platform != "win32":  # see seating/stack_dumps.py
         signal.signal(signal.SIGQUIT, lambda *_: None)
@@ -139,14 +147,13 @@ def main() -> None:
 
     try:
         maker = load(Path(sys.argv[1]), hello["parameters"])
-        games = _Games(maker, say, is_packed)
+        games = _Games(maker, say, is_packed, hurry)
     except BrokenBot as error:
         return say(json.dumps({"error": str(error)[-LONGEST_TRACEBACK:]}))
     say(json.dumps({"tables": 1, "parameters": maker.parameters}))
     for messages in _batches(cast("BufferedReader", stdin)):
         games.reply(messages)
-        if hurry:
-            hurry()
+        hurry()
     return None
 
 

@@ -23,6 +23,15 @@ from tools.harness.waiting import eventually
 FROZEN = Frozen("format-2")
 EXPECTED, BOTS = FROZEN.expected, FROZEN.folder / "bots"
 TOKENS, LOCAL_REPLAYS = EXPECTED["tokens"], FROZEN.folder / "local.jsonl.gz"
+# Ada was shown other teams' rulings and graded results. Now the staff are, with the reasons.
+NOW_FOR_STAFF = {"ada": ["rulings", "tournament show final"]}
+for ruling in EXPECTED["answers"]["ada"]["rulings"]["rulings"]:
+    if not ruling["reason"]:
+        del ruling["reason"]
+# A corrected result: `plain` is a bot from the manual, which format 2 did not know.
+EXPECTED["answers"]["prof"]["tournament similar cup"]["leads"].insert(
+    0, {"bots": [{"bot": "plain"}], "sample": "a bot in docs/other-languages.md"}
+)
 
 
 @pytest.mark.parametrize("source", SOURCES)
@@ -47,7 +56,8 @@ def page(arena, path):
 
 def check_all_is_there(arena):
     for person, answers in EXPECTED["answers"].items():
-        check_answers(arena, answers, TOKENS[person])
+        check_answers(arena, answers, TOKENS[person], NOW_FOR_STAFF.get(person, ()))
+    assert arena.json("admin", "policy")["members_only"]
     for path, then in EXPECTED["pages"].items():
         assert holds(page(arena, path), then), path
     assert arena.run("team", "show", token=TOKENS["removed"]).returncode == 1

@@ -83,13 +83,15 @@ def test_every_page_answers_as_before(store):
     paths = [path for path in paths if about_games.search(path) and not path.endswith(".zip")]
     paths = [path for path in paths if not re.search("[/=]ada|[15](-0|$)|/ladders/", path)]
 
+    varying = re.compile(r'store_bytes[^,]*|form-key" value="\w+')
+
     def seen(client):
         found = {}
         for token, path in product(tokens, paths):
             reply = client.get(path, headers={"Authorization": f"Bearer {token}"})
             is_packed = reply.headers.get("content-type") == "application/gzip"
             body = gzip.decompress(reply.content).decode() if is_packed else reply.text
-            found[token, path] = reply.status_code, re.sub(r"store_bytes[^,]*", "", body)
+            found[token, path] = reply.status_code, varying.sub("", body)
         return found
 
     with (

@@ -92,7 +92,9 @@ class MatchBots:
             share = share_of(match.games, at_once.get(PlayerInfo(player.name, player.version), 0))
         fetch = partial(_fetch, context.store, player.name, player.version)
         created = self.stored[index].created_at.ToNanoseconds()
-        key: Hashable = self._place, player.name, created, player.version
+        # An upload that challenges itself needs a process for each seat.
+        twin = index if player == match.players[1 - index] else 0
+        key: Hashable = self._place, player.name, created, player.version, twin
         return context.kept_bots.take(
             key, partial(context.sandbox.keepable, fetch, log), share, log
         )

@@ -79,6 +79,13 @@ def test_a_sandbox_is_kept_for_one_competition_and_frozen_while_idle(arena, engi
     assert len(places) <= 4  # the ladder may play two of its matches at once
 
 
+def test_an_upload_can_challenge_itself_again_and_again(arena, tmp_path):
+    arena.json("submit", "twin", python_file(tmp_path, "pass"))
+    for _ in range(2):  # after the first, it is known to have room for both seats
+        done = arena.json("challenge", "twin", "twin", "--games", 2, "--wait")
+        assert done["state"] == "finished"
+
+
 def test_a_failed_upload_says_why_and_leaves_the_old_version_playing(arena, tmp_path):
     ada, bob = arena.add_member("ada"), arena.add_member("bob")
     arena.json("submit", "steady", python_file(tmp_path, "print('first of its line')"), token=ada)

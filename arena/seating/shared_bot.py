@@ -28,7 +28,7 @@ class SharedBot:
             return self.supervisor.play(seat)
         with self._lock:
             left = self._seat.add(seat)
-            if not self._is_seated:
+            if not (self._is_seated or left.done()):
                 self._is_seated = True
                 threading.Thread(target=self._sit, daemon=True).start()
         return left.result()

@@ -146,11 +146,12 @@ class KeptBots:
             kept.is_worn |= not at_once
             kept.holds.remove(hold)
             kept.idle_since, others = self._clock(), list(kept.holds)
+            is_worn = kept.is_worn  # if it is evicted after this, closing it is not our job
             if others:
                 kept.bot.log_to(others[0].log)
-        if kept.is_worn and not others:
+        if is_worn and not others:
             self._close(kept)
-        elif kept.is_worn and all(other.is_abandoned for other in others):
+        elif is_worn and all(other.is_abandoned for other in others):
             kept.bot.shared.supervisor.close()
         elif kept.bot.is_restless:
             self._freeze(kept)

@@ -10,9 +10,13 @@ import pytest
 
 from arena.errors import Unavailable
 from arena.packaging.spec import prepared
+from arena.server.hosting.worker_part import allow_many_files
+from arena.server.sandbox import read_runtimes
+from arena.server.sandbox.trusted import ProcessSandbox
 from arena.server.scheduling.rooms import WHOLE
+from arena.server.workers.context import WorkerContext
 from arena.server.workers.house_bots import HouseBot
-from arena.server.workers.kept_bots import FREEZE_SECONDS, IDLE_SECONDS, KeptBots
+from arena.server.workers.kept_bots import FREEZE_SECONDS, IDLE_SECONDS, MOST_KEPT, KeptBots
 from arena.server.workers.stored_log import StoredLog
 from tools.harness.waiting import eventually
 
@@ -118,6 +122,26 @@ def test_an_idle_bot_is_frozen_soon_and_a_restless_one_at_once():
     now += FREEZE_SECONDS
     pool.tidy()
     assert (quiet.kept.bot.state, pool.memory) == ("frozen", 60)
+
+
+def test_workers_that_share_a_machine_divide_its_memory():
+    sandbox = ProcessSandbox(read_runtimes(None, {}))
+    budgets = [
+        WorkerContext(None, "w", 1, 1, lambda: sandbox, megabytes, workers).kept_bots.budget
+        for megabytes, workers in ((None, 1), (None, 3), (100, 3))
+    ]
+    assert budgets == [3 * sandbox.host_memory // 4, sandbox.host_memory // 4, 100 << 20]
+
+
+def test_a_worker_may_open_enough_sockets_for_all_its_bots():
+    resource = pytest.importorskip("resource")
+    before = resource.getrlimit(resource.RLIMIT_NOFILE)
+    try:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, before[1]))
+        allow_many_files()
+        assert resource.getrlimit(resource.RLIMIT_NOFILE)[0] > 4 * MOST_KEPT
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, before)
 
 
 @pytest.mark.slow

@@ -40,6 +40,7 @@ class Settings(BaseSettings):
     web_tls: bool = True
     insecure: bool = False
 
+    workers: int = Field(1, ge=1)
     worker_matches: int = Field(default_factory=lambda: max(os.cpu_count() or 1, 8), ge=1, le=1024)
     worker_cpus: float = Field(default_factory=lambda: os.cpu_count() or 1, gt=0)
     worker_memory_mb: int | None = Field(None, ge=1)

@@ -1,8 +1,9 @@
 """A worker, with the sandbox that its settings give it."""
 
+import sys
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 
 from arena.server.hosting.part import beating
@@ -19,6 +20,7 @@ _TIDY_SECONDS = 0.25
 _SWEEP_SECONDS = 5
 _SANDBOX_CHECK_SECONDS = 2
 _ANALYSIS_CHECK_SECONDS = 1
+_OPEN_FILES = 10_000
 
 
 def run(settings: Settings, store: Store, part_id: str) -> None:
@@ -31,8 +33,9 @@ def run(settings: Settings, store: Store, part_id: str) -> None:
         trust_uploads=settings.trust_uploads,
         accept_missing_limits=settings.accept_missing_limits,
     )
-    slots, cpus = settings.worker_matches, settings.worker_cpus
-    context = WorkerContext(store, part_id, slots, cpus, opener, settings.worker_memory_mb)
+    slots, cpus, memory = settings.worker_matches, settings.worker_cpus, settings.worker_memory_mb
+    context = WorkerContext(store, part_id, slots, cpus, opener, memory, settings.workers)
+    allow_many_files()
     with (
         closing(context.kept_bots),
         beating(store, context.describe),
@@ -45,6 +48,18 @@ def run(settings: Settings, store: Store, part_id: str) -> None:
             run_worker(celery_app(settings.redis_url), context)
         finally:
             context.stopping.set()  # however it ended, an analysis must not keep the part alive
+
+
+def allow_many_files() -> None:
+    """Each kept bot has two sockets open, and macOS allows 256 in all unless it is asked."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _OPEN_FILES:
+            wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _orphan_sweeper(context: WorkerContext) -> Callable[[], None]:

@@ -20,7 +20,7 @@ from arena.v1.things_pb2 import Part
 T = TypeVar("T")
 RETRY_SECONDS = 0.5
 STOPPING = "The worker is stopping."
-_SHARE_OF_MEMORY = 0.75  # of the machine's, unless the worker is given a budget
+_SHARE_OF_MEMORY = 0.75  # of the machine's, for all its workers, unless they are given budgets
 _SHARE_IN_PLAY = 0.8  # of the budget; the rest is for sandboxes that are idle
 
 log = logging.getLogger(__name__)
@@ -37,14 +37,15 @@ class WorkerContext:
         cpus: float,
         open_sandbox: Callable[[], Sandbox],
         memory_mb: int | None = None,
+        workers: int = 1,
     ) -> None:
         self.store, self.id, self.slots = store, part_id, slots
-        self.kept_bots = KeptBots(_budget(memory_mb, psutil.virtual_memory().total))
+        self._cpus, self._memory_mb, self._workers = cpus, memory_mb, workers
+        self.kept_bots = KeptBots(self._budget(psutil.virtual_memory().total))
         self.sandbox: Sandbox | None = None
         self.sandbox_problem: Unavailable | None = None
         self.stopping = threading.Event()
         self._open_sandbox = open_sandbox
-        self._cpus, self._memory_mb = cpus, memory_mb
         self._busy = 0
         self._lock = threading.Lock()
         self.check_sandbox()
@@ -58,7 +59,7 @@ class WorkerContext:
                 sandbox = self._open_sandbox()
                 sandbox.keep_to(self._cpus)
                 # The engine may be in a virtual machine that has less than this one.
-                self.kept_bots.budget = _budget(self._memory_mb, sandbox.host_memory)
+                self.kept_bots.budget = self._budget(sandbox.host_memory)
                 self.sandbox = sandbox
                 for warning in self.sandbox.warnings:
                     log.warning(warning)
@@ -113,6 +114,7 @@ class WorkerContext:
                 if self.stopping.wait(RETRY_SECONDS):
                     raise
 
-
-def _budget(megabytes: int | None, machines_memory: int) -> int:
-    return megabytes << 20 if megabytes else int(_SHARE_OF_MEMORY * machines_memory)
+    def _budget(self, machines_memory: int) -> int:
+        if self._memory_mb:
+            return self._memory_mb << 20
+        return int(_SHARE_OF_MEMORY * machines_memory / self._workers)

@@ -20,9 +20,9 @@ class Cost(NamedTuple):
 
 
 _COSTS: dict[str, Cost] = {
-    BotKind.UPLOAD: Cost(1.1, 0.09, 0.0013, 0.7),
-    BotKind.HOUSE: Cost(0.5, 0.05, 0.0004, 0.5),
-    BotKind.REMOTE: Cost(0.0, 0.05, 0.0004, 0.5),
+    BotKind.UPLOAD: Cost(1.1, 0.13, 0.0011, 0.7),
+    BotKind.HOUSE: Cost(0.5, 0.05, 0.0003, 0.5),
+    BotKind.REMOTE: Cost(0.0, 0.05, 0.0003, 0.5),
 }
 _ROUND_SECONDS = 0.5  # in which its first matches begin and its last ones end, with cores idle
 _BUSY_SHARE = 0.85  # of the cores

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from arena.enums import BotKind, EntryState, State
 from arena.server.scheduling.benching import Showing
 from arena.server.scheduling.snapshot import PlayerInfo
-from arena.server.service.competitions import find_competition, set_state
+from arena.server.service.competitions import find_competition
 from arena.server.service.ruling_record import record_ruling
 from arena.server.service.snapshots import format_of
+from arena.server.service.team_entries import set_state
 from arena.server.store import Store, wakeups
 from arena.server.store.connection import Redis
 from arena.server.store.showings import Showings
@@ -66,8 +67,8 @@ def _bench(store: Store, name: str, bot: Bot, version: int, why: str) -> None:
         if not format_of(competition).fixed_entrants:
             set_state(store, entry, EntryState.BENCHED, f"{why} {_IN_A_LADDER}", batch)
         elif not _was_let_off(store, name, bot.name):
-            ruling = Ruling(action="bench", competition=name, bots=[bot.name], reason=why)
-            ruling.detail = f"{bot.name} was benched"
+            ruling = Ruling(action="bench", competition=name, bots=[bot.name])
+            ruling.detail, ruling.reason = f"{bot.name} was benched", why.rstrip(".")
             record_ruling(store, _THE_ARENA, ruling, batch, [bot], Before(entries=[entry]))
             set_state(store, entry, EntryState.BENCHED, f"{why} {_IN_A_TOURNAMENT}", batch)
 

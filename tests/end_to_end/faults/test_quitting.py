@@ -3,6 +3,7 @@
 import psutil
 
 from arena.v1.arena_pb2 import CompetitionName, Entrance, TokenChange
+from arena.v1.things_pb2 import Ruling
 from tests.end_to_end.faults import staging
 from tools.harness.running import Arena, end_all
 from tools.harness.waiting import eventually
@@ -58,6 +59,9 @@ def test_a_quitter_gets_no_new_deal_and_no_better_rating(tmp_path):
         eventually(lambda: arena.online() >= DOORS.keys())
         for bot, games in (DOORS | {"steady": 200}).items():
             terms = staging.terms(target=100, bank=2 if bot in DOORS else 30)
+            # A quitter stalls until it is taken out. As if an admin had let it, it is not benched.
+            let_off = Ruling(id=bot, action="bench", competition=bot, bots=[bot], undone_by="-")
+            arena.store().rulings.put(bot, let_off)
             arena.create("tournament", bot, bot, "simple", games=games, **terms)
 
         def all_are_over():

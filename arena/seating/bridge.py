@@ -15,10 +15,13 @@ from arena.seating.overload import Overload
 from arena.seating.pipe import BotFailed, BotLog, Pipe
 from arena.seating.process import PLAIN_HINTS, SDK_HINTS, BotProcess, complaint
 from arena.seating.seat import Invitation, forfeit_open_games
-from arena.seating.sitting import OVERSTAY_SECONDS, Sitting
+from arena.seating.sitting import Sitting
 from arena.seating.supervisor import BotSupervisor, Breakdown
 from referee.gin.events import Ending
 from referee.v1 import referee_pb2 as pb
+
+# A start that takes longer goes on with what the other bots leave, which may be next to nothing.
+_CORE_FOR_STARTING_SECONDS = 10.0
 
 
 @dataclass
@@ -83,7 +86,7 @@ class BridgedBot(BotSupervisor):
             if process := self.process:
                 process.give_way(True)
 
-        timer = threading.Timer(OVERSTAY_SECONDS, overstay)
+        timer = threading.Timer(_CORE_FOR_STARTING_SECONDS, overstay)
         timer.daemon = True
         try:
             turn.wait(gives_up=lambda: self.is_closed)

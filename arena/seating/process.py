@@ -48,6 +48,7 @@ class BotProcess:
     def __init__(self, pipe: Pipe, log: BotLog) -> None:
         self.pipe = pipe
         self.tables = 1
+        self.most_games = 0  # that it has had open together
         self.parameters: dict[str, Recorded] = {}  # as it stated them when it was ready
         self.output_allowed: float = OUTPUT_AT_FIRST
         self.messages = self._read_messages()

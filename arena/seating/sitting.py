@@ -106,6 +106,7 @@ class Sitting:
                 self._turn.end()
             self.was_asked |= bool(frame.requests)
             self._open_games += len(frame.starts) - len(frame.ends)
+            process.most_games = max(process.most_games, self._open_games)
             process.output_allowed += OUTPUT_PER_REQUEST * len(frame.requests)
             is_last = frame.HasField("match_end")
             if self._has_lost_bot and self.was_asked:

@@ -22,6 +22,7 @@ VOLUME = "/arena"
 BOT_FOLDER = f"{VOLUME}/bot"
 ARENA_LABEL, OWNER_LABEL = "gin-arena.arena", "gin-arena.owner"
 ENGINE_ERRORS = (DockerException, OSError, HTTPError)
+MOST_DESCRIPTORS = 4096
 
 _PROBE_SECONDS = 10
 _NOBODY = 65534
@@ -169,7 +170,7 @@ class Engine:
             oom_score_adj=1000,  # if the host itself runs short, bots go before the worker
             ulimits=[
                 Ulimit(name="core", soft=0, hard=0),
-                Ulimit(name="nofile", soft=4096, hard=4096),
+                Ulimit(name="nofile", soft=MOST_DESCRIPTORS, hard=MOST_DESCRIPTORS),
             ],
             log_config=LogConfig(type="none"),
             # Files can be copied into a volume although the root is read-only; a bind mount would

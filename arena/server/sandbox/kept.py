@@ -8,11 +8,13 @@ from arena.seating.pipe import BotLog, Pipe
 from arena.seating.shared_bot import SharedBot
 from arena.server.sandbox.capped_log import CappedLog
 from arena.server.sandbox.container import ContainerPipe
+from arena.server.sandbox.engine import MOST_DESCRIPTORS
 from arena.server.sandbox.meter import Footprint
 from arena.server.sandbox.runtimes import Runtime
 
 _ENGINES_SHARE = 16 << 20  # of memory, for the process that the engine keeps beside a container
 _GROWTH_ALLOWED = 0.25  # of the room that a bot had when it was ready
+_FOR_OPEN_GAMES = 0.5  # of the memory that it had to spare then
 
 
 def memory_of(runtime: Runtime) -> int:
@@ -26,15 +28,27 @@ def games_that_fit(fresh: Footprint, now: Footprint, limits: Footprint, games: i
     It is 0 once that growth is used up, since a match would then have much less room than in a
     fresh container.
 
-    >>> fresh, limits = Footprint(100, 0, 2), Footprint(500, 64, 128)
-    >>> [games_that_fit(fresh, Footprint(memory, 0, 2), limits, 20) for memory in (110, 200, 201)]
+    >>> fresh, limits = Footprint(100, 0, 2, 64), Footprint(500, 64, 128, 4096)
+    >>> [games_that_fit(fresh, fresh._replace(memory=now), limits, 20) for now in (110, 200, 201)]
     [200.0, 20.0, 0.0]
     """
     used = max(
         (held - first) / max(_GROWTH_ALLOWED * (limit - first), 1)
-        for first, held, limit in zip(fresh, now, limits, strict=True)
+        for first, held, limit in zip(fresh.held, now.held, limits.held, strict=True)
     )
     return 0.0 if used > 1 else max(games, 1) / used if used > 0 else inf
+
+
+def games_that_fit_at_once(fresh: Footprint, now: Footprint, limits: Footprint, most: int) -> float:
+    """It has had `most` games open together. What they took may have been freed as they ended.
+
+    >>> fresh, limits = Footprint(100, 0, 2, 64), Footprint(500, 64, 128, 4096)
+    >>> [games_that_fit_at_once(fresh, fresh._replace(freed=f), limits, 20) for f in (0, 10, 400)]
+    [inf, 400.0, 10.0]
+    """
+    taken = now.memory + now.freed - fresh.memory
+    room = _FOR_OPEN_GAMES * (limits.memory - fresh.memory)
+    return max(most * room / taken, 1) if taken > 0 else inf
 
 
 class KeptUpload:
@@ -44,7 +58,9 @@ class KeptUpload:
         self.shared = SharedBot(supervisor)
         self.most_memory = memory_of(runtime)
         self._supervisor, self._log = supervisor, log
-        self._limits = Footprint(runtime.memory_mb << 20, runtime.tmp_mb << 20, runtime.processes)
+        self._limits = Footprint(
+            runtime.memory_mb << 20, runtime.tmp_mb << 20, runtime.processes, MOST_DESCRIPTORS
+        )
         self._fresh: Footprint | None = None
         self._games = 0  # since it was fresh
         self._frozen: ContainerPipe | None = None
@@ -94,7 +110,10 @@ class KeptUpload:
 
     def _measure(self) -> tuple[float, int]:
         """The games that fit, and the bytes that it holds."""
+        process, fresh = self._supervisor.process, self._fresh
         container = None if self._supervisor.has_ended else self._container
-        if not (container and self._fresh and (now := container.footprint())):
+        if not (process and container and fresh and (now := container.footprint())):
             return 0, 0
-        return games_that_fit(self._fresh, now, self._limits, self._games), now.memory
+        in_all = games_that_fit(fresh, now, self._limits, self._games)
+        at_once = games_that_fit_at_once(fresh, now, self._limits, process.most_games)
+        return min(in_all, at_once), now.memory

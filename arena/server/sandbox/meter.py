@@ -28,9 +28,20 @@ while read -r asked; do
     waited=0; read -r _ waited _ <"$task/schedstat"
     [ "$task" = /proc/$$/task/$$ ] || said="$said ${task##*/}=${waited:-0}"
   done
-  [ "$asked" = footprint ] && while read -r name bytes; do
-    case $name in anon|rss) said="$said heap=$bytes";; shmem) said="$said files=$bytes"; esac
-  done <"$memory"
+  if [ "$asked" = footprint ]; then
+    while read -r name bytes; do
+      case $name in anon|rss) said="$said heap=$bytes";; shmem) said="$said files=$bytes"; esac
+    done <"$memory"
+    descriptors=0 freed=0
+    for status in /proc/[0-9]*/status; do
+      while read -r name number _; do case $name in
+        FDSize:) descriptors=$((number > descriptors ? number : descriptors));;
+        VmHWM:) freed=$((freed + number));;
+        VmRSS:) freed=$((freed - number)); break
+      esac; done <"$status"
+    done
+    said="$said descriptors=$descriptors freed=$((freed * 1024))"
+  fi
   echo "$said"
 done 2>/dev/null
 """
@@ -42,6 +53,12 @@ class Footprint(NamedTuple):
     memory: int  # bytes, those of its files included
     files: int  # bytes
     threads: int
+    descriptors: int  # that one process has needed room for
+    freed: int = 0  # bytes of memory that it once held besides
+
+    @property
+    def held(self) -> tuple[int, ...]:
+        return self.memory, self.files, self.threads, self.descriptors
 
 
 class Meter:
@@ -70,7 +87,8 @@ class Meter:
             said = self._ask("footprint")
         if not {"heap", "files"} <= said.keys():
             return None
-        return Footprint(said["heap"] + said["files"], said["files"], len(_waits_in(said)))
+        memory, threads = said["heap"] + said["files"], len(_waits_in(said))
+        return Footprint(memory, said["files"], threads, said["descriptors"], said["freed"])
 
     def close(self) -> None:
         self._has_ended = True

@@ -35,6 +35,7 @@ for line in sys.stdin:
         {at_start}
     elif message["type"] == "end":
         open_games.remove(message["table"])
+        {at_end}
     else:
         moves += 1
         {at_move}
@@ -53,7 +54,7 @@ class Worker:
         self.add("sound")
 
     def add(self, name, **parts):
-        parts = {"setup": "", "at_start": "", "at_move": "", "tables": 64} | parts
+        parts = {"setup": "", "at_start": "", "at_move": "", "at_end": "", "tables": 64} | parts
         upload = archive(
             f'runtime = "python"\nrun = "python -S bot.py {name}"', {"bot.py": BOT.format(**parts)}
         )
@@ -107,7 +108,7 @@ def worker(arena):
 def test_one_container_plays_every_match_and_is_frozen_between_them(worker):
     worker.add("busy", setup=BUSY)
     for _ in range(2):
-        assert worker.match("busy") == []
+        assert worker.match("busy", 16) == []
         worker.rest()
         assert [worker.container(bot).status for bot in ("busy", "sound")] == ["paused"] * 2
     assert (worker.starts("busy"), worker.starts("sound")) == (1, 1)
@@ -120,8 +121,9 @@ def test_one_container_plays_every_match_and_is_frozen_between_them(worker):
         "hoard.append(b'x' * (8 << 20))",
         "open('/tmp/notes', 'ab').write(bytes(700_000))",
         "[threading.Thread(target=time.sleep, args=[600]).start() for _ in range(3)]",
+        "[os.dup(0) for _ in range(400)]",
     ],
-    ids=["memory", "files", "threads"],
+    ids=["memory", "files", "threads", "descriptors"],
 )
 def test_a_leak_that_one_match_survives_never_costs_a_game(worker, leak):
     worker.add("leaky", at_start=leak)
@@ -129,6 +131,15 @@ def test_a_leak_that_one_match_survives_never_costs_a_game(worker, leak):
         assert worker.match("leaky") == []
         assert worker.at_once["leaky"] < 4  # nor would it through two matches at once, for long
     assert (2 < worker.starts("leaky") < 7, worker.starts("sound")) == (True, 1)
+
+
+def test_a_bot_is_given_no_more_games_at_once_than_its_memory_holds(worker):
+    worker.add("roomy", at_start="hoard.append(b'x' * (8 << 20))", at_end="hoard.pop()")
+    assert worker.match("roomy") == []
+    at_once = worker.at_once["roomy"]
+    assert 2 <= at_once < 8  # twelve would use all that it has
+    assert worker.match("roomy", at_once) == []
+    assert worker.starts("roomy") == 1
 
 
 @pytest.mark.parametrize("when", ["while idle", "as it wakes"])

@@ -24,6 +24,7 @@ from arena.server.service import (
     rulings,
     similar,
     teams,
+    tokens,
     tournaments,
     undoing,
 )
@@ -48,6 +49,12 @@ ZORA, YANN, XAVI, WREN = "Zora Marked", "Yann Marked", "Xavi Marked", "Wren Mark
 VISITOR, CLASSMATE, TEAMMATE = "a visitor", "Ben", YANN
 BOTS = {ZORA: "zbot", XAVI: "xbot", WREN: "wbot", CLASSMATE: "bbot"}
 GAMES = 7
+# A match's own pages are read for these, which have a mark, an extension or a disqualified bot.
+PAIRS = "wbot zbot", "bbot wbot", "xbot zbot", "house zbot", "house wbot"
+# The manual, and paths that have a bot's name in place of a competition's or the reverse.
+NO_OBJECT = re.compile(
+    r"^/docs/|/bots/(cup|fun|main)|/(tournaments|ladders|competitions|standings)/(.bot|house)"
+)
 
 
 class MarkedClass(GradedClass):
@@ -78,6 +85,7 @@ class MarkedClass(GradedClass):
             rulings.disqualify(store, self.prof, "xbot", place, "reason-for-Xavi", team=True)
         self.appealed = rulings.disqualify(store, self.prof, "wbot", "fun", "reason-for-Wren")
         undoing.undo(store, self.prof, self.appealed.id, "appeal-of-Wren")
+        tokens.reissue_invites(store, self.prof, Address("localhost:1"), [ZORA])
         # This one is still under way.
         extensions.extend_for(store, self.prof, "fun", ZORA, from_now(9000), "reason-for-Zora")
 
@@ -141,6 +149,7 @@ def marks_of(course, published):
         f"nanos: {uploaded.nanos}\\b": team,
         "|".join(ruling.id for ruling in made if ruling.action == "extend"): team,
         "reason-for-Zora": {ZORA},
+        "invite of Zora": {ZORA},
         r'(?i)disqualif(?!ied":false)|barred(?!_from":\[\])|reason-for-Xavi': {XAVI},
         f"{course.appealed.id}|reason-for-Wren|appeal-of-Wren": set(),
         r"verdict\"?: ?\"(pass|fail|borderline)": set(),
@@ -150,7 +159,11 @@ def marks_of(course, published):
 def everything_for(course, reader, site, target):
     store = course.store  # noqa: F811
     played = store.games.outcomes(store.games.whereabouts(["cup", "fun"])[1])
-    matches = {(m.competition, m.pass_games, str(m.players)): m.id for m, _ in played}.values()
+    matches = {
+        (match.competition, match.pass_games, pair): match.id
+        for match, _ in played
+        if (pair := " ".join(sorted(player.name for player in match.players))) in PAIRS
+    }.values()
     places, bots = ["cup", "fun", "main"], ["zbot", "xbot", "wbot", "house"]
     path_values = {
         "name": places + bots,
@@ -169,27 +182,26 @@ def everything_for(course, reader, site, target):
     requests = [
         (method, path)
         for method, path in requests_of(store, path_values, queries)
-        if not path.startswith("/docs/")
+        if not NO_OBJECT.search(path)
     ]
     return everything_seen(store, requests, namings, site, target, course.token(reader))
 
 
-@pytest.mark.parametrize(
-    ("published", "readers"),
-    [(False, [VISITOR, CLASSMATE, TEAMMATE, ZORA, XAVI]), (True, [VISITOR, CLASSMATE])],
-)
-def test_each_mark_is_found_only_by_those_who_may_see_it(store, published, readers):  # noqa: F811
-    course = MarkedClass(store)
-    if published:
-        reveals.publish(store, course.prof, "cup")
-    marks, faults = marks_of(course, published), []
-    with serving(store) as (site, target):
+def test_each_mark_is_found_only_by_those_who_may_see_it(store):  # noqa: F811
+    course, faults = MarkedClass(store), []
+
+    def read_as(readers, published):
         for reader in readers:
             seen = everything_for(course, reader, site, target)
-            for mark, allowed in marks.items():
+            for mark, allowed in marks_of(course, published).items():
                 found = [asked for asked, text in seen.items() if re.search(mark, text, re.DOTALL)]
                 if bool(found) != (reader in allowed):
-                    faults.append((reader, mark, found[:3] or "not found"))
+                    faults.append((reader, published, mark, found[:3] or "not found"))
+
+    with serving(store) as (site, target):
+        read_as([VISITOR, CLASSMATE, TEAMMATE, ZORA, XAVI], published=False)
+        reveals.publish(store, course.prof, "cup")
+        read_as([VISITOR, CLASSMATE], published=True)
     assert not faults, "\n".join(map(str, faults))
 
 

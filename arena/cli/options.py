@@ -108,8 +108,8 @@ Reason = Annotated[
     Option(
         "--reason",
         metavar="TEXT",
-        help="Your reason, which goes on the record. Only the staff and the team concerned "
-        "can read it, unless you add --public.",
+        help="Your reason, which goes on the record. Only the staff and those whom it is "
+        "about can read it, unless you add --public.",
     ),
 ]
 Public = Annotated[bool, Option("--public", help="Show the ruling and its reason to every member.")]

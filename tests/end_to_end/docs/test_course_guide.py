@@ -201,7 +201,8 @@ def find_the_copy(course):
     with zipfile.ZipFile(course.arena.folder / "shark-v1.zip") as source:
         assert b"All my own work" in source.read("shark.py")
     record = course.student("Gus", "tournament", "show", "final").stdout
-    assert "shark was disqualified" in record and "Copied" not in record
+    assert "shark" not in record and "Copied" not in record
+    assert "Copied" in course.student("Cy", "tournament", "show", "final").stdout
 
 
 def grade(course):

@@ -115,6 +115,7 @@ def test_a_disqualification_in_mid_match_is_private_and_leaves_no_trace_once_und
     assert "It changed cup, long." in made.stdout and "shared admin account" in made.stderr
     arena.finished("long")
 
+    arena.make_public()
     private = "/tournaments/long", "/api/v1/competitions/long", "/standings/long.csv"
     for reader, may in (None, False), ("own", False), ("sample", True), ("tutor", True):
         token = arena.tokens.get(reader, "")

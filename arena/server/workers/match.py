@@ -259,11 +259,13 @@ class _HostedAttempt:
         return counted
 
     def _is_cut_short(self, record: GameRecord, loser: int, state: str) -> bool:
-        """The team of a remote bot sees its open games, so by withdrawing it forfeits them."""
-        if state == EntryState.WITHDRAWN and self.bots.stored[loser].name in self.bots.remote:
+        """A remote bot's team sees its open games, so nothing that the team does undoes them."""
+        if state == EntryState.DISQUALIFIED:
+            return True
+        is_ruled_out = state == EntryState.BENCHED and self.in_tournament
+        if self.bots.stored[loser].name in self.bots.remote and not is_ruled_out:
             return False
-        was_ejected = loser == self._ejected and record.ending == ENDING_LEFT
-        return was_ejected or state == EntryState.DISQUALIFIED
+        return loser == self._ejected and record.ending == ENDING_LEFT
 
     def _annotate(self, records: list[GameRecord]) -> None:
         """Add what the referee does not know: the arena's version, and each game's luck."""

@@ -213,6 +213,9 @@ def grade(admin, tess, ben):
 
 
 def hold_the_final(admin, ada):
+    admin.open("/tournaments/homework")
+    admin.submit("Publish the standings")
+    admin.follow("Staff")
     admin.follow("Overview", "New tournament")
     final = {"Name": "final", "Games in each match": "5", "Changes": "target=10", "Knockout": True}
     final |= {"Take the bots of": "homework", "Hide the results": True}

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from arena.local import trial as local_trial
 from arena.packaging.spec import BotSpec
 from arena.server.sandbox import read_runtimes
 from arena.server.sandbox.trusted import ProcessSandbox
@@ -86,7 +87,7 @@ def test_an_upload_waits_out_each_fault_of_the_arena_and_then_passes(arena, cont
 
     for how, why in ("cannot start", "a damaged installation"), ("crashes", "The opponent forfeit"):
         with pytest.MonkeyPatch.context() as patch:
-            break_house_bot(patch, trial, tmp_path, how)
+            break_house_bot(patch, local_trial, tmp_path, how)
             assert_waits(why)
 
     for stage in "arena-build-", "arena-bot-":

@@ -26,6 +26,6 @@ def test_commands_workers_bots_and_programs_use_the_systems_resolver(tmp_path, m
         assert arena.finished("cup", seconds=90).games == 2
         assert any(live.address.startswith(f"{NAME}:") for live in arena.store().live.parts())
 
-        env = environment(tmp_path, url=url)
+        env = environment(tmp_path, url=url, token=arena.token)
         said = subprocess.check_output([sys.executable, "-c", PROGRAM], env=env, text=True)
         assert "visitor" in said.split()

@@ -70,12 +70,13 @@ def test_the_stack_plays_loses_a_worker_and_keeps_everything(tmp_path):
             row["bot"]: (row["wins"] + row["losses"] + row["draws"], row["forfeits"])
             for row in results["standings"]
         } == dict.fromkeys(["far", *uploads], (3 * GAMES, 0))
-        eventually(lambda: not sandboxes(engine, arena_id))
+        # The other worker keeps its own for a while, and removes them as it stops.
+        eventually(lambda: lost not in sandboxes(engine, arena_id).values())
         check_survivors(stack)
 
         arena("replay", "download", "--out", "before.jsonl")
         stack.compose("down")
-        assert not stack.containers()
+        assert not stack.containers() and not sandboxes(engine, arena_id)
         assert start(stack) == invite
         assert arena("tournament", "show", "cup")["standings"] == results["standings"]
         arena("replay", "download", "--out", "after.jsonl")

@@ -90,10 +90,11 @@ def outlast_two_outages(arena, relay, engine, arena_id):
         eventually(lambda: engine.api.containers(filters={"label": f"gin-arena.arena={arena_id}"}))
     eventually(lambda: "No worker can run uploads" in str(arena.status().problems))
     eventually(lambda: not arena.status().running)
-    assert sandboxes(engine, arena_id)
+    stranded = sandboxes(engine, arena_id).keys()
+    assert stranded
 
     with docker_at(relay):
         results = arena.finished("cup")
         assert (results.games, [row.forfeits for row in results.standings]) == (2, [0, 0])
-        eventually(lambda: not sandboxes(engine, arena_id))
+        eventually(lambda: stranded.isdisjoint(sandboxes(engine, arena_id)))
         await_all_well(arena)

@@ -5,6 +5,7 @@ out, and any other is skipped at the moment that it, or a fixture, would start o
 """
 
 import os
+import signal
 import subprocess
 from itertools import pairwise
 from pathlib import Path
@@ -19,6 +20,12 @@ SERVING_COMMANDS = {("arena", "serve"), ("arena", "demo")}
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="Leave out servers and slow tests.")
+
+
+def pytest_configure(config):
+    # A shell's background job ignores Ctrl-C, and so would the processes that tests interrupt.
+    if not hasattr(config, "workerinput"):
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_itemcollected(item):

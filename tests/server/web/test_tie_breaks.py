@@ -30,9 +30,9 @@ def test_the_deciding_figure_is_in_the_table_the_page_the_csv_and_the_json(arena
     expected = [[1, "bea", -103, "point_difference"], [2, "ann", -143, ""], [2, "cat", -143, ""]]
     rows = arena.json("tournament", "show", "tie")["standings"]
     assert [[row[key] for key in columns] for row in rows] == expected
-    assert site.get("/api/v1/competitions/tie").json()["standings"] == rows
-
     as_admin = {"Authorization": f"Bearer {arena.token}"}
+    assert site.get("/api/v1/competitions/tie", headers=as_admin).json()["standings"] == rows
+
     lines = site.get("/standings/tie.csv", headers=as_admin).text.splitlines()
     assert lines[0].endswith(
         ",submitted_at,tied_share,faults,point_difference,tie_break,team,rated_games"

@@ -69,7 +69,9 @@ def read_record(store: Store, competition: str = "") -> list[Recorded]:
     """All the rulings, or those that changed one competition, oldest first."""
     every = {ruling.id: ruling for ruling in store.rulings.oldest_first()}
     wanted = [r for r in every.values() if competition in ("", r.competition, *r.changed)]
-    details = store.rulings.details.items() if wanted else {}
+    # Not the whole table, since a cancellation's details hold every match that it stopped.
+    needed = {key for ruling in wanted for key in (ruling.id, ruling.undoes) if key}
+    details = {key: kept for key in needed if (kept := store.rulings.details.get(key)) is not None}
     makers = store.people.members.get_many({ruling.by_key for ruling in wanted})
     names, found = {member.key: member.name for member in makers}, []
     for ruling in wanted:

@@ -685,6 +685,7 @@ class Decision(_message.Message):
     RESUME_FIELD_NUMBER: _builtins.int
     PUBLIC_FIELD_NUMBER: _builtins.int
     TEAM_FIELD_NUMBER: _builtins.int
+    WORKER_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     match: _builtins.int
     pace: _builtins.int
@@ -695,6 +696,10 @@ class Decision(_message.Message):
     public: _builtins.bool
     team: _builtins.bool
     """Disqualify: also the team's other bots, and any that its members make later."""
+    worker: _builtins.str
+    """Void: in place of `match`, every match in which the worker of this name played a game. The
+    `competition` may be left out.
+    """
     @_builtins.property
     def competition(self) -> Global___CompetitionName: ...
     @_builtins.property
@@ -711,10 +716,11 @@ class Decision(_message.Message):
         resume: _builtins.bool = ...,
         public: _builtins.bool = ...,
         team: _builtins.bool = ...,
+        worker: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition", "deadline", b"deadline"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "competition", b"competition", "deadline", b"deadline", "match", b"match", "pace", b"pace", "public", b"public", "reason", b"reason", "resume", b"resume", "team", b"team"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "competition", b"competition", "deadline", b"deadline", "match", b"match", "pace", b"pace", "public", b"public", "reason", b"reason", "resume", b"resume", "team", b"team", "worker", b"worker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -952,7 +952,7 @@ class AdminServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Void(self, request, context):
-        """Strike a match's games from standings and downloads.
+        """Strike a match's games, or a worker's matches, from standings and downloads.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

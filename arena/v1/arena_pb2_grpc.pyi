@@ -279,7 +279,7 @@ class AdminStub:
     SetClosingTime: _grpc.UnaryUnaryMultiCallable[_arena_pb2.Decision, _things_pb2.Competition]
     """Have a ladder close at the decision's `deadline`, or without one at no set time."""
     Void: _grpc.UnaryUnaryMultiCallable[_arena_pb2.Decision, _things_pb2.Ruling]
-    """Strike a match's games from standings and downloads."""
+    """Strike a match's games, or a worker's matches, from standings and downloads."""
     Disqualify: _grpc.UnaryUnaryMultiCallable[_arena_pb2.Decision, _things_pb2.Ruling]
     """Strike a bot from every competition that has not ended, or from the one named."""
     Rebuild: _grpc.UnaryUnaryMultiCallable[_arena_pb2.CompetitionName, _arena_pb2.Rebuilt]
@@ -325,7 +325,7 @@ class AdminAsyncStub(AdminStub):
     SetClosingTime: _aio.UnaryUnaryMultiCallable[_arena_pb2.Decision, _things_pb2.Competition]  # type: ignore[assignment]
     """Have a ladder close at the decision's `deadline`, or without one at no set time."""
     Void: _aio.UnaryUnaryMultiCallable[_arena_pb2.Decision, _things_pb2.Ruling]  # type: ignore[assignment]
-    """Strike a match's games from standings and downloads."""
+    """Strike a match's games, or a worker's matches, from standings and downloads."""
     Disqualify: _aio.UnaryUnaryMultiCallable[_arena_pb2.Decision, _things_pb2.Ruling]  # type: ignore[assignment]
     """Strike a bot from every competition that has not ended, or from the one named."""
     Rebuild: _aio.UnaryUnaryMultiCallable[_arena_pb2.CompetitionName, _arena_pb2.Rebuilt]  # type: ignore[assignment]
@@ -440,7 +440,7 @@ class AdminServicer(metaclass=_abc_1.ABCMeta):
         request: _arena_pb2.Decision,
         context: _ServicerContext,
     ) -> _typing.Union[_things_pb2.Ruling, _abc.Awaitable[_things_pb2.Ruling]]:
-        """Strike a match's games from standings and downloads."""
+        """Strike a match's games, or a worker's matches, from standings and downloads."""
 
     @_abc_1.abstractmethod
     def Disqualify(

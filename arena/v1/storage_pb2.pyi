@@ -409,6 +409,8 @@ class LivePart(_message.Message):
     PROBLEM_FIELD_NUMBER: _builtins.int
     WITHOUT_DOCKER_FIELD_NUMBER: _builtins.int
     SANDBOXES_FIELD_NUMBER: _builtins.int
+    CLOCK_AHEAD_FIELD_NUMBER: _builtins.int
+    UNREACHABLE_FIELD_NUMBER: _builtins.int
     address: _builtins.str
     """Referees and APIs: where workers reach it, and how. Bots reach a referee's `public_address`."""
     public_address: _builtins.str
@@ -422,8 +424,14 @@ class LivePart(_message.Message):
     """Workers: its machine has no Docker at all, so a sandbox is not worth waiting for."""
     sandboxes: _builtins.int
     """Workers: how many uploads its memory lets it have in play at once."""
+    clock_ahead: _builtins.float
+    """By how many seconds its machine's clock is ahead of the arena's, at the least."""
     @_builtins.property
     def part(self) -> _things_pb2.Part: ...
+    @_builtins.property
+    def unreachable(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """A sentence for each address that it needs and cannot reach."""
+
     def __init__(
         self,
         *,
@@ -437,10 +445,12 @@ class LivePart(_message.Message):
         problem: _builtins.str = ...,
         without_docker: _builtins.bool = ...,
         sandboxes: _builtins.int = ...,
+        clock_ahead: _builtins.float = ...,
+        unreachable: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["part", b"part"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "certificate", b"certificate", "key", b"key", "part", b"part", "problem", b"problem", "public_address", b"public_address", "sandboxes", b"sandboxes", "server_name", b"server_name", "tls", b"tls", "without_docker", b"without_docker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "certificate", b"certificate", "clock_ahead", b"clock_ahead", "key", b"key", "part", b"part", "problem", b"problem", "public_address", b"public_address", "sandboxes", b"sandboxes", "server_name", b"server_name", "tls", b"tls", "unreachable", b"unreachable", "without_docker", b"without_docker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -595,6 +605,7 @@ class Segment(_message.Message):
     GAMES_FIELD_NUMBER: _builtins.int
     BOTS_FIELD_NUMBER: _builtins.int
     INDEX_FIELD_NUMBER: _builtins.int
+    WORKERS_FIELD_NUMBER: _builtins.int
     file: _builtins.str
     competition: _builtins.str
     first_match: _builtins.int
@@ -606,6 +617,10 @@ class Segment(_message.Message):
     def index(self) -> Global___Segment.Index:
         """Format 1 has none, so a search must read its files."""
 
+    @_builtins.property
+    def workers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of the workers that played its games."""
+
     def __init__(
         self,
         *,
@@ -616,10 +631,11 @@ class Segment(_message.Message):
         games: _builtins.int = ...,
         bots: _abc.Iterable[_builtins.str] | None = ...,
         index: Global___Segment.Index | None = ...,
+        workers: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["index", b"index"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "competition", b"competition", "file", b"file", "first_match", b"first_match", "games", b"games", "index", b"index", "last_match", b"last_match"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "competition", b"competition", "file", b"file", "first_match", b"first_match", "games", b"games", "index", b"index", "last_match", b"last_match", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

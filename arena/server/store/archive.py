@@ -191,6 +191,7 @@ def _segment_of(matches: Sequence[MatchGames]) -> Segment:
         last_match=max(ids),
         games=sum(len(entry.games) for entry in matches),
         bots=bots,
+        workers=sorted({worker for entry in matches for worker in entry.workers}),
         index=Segment.Index(forfeit=bots_with("forfeit"), draw=bots_with("draw"), pairs=pairs),
     )
 

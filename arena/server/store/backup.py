@@ -175,7 +175,7 @@ def _load(store: Store, file: IO[bytes]) -> int:
         elif item.HasField("games"):
             match = item.games.match
             store.matches.add([match], queued=False)
-            games += store.matches.record(match, None, item.games.games)
+            games += store.matches.restore(item.games)
             to_archive[match.id] = None
             if match.competition in ended_tournaments:
                 sum(store.archive.take_games(match))

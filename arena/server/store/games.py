@@ -76,7 +76,7 @@ class Games:
         if self._redis.hexists(keys.VOIDED, match_id):
             return None
         if in_redis := self.outcomes([match_id]):
-            [(match, letters)] = in_redis
+            [(match, letters, _)] = in_redis
             is_played = 0 <= number < len(letters) and letters[number] != outcomes.UNPLAYED
             games = self.of_match(match, [number] * is_played)
         else:
@@ -86,8 +86,32 @@ class Games:
 
     def whole_match(self, match_id: int) -> MatchGames | None:
         for found in self.outcomes([match_id]):
-            return MatchGames(match=found.match, games=self.of_match(found.match, found.numbers()))
+            return self._entry(found.match, found.numbers(), found.workers())
         return self.archive.find(match_id)
+
+    def worker_of(self, match_id: int, number: int) -> str:
+        for found in self.outcomes([match_id]):
+            return found.workers().get(number, "")
+        archived = outcomes.with_workers(self.archive.find(match_id) or MatchGames())
+        return next((worker for game, worker in archived if game.number == number), "")
+
+    def played_by(self, worker: str, competition: str) -> list[Match]:
+        """The matches in which this worker played a game, oldest first. Some may be void."""
+        segments, ids = self.whereabouts([competition])
+        found = [
+            entry.match
+            for segment in segments
+            if worker in segment.workers
+            for entry in self.archive.read(segment)
+            if worker in entry.workers
+        ]
+        for start in range(0, len(ids), BATCH):
+            batch = ids[start : start + BATCH]
+            in_redis = self.outcomes(batch)
+            if len(in_redis) < len(batch) and self.whereabouts([competition])[0] != segments:
+                return self.played_by(worker, competition)  # some have just been archived
+            found += [each.match for each in in_redis if worker in each.workers().values()]
+        return sorted(found, key=lambda match: match.id)
 
     def hands(self, match_id: int) -> int:
         """In a tournament's match. It reads no file, since the scheduler may have no archive."""
@@ -149,17 +173,23 @@ class Games:
             return
         if in_redis := self.outcomes([match_id]):
             [found] = in_redis
-            numbers = found.numbers(query.letters(found.match))
+            numbers, workers = found.numbers(query.letters(found.match)), found.workers()
             for start in range(0, len(numbers), BATCH):
-                if games := self.of_match(found.match, numbers[start : start + BATCH]):
-                    yield MatchGames(match=found.match, games=games)
+                entry = self._entry(found.match, numbers[start : start + BATCH], workers)
+                if entry.games:
+                    yield entry
         elif moved := self.archive.find(match_id):
             yield from _sift(query, moved, voided)
+
+    def _entry(self, match: Match, numbers: Sequence[int], workers: dict[int, str]) -> MatchGames:
+        games = self.of_match(match, numbers)
+        return MatchGames(match=match, games=games, workers=[workers[g.number] for g in games])
 
 
 def _sift(query: Query, entry: MatchGames, voided: set[int]) -> Iterator[MatchGames]:
     bulk.make_way()
     letters = "" if entry.match.id in voided else query.letters(entry.match)
-    games = [game for game in entry.games if outcomes.letter(game) in letters]
-    for start in range(0, len(games), BATCH):
-        yield MatchGames(match=entry.match, games=games[start : start + BATCH])
+    wanted = [pair for pair in outcomes.with_workers(entry) if outcomes.letter(pair[0]) in letters]
+    for start in range(0, len(wanted), BATCH):
+        games, workers = zip(*wanted[start : start + BATCH], strict=True)
+        yield MatchGames(match=entry.match, games=games, workers=workers)

@@ -1,7 +1,9 @@
 """What is going on now: which parts and bots are there, and the scheduler's own notes."""
 
+import time
 from collections.abc import Iterable, Mapping, Sequence
 
+from arena.enums import PartKind
 from arena.server.scheduling.snapshot import CutOff, PlayerInfo, Presence
 from arena.server.store import keys
 from arena.server.store.connection import Redis, script
@@ -14,9 +16,19 @@ from arena.v1.things_pb2 import Match, Player
 
 HEARTBEAT_SECONDS = 1.0
 _SILENCE_SECONDS = 6  # after which a part or a bot is taken to be gone
+MISSED_SECONDS = 3600  # for which the status tells of a worker that has fallen silent
 _LEADER_SECONDS = 4
 _NOTE_SECONDS = 3600
 _LOBBY_SECONDS = 3  # less than the silence, so that a lobby is missed before its bots are
+
+
+def name_of_part(part_id: str) -> str:
+    """Its machine's name, or its invite's.
+
+    >>> name_of_part("worker@lab-3/412/9f0c")
+    'lab-3'
+    """
+    return part_id.partition("@")[2].partition("/")[0]
 
 
 class Live:
@@ -30,22 +42,41 @@ class Live:
         self._add_absence = script(redis, "add_absence")
 
     def beat(self, part: LivePart) -> None:
-        stamped = b"%d " % (self._now() + _SILENCE_SECONDS) + part.SerializeToString()
+        """It also notes in `part` how this machine's clock differs, which no delay can inflate."""
+        before, now, after = time.time(), self._time.seconds(), time.time()  # noqa: TID251
+        part.clock_ahead = max(before - now, 0) + min(after - now, 0)
+        stamped = b"%d " % (now + _SILENCE_SECONDS) + part.SerializeToString()
         self._redis.hset(keys.PARTS, part.part.id, stamped)
 
     def retire(self, part_id: str) -> None:
         self._redis.hdel(keys.PARTS, part_id)
 
     def parts(self) -> list[LivePart]:
-        now = self._now()
-        stamped = (stored.split(b" ", 1) for stored in self._redis.hvals(keys.PARTS))
-        return [LivePart.FromString(part) for expires, part in stamped if int(expires) >= now]
+        return [live for live, silence in self._heartbeats() if silence <= _SILENCE_SECONDS]
+
+    def missed_workers(self) -> dict[str, int]:
+        """By name, the seconds of silence of each worker that went without saying goodbye.
+
+        Another worker of the same name takes its place, as after a restart.
+        """
+        silences: dict[str, int] = {}
+        for live, silence in self._heartbeats():
+            if live.part.kind == PartKind.WORKER:
+                name = name_of_part(live.part.id)
+                silences[name] = min(silence, silences.get(name, silence))
+        return {n: s for n, s in silences.items() if _SILENCE_SECONDS < s <= MISSED_SECONDS}
+
+    def forget_worker(self, name: str) -> None:
+        for live, _ in self._heartbeats():
+            if (live.part.kind, name_of_part(live.part.id)) == (PartKind.WORKER, name):
+                self.retire(live.part.id)
 
     def forget_silent_parts(self) -> None:
-        now = self._now()
-        for part_id, stored in self._redis.hgetall(keys.PARTS).items():
-            if int(stored.split(b" ", 1)[0]) < now:
-                self._redis.hdel(keys.PARTS, part_id)
+        silent = [live.part for live, silence in self._heartbeats() if silence > _SILENCE_SECONDS]
+        missed = self.missed_workers() if silent else {}
+        for part in silent:
+            if part.kind != PartKind.WORKER or name_of_part(part.id) not in missed:
+                self.retire(part.id)
 
     def arrive(self, bot: str, presence: Presence) -> None:
         """This replaces any older stream of the bot."""
@@ -173,6 +204,12 @@ class Live:
             version, number = stored.split()
             found[PlayerInfo(bot.decode(), int(version))] = float(number)
         return found
+
+    def _heartbeats(self) -> list[tuple[LivePart, int]]:
+        """Each part's latest, and how many seconds old it is."""
+        later = self._now() + _SILENCE_SECONDS
+        stamped = (stored.split(b" ", 1) for stored in self._redis.hvals(keys.PARTS))
+        return [(LivePart.FromString(part), later - int(expires)) for expires, part in stamped]
 
     def _now(self) -> int:
         return int(self._time.seconds())

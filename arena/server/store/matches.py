@@ -8,6 +8,7 @@ Failures in a row make it wait longer each time, and then park it. Leases run on
 clock, which stands still while Redis or the scheduler is down.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from enum import StrEnum
 from itertools import chain
@@ -23,9 +24,10 @@ from arena.server.scheduling.snapshot import (
 )
 from arena.server.store import keys, outcomes
 from arena.server.store.connection import Redis, script
+from arena.server.store.live import name_of_part
 from arena.server.store.outcomes import MatchOutcomes
 from arena.server.store.transactions import transaction
-from arena.v1.things_pb2 import Match, Player
+from arena.v1.things_pb2 import Match, MatchGames, Player
 from referee.seats import winning_player
 from referee.v1.game_pb2 import ENDING_LEFT, GameRecord
 
@@ -66,6 +68,14 @@ def match_message(match: MatchInfo) -> Match:
 def _attended(player: int, records: Sequence[GameRecord]) -> bool:
     """A game that it lost by being away does not put off its walkover."""
     return any(game.ending != ENDING_LEFT or winning_player(game) == player for game in records)
+
+
+def _stored(match: Match, new: int | None) -> int:
+    if new is None:
+        raise Replaced
+    if new < 0:
+        raise Unavailable(f"The games of {match.competition} are being counted again.")
+    return new
 
 
 class Matches:
@@ -131,15 +141,18 @@ class Matches:
         letters = letters.ljust(match.games, outcomes.UNPLAYED)
         return MatchOutcomes(match, letters).numbers(outcomes.UNPLAYED)
 
-    def claim(self, match: Match, remote: Collection[str]) -> int | None:
-        """The new attempt's number. `remote` names the bots that must be connected and free."""
+    def claim(self, match: Match, remote: Collection[str], worker_id: str = "") -> int | None:
+        """The new attempt's number. `remote` names the bots that must be connected and free.
+
+        Every game of the attempt is stored under the name in `worker_id`.
+        """
         names = [keys.match(match.id), keys.queue(match.competition), keys.RUNNING, keys.LEASES]
         names += [keys.CLOCK, keys.ONLINE, keys.FAILURES]
         names += [keys.busy(player.name) for player in match.players]
         arguments: list[int | str] = [match.id, LEASE_SECONDS]
         for player in match.players:
             arguments += [player.name if player.name in remote else "", player.version]
-        attempt: int | None = self._claim(names, arguments)
+        attempt: int | None = self._claim(names, [*arguments, name_of_part(worker_id)])
         return attempt
 
     def renew(self, match: Match, attempt: int) -> Signal | None:
@@ -164,18 +177,25 @@ class Matches:
 
     def record(self, match: Match, attempt: int | None, records: Sequence[GameRecord]) -> int:
         """How many of the games were new. With no `attempt`, the match must not be running."""
-        new: int | None = self._send_games(match, attempt, records)
-        if new is None:
-            raise Replaced
-        if new < 0:
-            raise Unavailable(f"The games of {match.competition} are being counted again.")
-        return new
+        return _stored(match, self._send_games(match, attempt, records))
+
+    def restore(self, entry: MatchGames) -> int:
+        """As `record` with no attempt, but the games keep the workers that they had."""
+        by_worker = defaultdict(list)
+        for record, worker in outcomes.with_workers(entry):
+            by_worker[worker].append(record)
+        return sum(
+            _stored(entry.match, self._send_games(entry.match, None, records, worker))
+            for worker, records in by_worker.items()
+        )
 
     def record_walkovers(self, match: Match, records: Sequence[GameRecord]) -> None:
         """In a transaction. It does nothing while the match is running, or during a recount."""
         self._send_games(match, None, records)
 
-    def _send_games(self, match: Match, attempt: int | None, records: Sequence[GameRecord]) -> Any:
+    def _send_games(
+        self, match: Match, attempt: int | None, records: Sequence[GameRecord], worker: str = ""
+    ) -> Any:
         competition, bots = match.competition, [player.name for player in match.players]
         names = [keys.match(match.id), keys.games(match.id), keys.queue(competition)]
         names += [keys.totals(competition), keys.RUNNING, keys.FAILURES, keys.VOIDED]
@@ -185,6 +205,7 @@ class Matches:
         arguments: list[int | str | bytes] = [match.id, attempt or "", *bots]
         arguments += [outcomes.tally_field(match, player) for player in (0, 1)]
         arguments += [int(attempt is not None and _attended(player, records)) for player in (0, 1)]
+        arguments += [worker]
         for record in records:
             arguments += [record.number, record.SerializeToString(), outcomes.letter(record)]
             arguments += [len(record.hands)]

@@ -1,6 +1,6 @@
 """Games' results in the two small forms that the store counts and searches: letters and tallies."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from operator import attrgetter
 from typing import NamedTuple
@@ -82,6 +82,9 @@ def read_tally(stored: bytes) -> Tally:
 class MatchOutcomes(NamedTuple):
     match: Match
     letters: str  # by game number
+    # Most matches have one worker, and this is just its name. After that, a line is added for each
+    # lot of games, with their worker's name, a tab and their numbers.
+    worker_log: str = ""
 
     def games(self, result: str = "", player: int = 0) -> int:
         """How many games this player had that result in. With none, all that have finished."""
@@ -91,16 +94,26 @@ class MatchOutcomes(NamedTuple):
         """The games that have one of these letters."""
         return [number for number, found in enumerate(self.letters) if found in wanted]
 
+    def workers(self) -> dict[int, str]:
+        """For each finished game, the name of its worker, which is empty if it has none."""
+        first, *later = self.worker_log.split("\n")
+        noted = {
+            int(number): worker
+            for worker, _, numbers in (line.partition("\t") for line in later)
+            for number in numbers.split()
+        }
+        return {number: noted.get(number, first) for number in self.numbers()}
+
 
 def read_outcomes(redis: Redis, ids: Iterable[int]) -> list[MatchOutcomes]:
     """Voided matches are included. One that a ladder has archived is left out."""
     with redis.pipeline(transaction=False) as read:
         for match_id in ids:
-            read.hmget(keys.match(match_id), "info", "outcomes")
+            read.hmget(keys.match(match_id), "info", "outcomes", "workers")
         rows = read.execute()
     return [
-        MatchOutcomes(Match.FromString(info), (letters or b"").decode())
-        for info, letters in rows
+        MatchOutcomes(Match.FromString(info), (letters or b"").decode(), (log or b"").decode())
+        for info, letters, log in rows
         if info
     ]
 
@@ -110,6 +123,10 @@ def unlist(redis: Redis, match: Match) -> None:
     redis.zrem(keys.matches_in(match.competition), match.id)
     for player in match.players:
         redis.zrem(keys.matches_of(player.name), match.id)
+
+
+def with_workers(entry: MatchGames) -> Iterator[tuple[GameRecord, str]]:
+    return zip(entry.games, entry.workers or [""] * len(entry.games), strict=True)
 
 
 def outcomes_of(entry: MatchGames) -> MatchOutcomes:

@@ -53,7 +53,7 @@ def play_match(context: WorkerContext, match_id: int) -> None:
     attempt = _HostedAttempt(context, match, random.sample(referees, len(referees)))
     if attempt.bots.uploads and not context.sandbox:
         return
-    number = store.matches.claim(match, attempt.bots.remote)
+    number = store.matches.claim(match, attempt.bots.remote, context.id)
     if number is None:
         return
     failure = ""

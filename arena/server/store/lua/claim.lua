@@ -3,7 +3,7 @@ local match, queue, running, leases, clock, online, failures = unpack(KEYS, 1, 7
 local busy = {KEYS[8], KEYS[9]}
 local id, lease_seconds = ARGV[1], tonumber(ARGV[2])
 local remote = {ARGV[3], ARGV[5]} -- a name, or '' for a bot that the worker starts
-local version = {ARGV[4], ARGV[6]}
+local version, worker = {ARGV[4], ARGV[6]}, ARGV[7]
 
 local info = redis.call('HGET', match, 'info')
 if not info or not redis.call('ZSCORE', queue, info) or redis.call('HEXISTS', running, id) == 1 then
@@ -28,4 +28,5 @@ redis.call('ZADD', leases, now + lease_seconds, id)
 redis.call('SADD', busy[1], id)
 redis.call('SADD', busy[2], id)
 redis.call('HDEL', match, 'signal')
+redis.call('HSET', match, 'holder', worker)
 return redis.call('HINCRBY', match, 'attempt', 1)

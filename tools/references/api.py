@@ -18,7 +18,7 @@ from textwrap import dedent
 from tools.references.markdown import fence, joined, table
 
 ROOT = Path(__file__).parents[2]
-# What docs/upgrading.md calls public. With no names, a module's `__all__` gives them.
+# What docs/compatibility.md calls public. With no names, a module's `__all__` gives them.
 PUBLIC: dict[str, Sequence[str]] = {
     "arena.sdk": (),
     "arena.sdk.engine": (),
@@ -39,7 +39,7 @@ _OPENING = """\
 This page lists every public Python name, with its signature and its description. Use it to look
 something up. To learn how the pieces fit together, read [writing a bot](bots.md),
 [the workbench in Python](python.md), [training](training.md) and [the kernel](kernel.md).
-[Compatibility](upgrading.md#what-stays-compatible) says what later releases promise
+[Compatibility](compatibility.md) says what later releases promise
 about these names.
 
 The page is written from the code by `make docs`, so change the docstrings and not this file."""

@@ -23,6 +23,7 @@ x-part: &part
     - ./config:/config:ro
   environment:
     ARENA_HOST: 0.0.0.0  # which turns TLS on
+    ARENA_WEB_HOST: 0.0.0.0  # inside the container; site.yaml says where the port is opened
     ARENA_PUBLIC_ADDRESS: ${ARENA_PUBLIC_ADDRESS:-localhost}
     ARENA_PORT: ${ARENA_PORT:-50051}
     ARENA_REFEREE_PORT: ${ARENA_REFEREE_PORT:-50052}
@@ -37,6 +38,7 @@ x-part: &part
     ARENA_RUNTIMES:
     ARENA_WEB_TLS:
     ARENA_SITE_URL:
+    ARENA_BACKUPS_KEPT:
     ARENA_HOUSE_BOTS:
     ARENA_LADDER_GAMES_KEPT:
     ARENA_ACCEPT_MISSING_LIMITS:
@@ -93,10 +95,12 @@ services:
 
   api:
     <<: *part
+    extends:
+      file: site.yaml
+      service: web-tls-${ARENA_WEB_TLS:-true}
     command: [host, api]
     ports:
       - ${ARENA_PUBLISH_ON:-0.0.0.0}:${ARENA_PORT:-50051}:${ARENA_PORT:-50051}
-      - ${ARENA_PUBLISH_ON:-0.0.0.0}:${ARENA_WEB_PORT:-8080}:${ARENA_WEB_PORT:-8080}
     healthcheck:
       <<: *health
       test: [CMD, arena, host, api, --check]

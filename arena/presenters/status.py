@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from arena.enums import PartKind
-from arena.presenters.text import with_times
+from arena.presenters.text import joined, when, with_times
 from arena.v1.arena_pb2 import Status
 from arena.v1.things_pb2 import Forecast, Part
 
@@ -16,6 +16,7 @@ def in_a_terminal(status: Status) -> Iterator[str]:
     yield from map(forecast, status.forecasts)
     yield f"{store(status)} Games played: {status.games_played:,}."
     yield f"Remote bots online: {status.bots_online}. Uploads on trial: {status.pending_uploads}."
+    yield last_backup(status)
     for heading, lines in lists(status).items():
         if lines:
             yield "\n  ".join([f"\n{heading}", *lines])
@@ -25,6 +26,12 @@ def store(status: Status) -> str:
     used, limit = status.store_bytes / 1e6, status.store_limit_bytes / 1e6
     share = f" of {limit:,.0f} MB ({used / limit:.0%})" if limit else ""
     return f"The store uses {used:,.1f} MB{share}."
+
+
+def last_backup(status: Status) -> str:
+    if not status.HasField("last_backup"):
+        return "The arena has made no daily backup."
+    return joined("The last daily backup was made at ", when(status.last_backup), ".")
 
 
 def lists(status: Status) -> dict[str, list[str]]:

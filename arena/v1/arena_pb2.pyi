@@ -879,6 +879,7 @@ class Status(_message.Message):
     STORE_BYTES_FIELD_NUMBER: _builtins.int
     STORE_LIMIT_BYTES_FIELD_NUMBER: _builtins.int
     PARKED_MATCHES_FIELD_NUMBER: _builtins.int
+    LAST_BACKUP_FIELD_NUMBER: _builtins.int
     FORECASTS_FIELD_NUMBER: _builtins.int
     bots_online: _builtins.int
     pending_uploads: _builtins.int
@@ -899,6 +900,10 @@ class Status(_message.Message):
     @_builtins.property
     def waiting(self) -> _containers.RepeatedCompositeFieldContainer[Global___Waiting]: ...
     @_builtins.property
+    def last_backup(self) -> _timestamp_pb2.Timestamp:
+        """When the newest daily backup was begun. It is not set if there is none."""
+
+    @_builtins.property
     def forecasts(self) -> _containers.RepeatedCompositeFieldContainer[_things_pb2.Forecast]:
         """One for each running tournament that has games to play."""
 
@@ -915,11 +920,12 @@ class Status(_message.Message):
         store_bytes: _builtins.float = ...,
         store_limit_bytes: _builtins.float = ...,
         parked_matches: _builtins.int = ...,
+        last_backup: _timestamp_pb2.Timestamp | None = ...,
         forecasts: _abc.Iterable[_things_pb2.Forecast] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["last_backup", b"last_backup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots_online", b"bots_online", "forecasts", b"forecasts", "games_played", b"games_played", "parked_matches", b"parked_matches", "parts", b"parts", "pending_uploads", b"pending_uploads", "problems", b"problems", "running", b"running", "store_bytes", b"store_bytes", "store_limit_bytes", b"store_limit_bytes", "waiting", b"waiting"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots_online", b"bots_online", "forecasts", b"forecasts", "games_played", b"games_played", "last_backup", b"last_backup", "parked_matches", b"parked_matches", "parts", b"parts", "pending_uploads", b"pending_uploads", "problems", b"problems", "running", b"running", "store_bytes", b"store_bytes", "store_limit_bytes", b"store_limit_bytes", "waiting", b"waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

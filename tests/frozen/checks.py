@@ -44,7 +44,7 @@ class Frozen:
 
     def check_backed_up(self, data):
         """The upgrade's own backup has all that the old release's had, in that release's format."""
-        (made,) = (data / "backups").iterdir()
+        (made,) = data.glob("backups/before-upgrade-*")
         theirs, ours = contents(self.folder / "arena.backup"), contents(made)
         assert ours["format"] == theirs["format"] and ours["games"] >= theirs["games"]
         assert all(ours[table] == theirs[table] for table in (keys.MEMBERS, keys.BOTS))

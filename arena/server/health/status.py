@@ -1,5 +1,7 @@
 """What runs, and whether all is well."""
 
+from google.protobuf.timestamp_pb2 import Timestamp
+
 from arena.server.access.callers import Caller
 from arena.server.access.calls import answers
 from arena.server.entries.ways_to_submit import sandbox_outage
@@ -30,6 +32,7 @@ def status(store: Store, caller: Caller) -> Status:
     if disk.is_full():
         problems.append(f"{disk.FULL}. Free some space.")
     waiting = waiting_matches(store, arena_is_paused=bool(pauses))
+    backups = store.backups.dailies(store.time.seconds())
     return Status(
         problems=problems + redis.risks,
         parts=sorted((live.part for live in parts), key=lambda part: (part.kind, part.id)),
@@ -41,5 +44,6 @@ def status(store: Store, caller: Caller) -> Status:
         games_played=sum(store.tallies.totals(name).games for name in counted),
         store_bytes=redis.used_bytes,
         store_limit_bytes=redis.limit_bytes,
+        last_backup=Timestamp(seconds=backups[-1].at) if backups else None,
         parked_matches=sum(failures.parked for failures in store.matches.failures().values()),
     )

@@ -23,6 +23,7 @@ from arena.server.api.server import running_api
 from arena.server.bots.rpc import WORKERS_KEY
 from arena.server.bots.versions import keep_house_bots
 from arena.server.health import stored_files
+from arena.server.health.daily_backups import DailyBackups
 from arena.server.health.losses import hold_notice, look_for_loss
 from arena.server.hosting.admin_token import keep_admin_token
 from arena.server.hosting.part import beating, until_told_to_stop
@@ -90,7 +91,9 @@ class _LossGuard:
 
 def run(settings: Settings, store: Store, part_id: str) -> None:
     # Invites and sign-in links need the real ports.
-    settings.port, settings.web_port = free_ports(settings.host, [settings.port, settings.web_port])
+    with bound_socket(settings.site_host(), settings.web_port) as site:
+        settings.web_port = site.getsockname()[1]
+        [settings.port] = free_ports(settings.host, [settings.port])
     identity = identity_of(settings, store)
     address, throttle = public_address(settings, identity), Throttle()
     _set_up(settings, store, address)
@@ -100,18 +103,19 @@ def run(settings: Settings, store: Store, part_id: str) -> None:
     guard.check_if_possible()  # before any request can be given an id
     web = _web_server(create_site(store, address, throttle), identity if settings.web_tls else None)
     missing = stored_files.MissingFiles(store)
+    daily = DailyBackups(store, settings.backups_kept, settings.data / RECEIPT_FILE)
     live = heartbeat_of(Part(kind=PartKind.API, id=part_id), WORKERS_KEY, identity)
     live.address = settings.api_address or f"{settings.own_host}:{settings.port}"
 
     def describe() -> LivePart:
-        live.problem = f"{guard.problem} {missing.problem}".strip()
+        live.problem = " ".join(filter(None, [guard.problem, missing.problem, daily.problem]))
         return live
 
     async def serve() -> None:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
         listen = settings.bind_address(settings.port)
         credentials = identity.credentials() if identity else None
-        with bound_socket(settings.host, settings.web_port) as web_socket:
+        with bound_socket(settings.site_host(), settings.web_port) as web_socket:
             async with running_api(store, address, throttle, listen, credentials):
                 serving = asyncio.create_task(web.serve([web_socket]))
                 with beating(store, describe):
@@ -129,6 +133,7 @@ def run(settings: Settings, store: Store, part_id: str) -> None:
             repeating(stored_files.SWEEP_SECONDS, stored_files.Sweeper(store).sweep),
             repeating(_TIDY_SECONDS, partial(remove_unfinished_files, settings.data)),
             sending_grades(store),
+            daily.running(),
         ):
             asyncio.run(serve())
         guard.check_if_possible()

@@ -23,9 +23,11 @@ class Settings(BaseSettings):
     redis_url: str = ""
     data: Path = Path("arena-data")
     ladder_games_kept: int = Field(50_000, ge=1)
+    backups_kept: int = Field(7, ge=0)
     house_bots: bool = True
 
     host: str = "127.0.0.1"
+    web_host: str = ""
     port: Port = DEFAULT_PORT
     web_port: Port = 8080
     referee_port: Port | None = None
@@ -76,6 +78,18 @@ class Settings(BaseSettings):
         if self.referee_port is not None:
             return self.referee_port
         return self.port + 1 if 0 < self.port < 65535 else 0
+
+    def site_host(self) -> str:
+        """Where the site listens. With its TLS left to a proxy, no one else may reach it."""
+        if self.web_host or self.web_tls or self.is_loopback:
+            return self.web_host or self.host
+        if not self.site_url:
+            raise ArenaError(
+                "With ARENA_WEB_TLS=false, only a proxy on this machine can reach the site. Set "
+                "ARENA_SITE_URL to that proxy's address, or ARENA_WEB_HOST to an address on which "
+                "to serve the site unencrypted."
+            )
+        return "127.0.0.1"
 
     def site_at(self, host: str) -> str:
         """Where browsers reach the site: as set, or else at its own port on `host`."""

@@ -9,6 +9,7 @@ from arena.server.store.accounts import Pending, Secrets
 from arena.server.store.analyses import Analyses
 from arena.server.store.announcements import Announcements
 from arena.server.store.archive import Archive
+from arena.server.store.backup_folder import BackupFolder
 from arena.server.store.bots import Bots
 from arena.server.store.challenges import Challenges
 from arena.server.store.competitions import Competitions
@@ -59,6 +60,7 @@ class Store:
         self.matches = Matches(redis)
         self.archive = Archive(redis, data / "archive")
         self.files = FileStore(data / "files")
+        self.backups = BackupFolder(data)
         self.games = Games(redis, self.archive)
         self.match_lists = MatchLists(redis, self.games)
         self.tallies = Tallies(redis, self.games)

@@ -25,7 +25,7 @@ class _Traffic(threading.Condition):
 
 
 class _Thread(threading.local):
-    working_since: float | None = None  # None on any thread but that of the downloads
+    working_since: float | None = None  # None on a thread that does not make way
 
 
 _traffic, _thread = _Traffic(), _Thread()
@@ -43,7 +43,7 @@ def held_back() -> Iterator[None]:
         with _traffic:
             _traffic.requests -= 1
             if not _traffic.requests:
-                _traffic.notify()
+                _traffic.notify_all()
 
 
 async def in_the_gaps(parts: Iterator[T]) -> AsyncIterator[T]:
@@ -51,6 +51,16 @@ async def in_the_gaps(parts: Iterator[T]) -> AsyncIterator[T]:
     loop = asyncio.get_running_loop()
     while (part := await loop.run_in_executor(_downloads, _next, parts)) is not None:
         yield part
+
+
+@contextmanager
+def giving_way() -> Iterator[None]:
+    """Around the API's own bulk work, whose thread then waits for requests as downloads do."""
+    _thread.working_since = time.monotonic()
+    try:
+        yield
+    finally:
+        _thread.working_since = None
 
 
 def make_way() -> None:

@@ -127,6 +127,7 @@ LOBBY = _restless(LIVE + "lobby")
 ANALYSING = LIVE + "analysing"
 ARCHIVING = LIVE + "archiving"
 SENDING_GRADES = LIVE + "sending-grades"
+BACKING_UP = LIVE + "backing-up"
 RESTORING = LIVE + "restoring"
 WAKEUPS = LIVE + "wakeups"  # a channel, not a key
 BROKER = LIVE + "celery:"

@@ -5,17 +5,17 @@ The API does it, because only that part is sure to have the data folder. The oth
 
 import logging
 import time
+from collections import deque
 from datetime import UTC, datetime
 from hashlib import file_digest
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.files import explaining_write_errors, replacing
-from arena.server.store import Store, backup, items
+from arena.server.store import Store, backup
+from arena.server.store.backup_folder import BackupFolder, read_back
 from arena.server.store.connection import FORMAT, stored_format
 from arena.server.store.migrations import migrate
 
-BACKUPS = "backups"  # a folder in the data folder
 _POLL_SECONDS = 0.2
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ def upgrade(store: Store, data: Path) -> Path | None:
     while is_old(store):
         with backup.replacing_contents(store) as is_ours:
             if is_ours and is_old(store):
-                saved = _save_backup(store, data / BACKUPS)
+                saved = _save_backup(store, BackupFolder(data))
                 migrate(store)
                 log.warning("The stored data has been converted. Its backup is %s.", saved)
                 return saved
@@ -45,21 +45,15 @@ def is_old(store: Store) -> bool:
     return stored_format(store.redis) < FORMAT
 
 
-def _save_backup(store: Store, folder: Path) -> Path:
+def _save_backup(store: Store, folder: BackupFolder) -> Path:
     """It is named after its contents, so another try neither replaces it nor fills the disk."""
-    unchecked = folder / "unchecked.backup"
     try:
-        with explaining_write_errors(unchecked):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with replacing(unchecked, private=True, durable=True) as new:
-                new.writelines(backup.back_up(store, if_unreadable=_warn))
+        with folder.writing(backup.back_up(store, if_unreadable=_warn)) as unchecked:
+            deque(read_back(unchecked), maxlen=0)
             with unchecked.open("rb") as file:
-                for _ in items.decode(file, "The backup"):
-                    pass
-                file.seek(0)
                 digest = file_digest(file, "sha256").hexdigest()[:8]
             today = datetime.fromtimestamp(store.time.seconds(), UTC).date()
-            return unchecked.replace(folder / f"before-upgrade-{today}-{digest}.backup")
+            return unchecked.replace(folder.path / f"before-upgrade-{today}-{digest}.backup")
     except ArenaError as error:
         raise ArenaError(
             f"The arena has not converted its data, because it could not make a backup. {error}"

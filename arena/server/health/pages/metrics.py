@@ -53,6 +53,7 @@ class _Snapshot:
             ("uploads_pending", "Uploads that await their trial.", status.pending_uploads),
             ("store_bytes", "Memory that Redis uses.", status.store_bytes),
             ("store_limit_bytes", "Memory that Redis may use.", status.store_limit_bytes),
+            ("last_backup_timestamp_seconds", "The last daily backup.", status.last_backup.seconds),
         ):
             yield GaugeMetricFamily(f"arena_{name}", meaning, value)
         parts = GaugeMetricFamily("arena_parts", "Processes that are running.", labels=["kind"])

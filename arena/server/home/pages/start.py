@@ -17,7 +17,11 @@ router = APIRouter()
 @router.get("/start")
 def start(visit: Visit) -> HTMLResponse:
     url, address = visit.request.base_url, visit.site.address
-    self_signed = url.scheme == "https" and address.trust not in ("", PUBLIC_TRUST)
+    # A proxy shows a certificate of its own, and may speak HTTPS without being believed.
+    is_direct = "x-forwarded-proto" not in visit.request.headers
+    self_signed = is_direct and url.scheme == "https" and address.trust not in ("", PUBLIC_TRUST)
+    if address.site == f"https://{url.netloc}":
+        url = url.replace(scheme="https")
     return render(
         visit.request,
         "start",

@@ -49,7 +49,10 @@ def profile(member: Member) -> str:
 
 
 def erased(done: Erased) -> str:
-    sentences = ["That person has been erased. Backups that you made earlier still hold them."]
+    sentences = [
+        "That person has been erased. Earlier backups still hold them, including the arena's daily "
+        "ones until those are replaced."
+    ]
     if done.retired_bots:
         bots = first_few(done.retired_bots, _MOST_NAMED)
         sentences.append(f"These bots keep only their names and their games: {bots}.")

@@ -40,6 +40,17 @@ def test_a_download_stands_still_while_a_request_is_answered(monkeypatch):
     assert (steps, received) == ([0, 1, 2], ["found"])
 
 
+def test_the_apis_own_bulk_work_stands_still_too(monkeypatch):
+    monkeypatch.setattr(bulk, "_LEAST_SHARE", 1e-12)
+    monkeypatch.setattr(bulk, "_LONGEST_WAIT", 60)
+    workers = [threading.Thread(target=bulk.giving_way()(bulk.make_way)) for _ in range(2)]
+    with bulk.held_back():
+        for worker in workers:
+            worker.start()
+        eventually(lambda: len(bulk._traffic._waiters) == 2)
+    eventually(lambda: not any(worker.is_alive() for worker in workers), seconds=30)
+
+
 def test_it_ends_even_if_the_requests_never_do():
     with bulk.held_back():
         assert download(range(5)) == list(range(5))

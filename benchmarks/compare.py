@@ -2,15 +2,12 @@
 
 import argparse
 import json
-import os
-import pickle
 import random
 import subprocess
 import sys
 import time
 from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from math import ceil, sqrt
 from pathlib import Path
 from statistics import fmean, variance
@@ -28,24 +25,9 @@ from referee.v1.game_pb2 import GameRecord
 
 ROOT = Path(__file__).parents[1]
 LOOKAHEAD = str(ROOT / "benchmarks" / "bots" / "lookahead.py")
-RELEASE = "dd07241"
 SHORT_RUN = 10  # pairs
 SHORT_RUNS = 100
 ONE_LINE_CHANGE = ("knock_at = 10", "knock_at = 5")
-
-# It is run in a process of its own, with today's code and with the release's.
-ADJUST = """
-import importlib, json, pickle, sys, time
-from referee.gin.rules import Rules
-from referee.v1.game_pb2 import GameRecord
-
-Adjuster = importlib.import_module(sys.argv[1]).Adjuster
-rules, games = pickle.load(sys.stdin.buffer)
-records, adjuster = list(map(GameRecord.FromString, games)), Adjuster(Rules.preset(rules))
-began = time.process_time()
-scores = [adjuster.score(pair) for pair in zip(records[::2], records[1::2])]
-print(json.dumps([scores, 1000 * (time.process_time() - began) / len(records)]))
-"""
 
 
 class Measured(NamedTuple):
@@ -73,20 +55,6 @@ def play(bots: Sequence[str], games: int, seed: str, rules: str) -> list[GameRec
     raise KeyboardInterrupt
 
 
-def adjust_with(code: Path, records: Sequence[GameRecord], rules: str) -> tuple[list[float], float]:
-    """The pairs' scores, and the milliseconds of CPU that a game took."""
-    module = Adjuster.__module__ if code == ROOT else "arena.workbench.adjusting"
-    done = subprocess.run(
-        [sys.executable, "-P", "-c", ADJUST, module],
-        input=pickle.dumps((rules, [record.SerializeToString() for record in records])),
-        env=os.environ | {"PYTHONPATH": str(code), "OPENBLAS_NUM_THREADS": "1"},
-        check=True,
-        stdout=subprocess.PIPE,
-    )
-    scores, cost = json.loads(done.stdout)
-    return scores, cost
-
-
 def adjusted(pairs: Sequence[Sequence[GameRecord]], rules: str) -> list[float]:
     adjuster = Adjuster(Rules.preset(rules))
     return [adjuster.score(pair) for pair in pairs]
@@ -99,31 +67,23 @@ def summary(scores: Sequence[float]) -> PairScores:
     return counted
 
 
-def measure(
-    label: str, bots: Sequence[str], release: Path, settings: argparse.Namespace
-) -> Measured:
+def measure(label: str, bots: Sequence[str], settings: argparse.Namespace) -> Measured:
     records = play(bots, settings.games, f"{settings.seed}/{label}", settings.rules)
     pairs = list(zip(records[::2], records[1::2], strict=True))
-    with ThreadPoolExecutor() as pool:
-        (scores, cost), (old_scores, old_cost) = pool.map(
-            lambda code: adjust_with(code, records, settings.rules), (ROOT, release)
-        )
+    began = time.thread_time()
+    scores = adjusted(pairs, settings.rules)
+    cost = 1000 * (time.thread_time() - began) / len(records)
     plain = list(map(plain_score, pairs))
     ours, luck = summary(scores), summary([a - b for a, b in zip(plain, scores, strict=True)])
     per_game = variance([plain_score([game]) for game in records])
 
     print(f"\n{label}")
     print("  games that plain counting needs for the same error, for each one of")
-    print(f"    mirroring alone:       {gain(per_game, plain)}")
-    print(f"    the release's compare: {gain(per_game, old_scores)}")
-    print(f"    compare:               {gain(per_game, scores)}")
+    print(f"    mirroring alone: {gain(per_game, plain)}")
+    print(f"    compare:         {gain(per_game, scores)}")
     print(f"  compare, {len(records)} games: {ours.mean:.4f} ± {ours.stderr:.4f}")
     print(f"  mean luck, which should be 0: {luck.mean:+.4f} ± {luck.stderr:.4f}")
-    print(
-        f"  adjusting takes {cost:.1f} ms of CPU a game, "
-        f"which is {cost / old_cost:.2f} of the release's {old_cost:.1f} ms",
-        flush=True,
-    )
+    print(f"  adjusting takes {cost:.1f} ms of CPU a game", flush=True)
     return Measured(pairs, scores)
 
 
@@ -229,9 +189,6 @@ def main() -> None:
         simulate_intervals([pair["score"] for pair in result.pairs], runs=4000)
         return
     with TemporaryDirectory() as scratch:
-        release = Path(scratch, "release.zip")
-        archive = ["git", "archive", "--output", str(release), RELEASE, "arena", "referee"]
-        subprocess.run(archive, cwd=ROOT, check=True)
         new_bot(starter := Path(scratch, "starter"), "python")
         changed = f"{starter}:knock_at=5"
         pairs = {
@@ -242,7 +199,7 @@ def main() -> None:
         }
         if settings.pair:
             pairs = {" against ".join(settings.pair): settings.pair}
-        measured = [measure(label, bots, release, settings) for label, bots in pairs.items()]
+        measured = [measure(label, bots, settings) for label, bots in pairs.items()]
         check_error_bars(measured, settings.rules)
         if not settings.pair:
             simulate_verdicts(measured[0].scores, runs=1000)

@@ -1,22 +1,16 @@
-"""Games for each CPU second on a ladder that plays flat out, here and at an earlier commit.
+"""Games for each CPU second on a ladder that plays flat out.
 
 Every process counts: the arena's, the bots' and `arena connect`. The ladder is paused and idle
 when a measurement begins and when it ends, so no game is counted in part.
 
-Quick bots get longer matches, so `expert` takes part in fewer of the games than it did in the
-release, which flatters the ratio of all four house bots. The quick ones are also measured alone.
+Quick bots get longer matches, so `expert` takes part in a smaller share of the games.
 """
 
 import argparse
-import io
-import os
-import subprocess
-import tarfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 from redis import Redis
 
@@ -28,8 +22,6 @@ from tools.harness.cpu_use import costs_a_game, cpu_seconds
 from tools.harness.running import Arena
 from tools.harness.waiting import eventually
 
-ROOT = Path(__file__).parents[1]
-RELEASE = "dd07241"
 FIELDS = {
     "house": ("random", "simple", "heuristic", "expert"),
     "quick-house": ("random", "simple", "heuristic"),
@@ -62,7 +54,7 @@ def play_until(arena: Arena, is_enough: Callable[[], bool]) -> None:
 
 
 def skip_placement(arena: Arena) -> None:
-    """A newcomer's first games would take minutes. A Store would migrate the baseline's data."""
+    """A newcomer's first games would take minutes."""
     with Redis.from_url(arena.redis_url) as redis:
         entries = MessageHash(redis, keys.entries(LADDER), Entry)
         eventually(lambda: all(entry.version for entry in entries.all()))
@@ -71,13 +63,9 @@ def skip_placement(arena: Arena) -> None:
             entries.put(entry.bot, entry)
 
 
-def games_a_cpu_second(tree: Path, field: str, seconds: float) -> float:
+def measure(field: str, seconds: float) -> None:
     bots = FIELDS[field]
-    with (
-        TemporaryDirectory() as folder,
-        patch.dict(os.environ, PYTHONPATH=str(tree)),
-        Arena(Path(folder)) as arena,
-    ):
+    with TemporaryDirectory() as folder, Arena(Path(folder)) as arena:
         remote = bots if field == "remote" else ()
         connects = [arena.connect("simple", arena.submit_remote(name)) for name in remote]
         eventually(lambda: len(arena.online()) == len(remote))
@@ -98,28 +86,16 @@ def games_a_cpu_second(tree: Path, field: str, seconds: float) -> float:
     print(f"  {games} games, {rate:.1f} a CPU second")
     print(f"    {costs_a_game(spent_before, spent, games)}")
     print("    took part in:", ", ".join(f"{bot} {shares[bot]:.0%}" for bot in bots), flush=True)
-    return rate
-
-
-def unpack(commit: str, folder: Path) -> None:
-    archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(folder)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--baseline", default=RELEASE, metavar="COMMIT")
     parser.add_argument("--bots", choices=FIELDS, help="Measure only this ladder.")
     parser.add_argument("--seconds", type=float, default=14, help="Of CPU time, then it pauses.")
     asked = parser.parse_args()
-    with TemporaryDirectory() as baseline:
-        unpack(asked.baseline, Path(baseline))
-        for field in [asked.bots] if asked.bots else FIELDS:
-            print(f"A ladder of {field} bots, at {asked.baseline} and then here:", flush=True)
-            then = games_a_cpu_second(Path(baseline), field, asked.seconds)
-            now = games_a_cpu_second(ROOT, field, asked.seconds)
-            print(f"{field} bots: {now / then:.2f}× the games a CPU second of {asked.baseline}")
+    for field in [asked.bots] if asked.bots else FIELDS:
+        print(f"A ladder of {field} bots:", flush=True)
+        measure(field, asked.seconds)
 
 
 if __name__ == "__main__":

@@ -43,25 +43,39 @@ admin.command(help=COMMANDS["rulings"].help(rulings))(rulings)
 
 @admin.command()
 def void(
+    reason: options.Reason,
     match: Annotated[
-        int,
+        int | None,
         typer.Argument(
             min=1,
             max=2**31,
-            metavar="MATCH",
+            metavar="[MATCH]",
             help="The match's id, which is the part of a game's id before the dash.",
         ),
-    ],
-    reason: options.Reason,
+    ] = None,
+    worker: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="In place of one match, void every match in which this worker played a game. "
+            "Tournaments play those matches again.",
+        ),
+    ] = "",
+    competition: Annotated[
+        str,
+        typer.Option(metavar="NAME", help="Void the worker's matches in this competition only."),
+    ] = "",
     public: options.Public = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Strike a match from the results.
+    """Strike a match, or a worker's matches, from the results.
 
-    Its games leave the standings and the downloads. `arena admin undo` brings them back.
+    The games leave the standings and the downloads. `arena admin undo` brings them back.
     """
+    place = CompetitionName(name=competition)
+    decision = Decision(match=match, worker=worker, competition=place, reason=reason, public=public)
     with Connection() as arena:
-        ruling = arena.call(arena.admin.Void, Decision(match=match, reason=reason, public=public))
+        ruling = arena.call(arena.admin.Void, decision)
     _report(ruling, as_json)
 
 

@@ -25,6 +25,8 @@ def in_one_line(ruling: Ruling, placed: bool = True) -> Text:
 
 
 def effects(ruling: Ruling) -> Iterator[str]:
+    if ruling.worker:
+        yield f"The worker is {ruling.worker}."
     if ruling.action == RulingAction.RETRY_TRIAL:
         yield f"If it passes, it counts in {', '.join(ruling.changed) or 'no tournament so far'}."
     elif ruling.changed or ruling.unchanged or ruling.action == RulingAction.DISQUALIFY:

@@ -738,6 +738,7 @@ class Before(_message.Message):
     COMPETITION_FIELD_NUMBER: _builtins.int
     ENTRIES_FIELD_NUMBER: _builtins.int
     MATCHES_FIELD_NUMBER: _builtins.int
+    REPLAYS_FIELD_NUMBER: _builtins.int
     NOT_BANNED_FIELD_NUMBER: _builtins.int
     NOT_BARRED_FIELD_NUMBER: _builtins.int
     EXTENDED_FIELD_NUMBER: _builtins.int
@@ -761,6 +762,10 @@ class Before(_message.Message):
         """The matches that it voided, or kept from being played. Format 1 kept only their ids."""
 
     @_builtins.property
+    def replays(self) -> _containers.RepeatedCompositeFieldContainer[_things_pb2.Match]:
+        """The matches that it made, to take the place of a worker's in a round robin."""
+
+    @_builtins.property
     def not_banned(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The bots that it banned, and the keys of the members that it barred, who were not so already."""
 
@@ -776,6 +781,7 @@ class Before(_message.Message):
         competition: _things_pb2.Competition | None = ...,
         entries: _abc.Iterable[_things_pb2.Entry] | None = ...,
         matches: _abc.Iterable[_things_pb2.Match] | None = ...,
+        replays: _abc.Iterable[_things_pb2.Match] | None = ...,
         not_banned: _abc.Iterable[_builtins.str] | None = ...,
         not_barred: _abc.Iterable[_builtins.str] | None = ...,
         extended: _builtins.str = ...,
@@ -785,7 +791,7 @@ class Before(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition", "corrected", b"corrected"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition", "corrected", b"corrected", "entries", b"entries", "extended", b"extended", "extensions", b"extensions", "matches", b"matches", "not_banned", b"not_banned", "not_barred", b"not_barred", "student", b"student"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition", "corrected", b"corrected", "entries", b"entries", "extended", b"extended", "extensions", b"extensions", "matches", b"matches", "not_banned", b"not_banned", "not_barred", b"not_barred", "replays", b"replays", "student", b"student"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

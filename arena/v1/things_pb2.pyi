@@ -1290,6 +1290,7 @@ class Ruling(_message.Message):
     BOTS_FIELD_NUMBER: _builtins.int
     CHANGED_FIELD_NUMBER: _builtins.int
     UNCHANGED_FIELD_NUMBER: _builtins.int
+    WORKER_FIELD_NUMBER: _builtins.int
     by: _builtins.str
     """The present name of the member who made it."""
     action: _builtins.str
@@ -1311,6 +1312,8 @@ class Ruling(_message.Message):
     undone_by: _builtins.str
     """The id of the ruling that took this one back, and of the one that this takes back."""
     undoes: _builtins.str
+    worker: _builtins.str
+    """Only for the staff: the name of the worker whose matches it is about."""
     @_builtins.property
     def at(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -1341,10 +1344,11 @@ class Ruling(_message.Message):
         bots: _abc.Iterable[_builtins.str] | None = ...,
         changed: _abc.Iterable[_builtins.str] | None = ...,
         unchanged: _abc.Iterable[Global___Unchanged] | None = ...,
+        worker: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["at", b"at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "at", b"at", "bots", b"bots", "by", b"by", "by_key", b"by_key", "by_shared_account", b"by_shared_account", "changed", b"changed", "competition", b"competition", "detail", b"detail", "id", b"id", "public", b"public", "reason", b"reason", "unchanged", b"unchanged", "undoes", b"undoes", "undone_by", b"undone_by"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "at", b"at", "bots", b"bots", "by", b"by", "by_key", b"by_key", "by_shared_account", b"by_shared_account", "changed", b"changed", "competition", b"competition", "detail", b"detail", "id", b"id", "public", b"public", "reason", b"reason", "unchanged", b"unchanged", "undoes", b"undoes", "undone_by", b"undone_by", "worker", b"worker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

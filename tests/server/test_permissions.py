@@ -301,6 +301,7 @@ ROUTES = {
     "GET /staff/rulings": (STAFF,),
     "POST /staff/rulings/disqualify": (ADMINS,),
     "POST /staff/rulings/void": (ADMINS,),
+    "POST /staff/rulings/void-worker": (ADMINS,),
     "POST /staff/rulings/{ruling_id}/undo": (ADMINS,),
     "GET /staff/announcements": (STAFF,),
     "POST /staff/announcements": (STAFF,),

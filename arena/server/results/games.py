@@ -50,6 +50,11 @@ def replay(store: Store, caller: Caller, game_id: str) -> Replay:
     return expand(hosted_facts(terms, found.match, fingerprints), found.games[0])
 
 
+def worker_of(store: Store, caller: Caller, game_id: str) -> str:
+    """Only the staff are told, because it is often a machine's name."""
+    return store.games.worker_of(*_parse_id(game_id)) if caller.is_staff else ""
+
+
 def page_of_games(
     store: Store, caller: Caller, wanted: GameFilter, before: str = "", size: int = 50
 ) -> ListedGames:

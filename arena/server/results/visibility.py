@@ -221,7 +221,7 @@ class Visibility:
                 if ruling.public or self._caller.is_staff or is_about_caller:
                     ruling.reason = recorded.reason
                 ruling.by, ruling.by_key = self.name(ruling.by), ruling.by_key if member else ""
-                found.append(ruling)
+                found.append(ruling if self._caller.is_staff else _without(ruling, "worker"))
         return found
 
     def _shows_ruling(self, recorded: Recorded) -> bool:

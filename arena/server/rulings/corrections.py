@@ -11,60 +11,14 @@ from arena.server.access.directory import Directory
 from arena.server.access.finding import find_bot, find_competition
 from arena.server.access.ruling_record import record_ruling, required_reason
 from arena.server.bots.versions import take_out_of_play
-from arena.server.competitions.closing import reopen
 from arena.server.entries.upkeep import set_state
 from arena.server.results.ranking import ranking
 from arena.server.results.visibility import Visibility
-from arena.server.scheduling.challenges import CHALLENGES
 from arena.server.store import Store
 from arena.server.store.transactions import transaction
 from arena.v1.arena_pb2 import Rebuilt
 from arena.v1.storage_pb2 import Before, TournamentTeams
-from arena.v1.things_pb2 import Bot, Competition, Entry, Match, Member, Results, Ruling
-
-
-@answers("Admin.Void", match_id="match")
-def void_match(
-    store: Store, caller: Caller, match_id: int, reason: str, public: bool = False
-) -> Ruling:
-    """Its games stay in the store and in backups, but count nowhere, and it plays no more."""
-    admin = caller.as_admin()
-    found = store.games.whole_match(match_id)
-    if found is None:
-        raise NotFound(
-            f"There is no match {match_id}. A match's number is the first part of a game's id, so "
-            "game 12-3 is in match 12."
-        )
-    match = found.match
-    if match.competition == CHALLENGES:
-        raise ArenaError(
-            f"Match {match.id} is a challenge. A challenge counts in no standings, so it need not "
-            "be voided."
-        )
-    with store.tallies.frozen(match.competition):
-        return _void(store, admin, match, reason, public)
-
-
-@transaction
-def _void(store: Store, admin: Member, match: Match, reason: str, public: bool) -> Ruling:
-    first, second = (player.name for player in match.players)
-    if match.id in store.games.voided():
-        raise ArenaError(f"Match {match.id} is void already.")
-    games = store.tallies.void(match)
-    # A verdict rests on a set number of games, and a round on every match, so it is replayed.
-    if match.pass_games or match.round:
-        reopen(store, find_competition(store, match.competition))
-    store.competitions.forget_results(match.competition)
-    ruling = Ruling(
-        action=RulingAction.VOID,
-        competition=match.competition,
-        detail=f"match {match.id}, {first} against {second}, was voided with its {games} games",
-        reason=required_reason(reason),
-        public=public,
-        bots=[first, second],
-    )
-    bots = store.bots.get_many(ruling.bots)
-    return record_ruling(store, admin, ruling, bots, Before(matches=[match]))
+from arena.v1.things_pb2 import Bot, Competition, Entry, Member, Results, Ruling
 
 
 @answers("Admin.Disqualify", name="bot", competition="competition.name")

@@ -51,7 +51,8 @@ def _stopped_by_rulings(store: Store, name: str) -> list[Match]:
         match
         for ruling in store.rulings.oldest_first()
         if name in (ruling.competition, *ruling.changed)
-        for match in store.rulings.details_of(ruling).before.matches
+        for before in [store.rulings.details_of(ruling).before]
+        for match in (*before.matches, *before.replays)
         if match.competition == name
     ]
 

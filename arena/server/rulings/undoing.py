@@ -17,10 +17,11 @@ from arena.server.entries import upkeep
 from arena.server.entries.frozen_teams import stored_teams
 from arena.server.rulings.personal import take_team_back
 from arena.server.rulings.resuming import resume_matches
+from arena.server.rulings.voiding import count_again
 from arena.server.store import Store
 from arena.server.store.transactions import transaction
 from arena.v1.storage_pb2 import Before
-from arena.v1.things_pb2 import Competition, Entry, Match, Member, Ruling
+from arena.v1.things_pb2 import Competition, Entry, Member, Ruling
 
 _STOPPING_SECONDS = 10
 
@@ -63,15 +64,6 @@ def _undo(store: Store, admin: Member, ruling_id: str, reason: str, public: bool
     return made
 
 
-def _voided_match(store: Store, ruling: Ruling) -> Match:
-    [kept] = store.rulings.details_of(ruling).before.matches
-    if kept.players:
-        return kept
-    if found := store.games.whole_match(kept.id):
-        return found.match
-    raise ArenaError("That ruling cannot be undone, because its match is no longer stored.")
-
-
 class _Undoing:
     def __init__(self, store: Store, record: list[Ruling], ruling: Ruling) -> None:
         self._store, self._record, self._ruling = store, record, ruling
@@ -84,7 +76,7 @@ class _Undoing:
 
     def run(self) -> None:
         ways: dict[str, Callable[[], None]] = {
-            RulingAction.VOID: self._count_match_again,
+            RulingAction.VOID: self._count_again,
             RulingAction.DISQUALIFY: self._reinstate,
             RulingAction.WITHDRAW: self._enter_again,
             RulingAction.BENCH: self._play_after_all,
@@ -113,17 +105,9 @@ class _Undoing:
     def _refusal(self, why: str) -> ArenaError:
         return cannot_undo(self._ruling, why)
 
-    def _count_match_again(self) -> None:
-        store, match = self._store, _voided_match(self._store, self._ruling)
-        place = find_competition(store, match.competition)
-        for player in match.players if place.kind == Kind.TOURNAMENT else ():
-            entry = store.competitions.entries(place.name).get(player.name)
-            if entry is None or entry.version != player.version:
-                raise self._refusal(f"a late entry has replaced that version of {player.name}")
-        store.tallies.unvoid(match)
-        store.competitions.forget_results(place.name)
-        resume_matches(store, place, unvoided=[match])
-        self.made.changed.append(place.name)
+    def _count_again(self) -> None:
+        self.made.worker = self._ruling.worker
+        self.made.changed.extend(count_again(self._store, self._ruling))
 
     def _reinstate(self) -> None:
         store, before, ruling = self._store, self._before, self._ruling

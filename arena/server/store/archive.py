@@ -59,15 +59,17 @@ class Archive:
 
     def find(self, match_id: int) -> MatchGames | None:
         """In the segments."""
-        spanning = [
-            (last - first, name) for last, first, name in self._spans() if first <= match_id <= last
-        ]
+        return next(self.find_all([match_id]), None)
+
+    def find_all(self, ids: Iterable[int]) -> Iterator[MatchGames]:
+        """No segment is read twice."""
+        wanted = set(ids)
         # Ladders share one run of ids, so files overlap; the densest is the likeliest.
-        for segment in self.segments.get_many(name for _, name in sorted(spanning)):
-            for entry in self.read(segment):
-                if entry.match.id == match_id:
-                    return entry
-        return None
+        for last, first, name in sorted(self._spans() if wanted else (), key=lambda s: s[0] - s[1]):
+            if any(first <= match_id <= last for match_id in wanted):
+                found = [entry for entry in self._read(name) if entry.match.id in wanted]
+                wanted.difference_update(entry.match.id for entry in found)
+                yield from found
 
     def newest_first(self, ladder: str, before: int) -> Iterator[Segment]:
         """The segments that begin before this match, of one ladder or of all."""

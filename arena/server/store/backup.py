@@ -183,7 +183,7 @@ def _load(store: Store, file: IO[bytes]) -> int:
             store.matches.add([item.unfinished])
     for voided in (int(row.key) for row in rows if row.table == keys.VOIDED):
         if found := store.games.whole_match(voided):
-            games -= transaction(store.tallies.void)(found.match)
+            games -= transaction(store.tallies.void)([found.match])
     for player, files in old_uploads.rows.items():
         rows.append(Row(table=keys.FILES, key=field(player), value=files.SerializeToString()))
     now = store.time.nanoseconds()

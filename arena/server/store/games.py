@@ -1,6 +1,6 @@
 """Finding finished games, in Redis and in the archive."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -85,9 +85,13 @@ class Games:
         return MatchGames(match=match, games=games) if games else None
 
     def whole_match(self, match_id: int) -> MatchGames | None:
-        for found in self.outcomes([match_id]):
-            return self._entry(found.match, found.numbers(), found.workers())
-        return self.archive.find(match_id)
+        return next(self.whole_matches([match_id]), None)
+
+    def whole_matches(self, ids: Collection[int]) -> Iterator[MatchGames]:
+        """Those that exist, in no order."""
+        in_redis = self.outcomes(ids)
+        yield from (self._entry(each.match, each.numbers(), each.workers()) for each in in_redis)
+        yield from self.archive.find_all(set(ids).difference(each.match.id for each in in_redis))
 
     def worker_of(self, match_id: int, number: int) -> str:
         for found in self.outcomes([match_id]):

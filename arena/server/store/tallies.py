@@ -4,7 +4,7 @@ Games against the pass mark's bot are counted apart, because a borderline bot pl
 and that must not tilt the ranking.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import astuple
@@ -134,16 +134,17 @@ class Tallies:
             for (bot, version), row in zip(players, rows, strict=True)
         }
 
-    def void(self, match: Match) -> int:
-        """Take back a match's games, and say how many."""
-        games = self._count_match(match, sub)
-        self._mark_void(match, games)
-        return games
+    def void(self, matches: Sequence[Match]) -> int:
+        """Take back the games of these matches of one competition, and say how many."""
+        games = self._count_matches(matches, sub)
+        for match in matches:
+            self._mark_void(match, games[match.id])
+        return games.total()
 
-    def unvoid(self, match: Match) -> None:
-        """Count a voided match's games again."""
-        self._count_match(match, add)
-        self._redis.hdel(keys.VOIDED, match.id)
+    def unvoid(self, matches: Sequence[Match]) -> None:
+        """Count the games of these voided matches of one competition again."""
+        self._count_matches(matches, add)
+        self._redis.hdel(keys.VOIDED, *(match.id for match in matches))
 
     def take_back_walkovers(
         self, competition: str, bot: str, opponents: Collection[str]
@@ -222,11 +223,16 @@ class Tallies:
             changed = self._replace(competition, bots, count)
         return self.rebuild(competition, bots) if changed is None else (count.games, changed)
 
-    def _count_match(self, match: Match, apply: Callable[[int, int], int]) -> int:
-        count = _Count()
-        count.add(self._games.whole_match(match.id) or MatchGames(match=match))
-        self._change(match.competition, count, apply)
-        return count.games
+    def _count_matches(
+        self, matches: Sequence[Match], apply: Callable[[int, int], int]
+    ) -> Counter[int]:
+        count, games = _Count(), Counter[int]()
+        for entry in self._games.whole_matches([match.id for match in matches]):
+            count.add(entry)
+            games[entry.match.id] = len(entry.games)
+        if matches:
+            self._change(matches[0].competition, count, apply)
+        return games
 
     def _change(self, competition: str, count: _Count, apply: Callable[[int, int], int]) -> None:
         for (bot, field), change in count.tallies.items():

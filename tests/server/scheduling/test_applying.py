@@ -10,7 +10,7 @@ from arena.server.competitions import creating
 from arena.server.competitions.applying import apply
 from arena.server.entries.snapshots import read_now, read_snapshot
 from arena.server.results.waiting import stalls
-from arena.server.rulings import corrections
+from arena.server.rulings import corrections, voiding
 from arena.server.scheduling import planner
 from arena.server.scheduling.actions import Begin, ChangeEntry, CountAbsence, Retry, WalkOver
 from arena.server.scheduling.snapshot import PARKED_AFTER
@@ -99,5 +99,5 @@ def test_a_parked_match_keeps_its_alarm_when_retried_and_loses_it_when_voided(ar
     assert arena.matches.claim(match, []) is None
     apply(arena, Retry([match.id]))
     assert arena.matches.claim(match, []) and "the disk was full" in stalls(arena)[0]
-    corrections.void_match(arena, ADMIN, match.id, "Broken")
+    voiding.void_match(arena, ADMIN, match.id, "Broken")
     assert (arena.matches.failures(), stalls(arena)) == ({}, [])

@@ -108,6 +108,9 @@ class GradedClass:
             GameRecord(number=n, ending=ENDING_TARGET, winner=seat_of(n >= wins, n), scores=[0, 0])
             for n in range(match.games)
         ]
+        self.record(match, records)
+
+    def record(self, match, records):
         self.store.matches.record(match, None, records)
 
     def grades(self):

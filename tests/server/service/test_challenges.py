@@ -13,7 +13,7 @@ from arena.server.competitions import challenges
 from arena.server.health.status import status
 from arena.server.results import games, retention, standings
 from arena.server.results.exports import standings_csv
-from arena.server.rulings import corrections
+from arena.server.rulings import voiding
 from arena.server.scheduling.challenges import CHALLENGES
 from arena.server.store import backup, keys
 from arena.v1.arena_pb2 import GameFilter
@@ -63,7 +63,7 @@ def test_a_challenge_has_a_score_and_changes_no_record(course):
     assert listed(course, Caller(), bot="ada") == listed(course, Caller()) == []
     assert listed(course, Caller(), challenge=made.id) == [made.id]
     with pytest.raises(ArenaError, match="is a challenge"):
-        corrections.void_match(course.store, course.admin, made.id, "A test")
+        voiding.void_match(course.store, course.admin, made.id, "A test")
 
 
 def test_a_drafts_games_are_for_the_two_teams_and_staff_even_after_its_promotion(course):

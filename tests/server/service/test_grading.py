@@ -12,7 +12,7 @@ from arena.server.competitions.applying import apply
 from arena.server.grading import exporting, grades
 from arena.server.home.entry_report import entry_report
 from arena.server.people import members, teams
-from arena.server.rulings import corrections, undoing
+from arena.server.rulings import corrections, undoing, voiding
 from arena.server.scheduling.actions import EnterLate, Finish
 from arena.server.store import backup, keys
 from arena.server.store.migrations import migrate
@@ -272,7 +272,7 @@ def test_a_tournament_of_the_first_release_keeps_its_teams_of_one(finished):
 
 def test_voided_pass_games_are_made_up(finished):
     last = max(finished.store.games.whereabouts([], "ben")[1])
-    corrections.void_match(finished.store, finished.admin, last, "The machine was overloaded")
+    voiding.void_match(finished.store, finished.admin, last, "The machine was overloaded")
     assert finished.grades()["Ben"].verdict == ""
     assert finished.run() == {"ben": 200, "house": 200}
     assert finished.grades()["Ben"].verdict == "pass"

@@ -14,7 +14,7 @@ from arena.proto_json import as_document
 from arena.server.grading import exporting
 from arena.server.results import exports
 from arena.server.results.retention import archive_old_games
-from arena.server.rulings import corrections, undoing
+from arena.server.rulings import corrections, undoing, voiding
 from arena.server.store import backup
 from arena.server.store.transactions import transaction
 from arena.v1.grading_pb2 import GradesRequest
@@ -87,7 +87,7 @@ def test_an_undone_void_a_rebuild_and_a_restore_give_the_same_standings(store):
     course = LuckyClass(store, luck="rank", pass_against="house")
     before = course.results().standings, course.grades()
     assert archive_old_games(store, keep=1)
-    void = corrections.void_match(store, course.admin, 1, "A fault")
+    void = voiding.void_match(store, course.admin, 1, "A fault")
     assert course.adjusted() == [("lucky", 0, 0), ("sound", 0, 0)]
     assert not corrections.rebuild(store, course.admin, "cup").changed
     undoing.undo(store, course.admin, void.id)

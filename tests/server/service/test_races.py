@@ -15,7 +15,7 @@ from arena.server.competitions import creating, entering
 from arena.server.competitions.applying import apply
 from arena.server.people import members, teams
 from arena.server.results import reveals
-from arena.server.rulings import corrections, undoing
+from arena.server.rulings import corrections, undoing, voiding
 from arena.server.scheduling.actions import WalkOver
 from arena.server.store.matches import Replaced
 from arena.server.workers.stored_log import StoredLog
@@ -45,7 +45,7 @@ def right_after(monkeypatch):
             found = usual(*arguments)
             with ThreadPoolExecutor(1) as other:
                 other.submit(change).result()
-            return found
+            return iter(found)
 
         monkeypatch.setattr(owner, method, interrupted)
 
@@ -147,7 +147,7 @@ def test_a_match_can_be_voided_while_its_games_keep_arriving(course, store, monk
     course.reach_deadline()
     course.step()
     [match] = store.matches.unfinished("cup")
-    attempt, usual = store.matches.claim(match, []), store.games.whole_match
+    attempt, usual = store.matches.claim(match, []), store.games.whole_matches
 
     def store_a_game():
         [number, *_] = store.matches.unplayed(match)
@@ -155,14 +155,14 @@ def test_a_match_can_be_voided_while_its_games_keep_arriving(course, store, monk
         with suppress(Unavailable):  # a worker keeps the game, and tries again
             store.matches.record(match, attempt, [game])
 
-    def overtaken(match_id):
-        found = usual(match_id)
+    def overtaken(ids):
+        found = list(usual(ids))
         with ThreadPoolExecutor(1) as worker:
             worker.submit(store_a_game).result()
-        return found
+        return iter(found)
 
-    monkeypatch.setattr(store.games, "whole_match", overtaken)
-    ruling = corrections.void_match(store, course.admin, match.id, "The machine was faulty.")
+    monkeypatch.setattr(store.games, "whole_matches", overtaken)
+    ruling = voiding.void_match(store, course.admin, match.id, "The machine was faulty.")
     assert ruling.detail.endswith("was voided with its 1 games")
     assert store.tallies.totals("cup").games == 0
     with pytest.raises(Replaced):

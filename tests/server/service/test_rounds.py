@@ -12,7 +12,7 @@ from arena.proto_json import as_document
 from arena.server.competitions import creating, entering
 from arena.server.results import exports, standings
 from arena.server.results.brackets import rounds_of
-from arena.server.rulings import corrections, undoing
+from arena.server.rulings import corrections, undoing, voiding
 from arena.server.store import backup
 from arena.v1.arena_pb2 import Creation
 from arena.v1.things_pb2 import Competition
@@ -92,7 +92,7 @@ def test_a_voided_match_is_replayed_with_what_followed_and_the_void_can_be_undon
     begin(course, "knockout", "ann", "bea", "cat", "dot")
     course.run()
     before = story(course.results().rounds)
-    void = corrections.void_match(course.store, course.admin, 2, "A faulty worker")
+    void = voiding.void_match(course.store, course.admin, 2, "A faulty worker")
     assert (course.results().competition.state, course.results().winner) == ("running", "")
     course.strengths["bea", 1] = 90
     course.run()

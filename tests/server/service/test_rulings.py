@@ -19,8 +19,9 @@ from arena.server.health import backups
 from arena.server.people import members, teams
 from arena.server.results import exports
 from arena.server.results.standings import results
-from arena.server.rulings.corrections import disqualify, list_rulings, rebuild, void_match
+from arena.server.rulings.corrections import disqualify, list_rulings, rebuild
 from arena.server.rulings.undoing import undo
+from arena.server.rulings.voiding import void_match
 from arena.server.scheduling import planner
 from arena.server.store import keys
 from arena.server.store.migrations import migrate

@@ -14,7 +14,7 @@ from arena.errors import ArenaError
 from arena.server.competitions import closing, creating
 from arena.server.results import games, reveals
 from arena.server.results.retention import archive_old_games
-from arena.server.rulings import corrections, undoing
+from arena.server.rulings import corrections, undoing, voiding
 from arena.server.store import Store, archive, backup, keys
 from arena.server.store.games import Query
 from arena.v1.arena_pb2 import Creation, GameFilter
@@ -112,9 +112,7 @@ def test_rulings_rebuilds_and_restores_end_as_they_would_have(store, terms):
         step(store)
         assert store.receipts.count() == receipt
         story = [state(final)]
-        void = corrections.void_match(
-            store, final.admin, store.receipts.count().last_match, "A fault"
-        )
+        void = voiding.void_match(store, final.admin, store.receipts.count().last_match, "A fault")
         for change in final.run, lambda: undoing.undo(store, final.admin, void.id), final.run:  # noqa: B023
             change()
             story.append(state(final))

@@ -10,7 +10,7 @@ from arena.server.bots import profiles
 from arena.server.competitions import creating
 from arena.server.entries.upkeep import set_state
 from arena.server.results import analyses, games, reveals, standings
-from arena.server.rulings import corrections
+from arena.server.rulings import voiding
 from arena.server.store.transactions import transaction
 from arena.v1.arena_pb2 import Creation
 from arena.v1.things_pb2 import Competition
@@ -82,7 +82,7 @@ def test_hidden_results_leak_through_no_route_or_call(store, terms, finish):  # 
                 keep_analysis(store, "2-0")
             if finish and views:
                 last = store.games.whereabouts(["cup"])[1][-1]
-                corrections.void_match(store, final.admin, last, "A fault", public=True)
+                voiding.void_match(store, final.admin, last, "A fault", public=True)
                 final.run()
                 ben = store.competitions.entries("cup").get("ben")
                 transaction(set_state)(store, ben, "absent", "away")

@@ -62,6 +62,7 @@ def game(visit: Visit, game_id: str) -> HTMLResponse:
         replay=replay,
         viewer=viewer_markup(replay, analysis=status.analysis),
         status=status,
+        worker=games.worker_of(visit.store, visit.caller, game_id),
         may_ask=analyses.may_ask(visit.store, visit.caller),
     )
 

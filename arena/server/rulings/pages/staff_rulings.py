@@ -1,4 +1,4 @@
-"""The record of rulings, and disqualifying a bot, voiding a match and undoing either."""
+"""The record of rulings, and disqualifying a bot, voiding matches and undoing either."""
 
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
@@ -6,7 +6,7 @@ from pydantic import Field
 
 from arena.server.access import finding
 from arena.server.bots import profiles
-from arena.server.rulings import corrections, undoing
+from arena.server.rulings import corrections, undoing, voiding
 from arena.server.site.forms import Posted, Reason, Whole, back_to, redirect
 from arena.server.site.paging import page_of
 from arena.server.site.rendering import render
@@ -20,7 +20,7 @@ _PAGE_SIZE = 25
 
 @router.get("")
 def record(visit: StaffVisit, bot: str = "", competition: str = "") -> HTMLResponse:
-    """`bot` and `competition` fill in the form that disqualifies."""
+    """`bot` and `competition` fill in the forms."""
     newest_first = corrections.list_rulings(visit.store, visit.caller)[::-1]
     return render(
         visit.request,
@@ -52,7 +52,20 @@ class Voiding(Reason):
 
 @router.post("/void", dependencies=[back_to(record)])
 def void(visit: AdminVisit, form: Posted[Voiding]) -> Response:
-    ruling = corrections.void_match(visit.store, visit.caller, form.match, form.reason, form.public)
+    ruling = voiding.void_match(visit.store, visit.caller, form.match, form.reason, form.public)
+    return _done(visit, ruling)
+
+
+class WorkerVoiding(Reason):
+    worker: str = ""
+    competition: str = ""
+
+
+@router.post("/void-worker", dependencies=[back_to(record)])
+def void_worker(visit: AdminVisit, form: Posted[WorkerVoiding]) -> Response:
+    ruling = voiding.void_worker(
+        visit.store, visit.caller, form.worker, form.competition, form.reason, form.public
+    )
     return _done(visit, ruling)
 
 

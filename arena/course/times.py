@@ -16,6 +16,8 @@ _SPAN = re.compile(r"\+?([0-9]{1,6}) ?([smhd])", re.IGNORECASE | re.ASCII)
 _WITH_A_ZONE = re.compile(r"(.{10,40}\d) +(UTC|[A-Za-z]+/[\w/+-]+)")
 # Python would read the offset in 2027-05-01+02:00 as two in the morning.
 _DAY_ALONE = re.compile(r".{,10}|\d{4}-\d\d-\d\d[+-].*")
+# And it would read 23.59 as half a second past eleven, and 18-15 as six o'clock with an offset.
+_WITHOUT_COLONS = re.compile(r"[\dW-]{8,10}\D\d\d(-|(:?\d\d)?[.,]).*")
 
 
 def read_time(text: str, zone: str = "", now: datetime | None = None) -> datetime:
@@ -37,6 +39,8 @@ def read_time(text: str, zone: str = "", now: datetime | None = None) -> datetim
             raise ArenaError(
                 f"{text} could mean that day's start or its end. Add a time of day, as in T23:59."
             )
+        if _WITHOUT_COLONS.fullmatch(text):
+            raise ArenaError(f"Write the time of day in {text} with colons, as in 23:59.")
         if named and typed.tzinfo:
             raise ArenaError(f"{text} has an offset already, so leave out either that or the zone.")
         return typed.astimezone(UTC) if typed.tzinfo else _from_local(typed, text, zone)

@@ -28,6 +28,7 @@ def test_a_time_is_read_in_the_zone_unless_it_has_an_offset(berlin):
         "2027-01-05T23:59": "2027-01-05T22:59Z",
         " 2027-05-01 23:59 ": "2027-05-01T21:59Z",
         "2027-05-01t23:59z": "2027-05-01T23:59Z",
+        "2027-05-01T18:59:00.000-05:00": "2027-05-01T23:59Z",
         "2027-03-28T01:59": "2027-03-28T00:59Z",
         "2027-03-28T03:00": "2027-03-28T01:00Z",
         "2027-10-31T02:30+01:00": "2027-10-31T01:30Z",
@@ -45,6 +46,10 @@ def test_a_time_that_names_no_single_moment_is_refused(berlin):
         "2027-10-31T02:30": r"T02:30\+02:00 for the first time, or .*T02:30\+01:00 for the second",
         "2027-05-01": "start or its end",
         "2027-05-01+02:00": "start or its end",
+        "2027-05-01 23.59": "with colons",
+        "2027-05-01T23,59 Europe/Berlin": "with colons",
+        "2027-05-01 23:59.30": "with colons",
+        "2027-05-01 18-15": "with colons",
         "next Friday": "is not a time",
         "0001-01-01T00:00": "is not a time",
     }.items():

@@ -99,7 +99,7 @@ def compare(
         if run.has_lanes:  # here, each step of numpy would wait for the referee's thread
             run.workers.count = min(run.workers.count, len(matches))
             run.workers.start()
-        turns, play = list(_in_turns(matches)), partial(run.play, terms=terms)
+        turns, play = list(_in_turns(matches, may_stop=not games)), partial(run.play, terms=terms)
         if saved:
             saved.begin(list(run.bots.values()), terms)
         played = saved.play(turns, play) if saved else play(turns)
@@ -163,13 +163,15 @@ def matches_against(
     ]
 
 
-def _in_turns(matches: Sequence[LocalMatch]) -> Iterator[LocalMatch]:
+def _in_turns(matches: Sequence[LocalMatch], may_stop: bool) -> Iterator[LocalMatch]:
     """The matches take turns, since a deal counts only once it has been played in all of them.
 
-    Turns grow longer, because a refereed run has to start another bot for each.
+    A run that `may_stop` needs turns even for one match, or play would run far ahead of its longest
+    game, and most of that would be thrown away at the verdict. Turns grow longer, because a
+    refereed run waits for the end of each, and may have to start another bot.
     """
     numbers = matches[0].numbers
-    pairs = _FIRST_TURN if len(matches) > 1 else len(numbers)
+    pairs = _FIRST_TURN if may_stop or len(matches) > 1 else len(numbers)
     while numbers:
         yield from (match.part(numbers[: 2 * pairs]) for match in matches)
         numbers, pairs = numbers[2 * pairs :], min(pairs + pairs // 2, _LONGEST_TURN)

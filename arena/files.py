@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import IO
 
+import webencodings
 from typing_extensions import Buffer
 
 from arena.errors import ArenaError
@@ -45,6 +46,16 @@ def read_file(path: Path) -> bytes:
         if not path.is_file():  # reading a named pipe would never end
             raise ArenaError(f"Cannot read {path}: it is not a file.")
         return path.read_bytes()
+
+
+def read_text(path: Path) -> str:
+    """UTF-8, or the UTF-16 with a byte order mark that PowerShell writes."""
+    try:
+        return webencodings.decode(read_file(path), "utf-8", errors="strict")[0]
+    except UnicodeDecodeError:
+        raise ArenaError(
+            f"{path} is not UTF-8 text. Open it in your editor, and save it as UTF-8."
+        ) from None
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from google.protobuf.empty_pb2 import Empty
 from arena.cli import options, output
 from arena.client.connection import Connection
 from arena.errors import ArenaError
-from arena.files import read_file, replacing
+from arena.files import read_text, replacing
 from arena.presenters import membership
 from arena.presenters.text import first_few
 from arena.v1.arena_pb2 import Name
@@ -91,7 +91,7 @@ def post_rules(
     A member who has not accepted them cannot hand in or enter a bot. Bots that are entered play on.
     """
     with Connection() as arena:
-        change = RulesChange(text=_read_text(path), correction=correction)
+        change = RulesChange(text=read_text(path), correction=correction)
         posted = arena.call(arena.membership.PostRules, change)
     sentence = f"Version {posted.version} of the rules is in force."
     output.report(posted, as_json, sentence if posted.version else "The arena has no rules.")
@@ -137,12 +137,3 @@ def erase(
     with Connection() as arena:
         done = arena.call(arena.membership.Erase, Name(name=name))
     output.report(done, as_json, membership.erased(done))
-
-
-def _read_text(path: Path) -> str:
-    try:
-        return read_file(path).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise ArenaError(
-            f"{path} is not UTF-8 text. Open it in your editor, and save it as UTF-8."
-        ) from None

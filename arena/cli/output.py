@@ -8,17 +8,12 @@ import typer
 from google.protobuf.message import Message
 
 from arena.proto_json import as_document
-from arena.terminal import Part, draw
-from arena.terminal import plain as plain
+from arena.terminal import Part, draw, plain
 from arena.terminal import progress as progress
 from arena.terminal import remark as remark
 from arena.workbench.results.report import Interrupted, Report
 
 _has_printed_json = False
-
-
-def say(text: str = "") -> None:
-    draw([text])
 
 
 def report(

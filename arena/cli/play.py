@@ -12,7 +12,7 @@ import typer
 
 from arena import workbench
 from arena.cli import options
-from arena.cli.output import remark, run_and_report, say
+from arena.cli.output import remark, run_and_report
 from arena.enums import Luck
 from arena.errors import ArenaError
 from arena.local.rules_file import read_rules
@@ -121,7 +121,7 @@ def _check_for_human(context: typer.Context, bots: list[str]) -> None:
 
 
 def _invite(address: str, open_browser: bool, as_json: bool) -> None:
-    tell = remark if as_json else say
+    tell = remark if as_json else partial(print, flush=True)
     tell(f"Your table is at {address}")
     tell("Open that address if no browser does. Ctrl-C saves the game and stops.")
     if open_browser:  # in a thread, since some browsers keep the call until they are closed

@@ -1,6 +1,5 @@
 """`arena admin sign-in`."""
 
-import codecs
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +8,7 @@ from google.protobuf.empty_pb2 import Empty
 
 from arena.cli import options, output
 from arena.client.connection import Connection
-from arena.files import read_file
+from arena.files import read_text
 from arena.presenters import sign_in as present
 from arena.v1.arena_pb2 import Name
 from arena.v1.sign_in_pb2 import NewProvider, Provider
@@ -58,9 +57,7 @@ def add(
     First register the arena with the provider. Its redirect URI is the site's address, followed by
     /sign-in/NAME/callback. To change the secret or an option, add the provider again.
     """
-    saved = read_file(client_secret_file)
-    is_wide = saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as PowerShell writes
-    secret = saved.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
+    secret = read_text(client_secret_file)
     provider = Provider(
         name=name, label=label, issuer=issuer, client_id=client_id, claim=claim, scopes=scope
     )

@@ -13,6 +13,7 @@ from arena.errors import ArenaError
 from arena.local.bot_log import TerminalLog
 from arena.local.rules_file import read_rules
 from arena.packaging.spec import point_out_samples, prepared
+from arena.presenters.text import as_argument
 from arena.v1.runtimes_pb2 import RuntimeTable
 from arena.workbench.arguments import TABLES_TO_COMPARE
 from arena.workbench.checking.drills import DRILLS
@@ -40,8 +41,8 @@ def new(
         {"folder": str(name), "language": language, "files": files, "test": test},
         as_json,
         f"Made {name}, with {', '.join(files)}. Next:\n"
-        f"  arena check {name}\n"
-        f"  arena compare {name} simple\n"
+        f"  arena check {as_argument(name)}\n"
+        f"  arena compare {as_argument(name)} simple\n"
         f"Its test runs in that folder: {', then '.join(test)}",
     )
 

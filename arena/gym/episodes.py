@@ -19,6 +19,7 @@ from arena.sdk import DECK, CardSet, Rules
 from arena.sdk.engine import PASS, IllegalMove
 from arena.training import MOVE_COUNT, OBSERVATION_SIZE, PLANES, Opponent
 from arena.training.batch import Episode
+from arena.training.batch_arguments import is_one_hand
 
 _MOST_DEALS = 1000  # for one episode, before concluding that the learner will never get to move
 _MOST_DEADWOOD = 100
@@ -43,13 +44,11 @@ class Episodes:
     ) -> None:
         if n < 1:
             raise ValueError(f"An environment needs at least one game, not {n}.")
-        if episode not in ("game", "hand"):
-            raise ValueError(f"An episode is a 'game' or a 'hand', not {episode!r}.")
         if seat not in (0, 1, None):
             raise ValueError(f"The seat must be 0, 1, or None for either at random, not {seat!r}.")
         self._rules, self._episode, self._seat = as_rules(rules), episode, seat
         self._opponents, self._shares = weighted_opponents(opponent)
-        self._forfeit = 1 if episode == "game" else _worst_loss(self._rules)
+        self._forfeit = _worst_loss(self._rules) if is_one_hand(episode) else 1
         self._rows, self._illegal = np.arange(n), np.zeros(n, np.bool_)
         self._seating = Seating(np.zeros(n, np.int64), np.zeros(n, np.int64), np.ones(n, np.bool_))
         self.over = self._seating.over

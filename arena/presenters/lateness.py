@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from arena.presenters.text import Text, joined, when
+from arena.presenters.text import Text, counted, joined, when
 from arena.v1.grading_pb2 import Grade, Lateness
 from arena.v1.schemes_pb2 import Late
 
@@ -15,7 +15,7 @@ def rule(late: Late) -> str:
         return f"{accepted}, with no penalty."
     period = span(late.every_seconds)
     period = period[2:] if period[2:] in _UNITS and period[0] == "1" else f"period of {period}"
-    free = f" Each student has {_count(late.free_days, 'free day')} for the whole term."
+    free = f" Each student has {counted(late.free_days, 'free day')} for the whole term."
     return (
         f"{accepted}, and loses {_percent(late.penalty)} of its points for each {period} begun."
         f"{free * bool(late.free_days)}"
@@ -29,7 +29,7 @@ def cost(lateness: Lateness) -> str:
     """
     costs = f"{_percent(lateness.penalty)} of its points" if lateness.penalty else "no points"
     used = lateness.free_days_used
-    free = f"uses {_count(used, 'free day')} and " if used else ""
+    free = f"uses {counted(used, 'free day')} and " if used else ""
     return f"The entry was {span(lateness.seconds)} late, which {free}costs {costs}."
 
 
@@ -50,12 +50,8 @@ def span(seconds: float) -> str:
     left, parts = ceil(seconds), []
     for unit, length in _UNITS.items():
         whole, left = divmod(left, length)
-        parts += [_count(whole, unit)] if whole else []
+        parts += [counted(whole, unit)] if whole else []
     return " and ".join(parts[:2])
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number} {thing}{'s' * (number != 1)}"
 
 
 def _percent(part: float) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from arena.enums import State
 from arena.presenters import bots, lateness, marks
-from arena.presenters.text import joined, link, when, with_times
+from arena.presenters.text import counted, joined, link, when, with_times
 from arena.v1.feedback_pb2 import CostlyGame, OwnGrade
 from arena.v1.grading_pb2 import Grade, MarkResult
 from arena.v1.things_pb2 import Competition
@@ -62,9 +62,10 @@ def notes(found: OwnGrade) -> Iterator[str]:
     if grade.HasField("lateness"):
         yield lateness.cost(grade.lateness)
     if grade.forfeits:
-        yield f"It forfeited {_games(grade.forfeits)}, and a forfeit counts as a loss."
+        yield f"It forfeited {counted(grade.forfeits, 'game')}, and a forfeit counts as a loss."
     if grade.walkovers:
-        yield f"It lost {_games(grade.walkovers)} by walkover, because it was not there to play."
+        games = counted(grade.walkovers, "game")
+        yield f"It lost {games} by walkover, because it was not there to play."
     if grade.note:
         yield with_times(grade.note)
     if grade.HasField("override"):
@@ -93,7 +94,3 @@ def audience(tournament: Competition) -> str:
         f"The grades of {tournament.name} are released. Each student can read their own, and sees "
         "any later change at once."
     )
-
-
-def _games(count: int) -> str:
-    return f"{count:,} {'game' if count == 1 else 'games'}"

@@ -1,6 +1,9 @@
 """Words that are plain in a terminal, and have links and badges on a page."""
 
 import re
+import shlex
+import subprocess
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -108,6 +111,24 @@ def _localised(text: str, pattern: re.Pattern[str]) -> Text:
 def address(path: str, /, **query: object) -> str:
     given = urlencode({name: value for name, value in query.items() if value})
     return f"{path}?{given}" if given else path
+
+
+def counted(number: int, thing: str) -> str:
+    """
+    >>> counted(1, "game"), counted(1200, "free day")
+    ('1 game', '1,200 free days')
+    """
+    return f"{number:,} {thing}{'s' * (number != 1)}"
+
+
+def as_argument(path: object) -> str:
+    """As it is typed in a command on this machine.
+
+    >>> as_argument("games.jsonl"), as_argument("-1.jsonl")
+    ('games.jsonl', './-1.jsonl')
+    """
+    word = f"./{path}" if str(path).startswith("-") else str(path)
+    return subprocess.list2cmdline([word]) if sys.platform == "win32" else shlex.quote(word)
 
 
 def first_few(names: Sequence[str], most: int) -> str:

@@ -21,6 +21,7 @@ from arena.training.batch_arguments import (
     checked_rows,
     checked_seats,
     checked_size,
+    is_one_hand,
 )
 from arena.training.encoding import MOVE_COUNT, OBSERVATION_SIZE
 from arena.training.positions import position, whole_position
@@ -265,12 +266,10 @@ class Batch:
     def _adopt(
         self, games: NDArray[np.void], rules: Rules | str, episode: Episode, restart: bool
     ) -> None:
-        if episode not in ("game", "hand"):
-            raise ValueError(f"An episode is a 'game' or a 'hand', not {episode!r}.")
         self.rules, self.episode, self.restart = as_rules(rules), episode, bool(restart)
         self._games = games
         self._rules = pack_rules(self.rules)
-        self._episodes = np.array([episode == "hand", self.restart], np.int32)
+        self._episodes = np.array([is_one_hand(episode), self.restart], np.int32)
         self._lock = Lock()  # C runs without the GIL, and must not see a move half made
 
     def _seats(self, seats: ArrayLike | None) -> NDArray[np.int64]:

@@ -15,6 +15,12 @@ def checked_size(n: SupportsIndex) -> int:
     return index(n)
 
 
+def is_one_hand(episode: str) -> bool:
+    if episode not in ("game", "hand"):
+        raise ValueError(f"An episode is a 'game' or a 'hand', not {episode!r}.")
+    return episode == "hand"
+
+
 def checked_decks(decks: ArrayLike) -> NDArray[np.uint8]:
     given = np.asarray(decks)
     if given.ndim != 2 or given.shape[1] != 52 or (np.sort(given) != np.arange(52)).any():

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from arena.sdk import DECK, CardSet, Rules
 from arena.sdk.engine import Hand, IllegalMove
+from arena.training.batch_arguments import is_one_hand
 from arena.training.encoding import MOVE_COUNT, OBSERVATION_SIZE, HandEncoder
 from arena.training.game import SeededGame, view_from
 
@@ -47,8 +48,6 @@ class GinRummyEnv(AECEnv):  # type: ignore[misc]
         render_mode: Literal["ansi", "human"] | None = None,
     ) -> None:
         super().__init__()
-        if episode not in ("game", "hand"):
-            raise ValueError(f"An episode is a 'game' or a 'hand', not {episode!r}.")
         if render_mode not in (None, "ansi", "human"):
             raise ValueError(f"The render modes are 'ansi' and 'human', not {render_mode!r}.")
         self.render_mode = render_mode
@@ -61,7 +60,7 @@ class GinRummyEnv(AECEnv):  # type: ignore[misc]
             )
             for agent in _AGENTS
         }
-        self._rules, self._one_hand, self._random = rules, episode == "hand", Random()
+        self._rules, self._one_hand, self._random = rules, is_one_hand(episode), Random()
         self._start()
 
     def action_space(self, agent: str) -> spaces.Space[Any]:

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from arena.errors import ArenaError, Duplicate
+from arena.files import explaining_write_errors
 from arena.packaging.bot_files import files_on_disk
 from arena.packaging.spec import SAMPLES, sample_names
 
@@ -30,12 +31,10 @@ def new_bot(folder: Path, language: str) -> list[str]:
     # The sample bot of the same language is the starting point, where there is one.
     tops = filter(Path.is_dir, (SAMPLES / language, TEMPLATES / language))
     files = {n.removesuffix(".in"): path for top in tops for n, path in files_on_disk(top).items()}
-    try:
+    with explaining_write_errors(folder):
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise Duplicate(f"{folder} is there already; choose another name.")
         for name, source in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(source.read_bytes())
-    except OSError as error:
-        raise ArenaError(f"Cannot write {folder}: {error.strerror}.") from None
     return sorted(files)

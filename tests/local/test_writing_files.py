@@ -9,7 +9,7 @@ import pytest
 from arena.address import Address
 from arena.client.login import save_login
 from arena.errors import ArenaError
-from arena.files import replacing
+from arena.files import read_text, replacing
 from arena.replays.files import read_replays, writing
 from tools.harness.command import ARENA, environment, refusal, run_here
 
@@ -76,3 +76,13 @@ def test_a_login_with_nowhere_to_go(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     with pytest.raises(ArenaError, match=r"Cannot write .*login: Not a directory"):
         save_login(Address("127.0.0.1"))
+
+
+def test_text_is_read_as_windows_saves_it_or_else_refused(tmp_path):
+    path = tmp_path / "invite.txt"
+    for encoding in "utf-8", "utf-8-sig", "utf-16":
+        path.write_text("José", encoding=encoding)
+        assert read_text(path) == "José"
+    path.write_text("José", encoding="cp1252")
+    with pytest.raises(ArenaError, match="save it as UTF-8"):
+        read_text(path)

@@ -10,6 +10,7 @@ from arena.cli import options, output
 from arena.client import following
 from arena.client.connection import Connection
 from arena.errors import ArenaError
+from arena.presenters.text import counted
 from arena.replays.files import writing
 from arena.v1.arena_pb2 import CompetitionName, GameFilter
 
@@ -58,4 +59,5 @@ def download(
             write(replay)
             games += 1
             update(advance=1)
-    output.report({"games": games, "file": str(out)}, as_json, f"Wrote {games} games to {out}.")
+    sentence = f"Wrote {counted(games, 'game')} to {out}."
+    output.report({"games": games, "file": str(out)}, as_json, sentence)

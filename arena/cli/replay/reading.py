@@ -11,6 +11,7 @@ from arena import workbench
 from arena.cli import options, output
 from arena.enums import Luck
 from arena.errors import ArenaError, NotFound
+from arena.presenters.text import counted
 from arena.replays.files import read_replays
 from arena.replays.stats import Style, style_by_bot
 from arena.replays.verify import verify_file
@@ -55,7 +56,7 @@ def verify(file: options.ReplayFile, as_json: options.AsJson = False) -> None:
     if as_json or not problem:
         document = {"verified": not problem, "games": games, "problem": problem and str(problem)}
         document |= {"adjustments_checked": checked, "adjustments_unchecked": unchecked}
-        lines = [f"{games} games verified: deals, moves and scores hold."]
+        lines = [f"{counted(games, 'game')} verified: deals, moves and scores hold."]
         if checked:
             lines.append(f"So does the luck that is stated for {checked} of them.")
         if unchecked:

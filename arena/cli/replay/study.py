@@ -17,6 +17,7 @@ from arena.cli.output import run_and_report
 from arena.errors import ArenaError, NotFound
 from arena.files import replacing
 from arena.local.each_game import analyses_for_page
+from arena.presenters.text import counted
 from arena.replays.files import chosen_replays, find_replay
 from arena.replays.format import Replay
 from arena.replays.numbering import MoveNumber
@@ -147,9 +148,8 @@ def view(
         output.remark(f"The page holds the first {MOST_GAMES} games. Use --game for any other.")
     if analyse is None and not (analyses or no_spoilers):
         output.remark("To see mistakes too, add --analyse, or pick one game with --game.")
-    count = f"{len(replays)} game{'' if len(replays) == 1 else 's'}"
     document = {"page": str(out), "games": len(replays), "truncated": truncated}
-    output.report(document, as_json, f"Wrote {count} to {out}.")
+    output.report(document, as_json, f"Wrote {counted(len(replays), 'game')} to {out}.")
     if open_browser is None:
         open_browser = sys.stdout.isatty() and not as_json
     if open_browser and not webbrowser.open(out.resolve().as_uri()):
@@ -184,4 +184,5 @@ def export(
 
         games, decisions = export_decisions(read(), out)
     document = {"file": str(out), "games": games, "decisions": decisions}
-    output.report(document, as_json, f"Wrote {decisions} decisions of {games} games to {out}.")
+    sentence = f"Wrote {counted(decisions, 'decision')} of {counted(games, 'game')} to {out}."
+    output.report(document, as_json, sentence)

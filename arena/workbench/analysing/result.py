@@ -1,8 +1,5 @@
 """What `analyse` returns, and how it reads."""
 
-import shlex
-import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from itertools import islice
@@ -14,6 +11,7 @@ from arena.analysis.explanations import subject_for
 from arena.analysis.mistakes import KINDS
 from arena.errors import ArenaError, NotFound
 from arena.local.judge import analysed
+from arena.presenters.text import as_argument, counted
 from arena.replays.format import Replay
 from arena.replays.numbering import MoveNumber
 from arena.terminal import Grid, Part
@@ -82,7 +80,7 @@ class AnalysisResult(Report):
         for rules, games in document["other_rules"].items():
             yield (
                 "Take this as a rough guide. The judge was not trained for a target, limit or "
-                f"bonus as high as in {_counted(games, 'game')} here ({rules})."
+                f"bonus as high as in {counted(games, 'game')} here ({rules})."
             )
             yield ""
         if document.get("decisions"):
@@ -97,11 +95,11 @@ class AnalysisResult(Report):
             yield "from what its seat could see. The last column is a share of the bot's moves."
         for row in document["bots"]:
             if row["forfeits"]:
-                forfeited = _counted(row["forfeits"], "game")
+                forfeited = counted(row["forfeits"], "game")
                 yield f"{row['bot']} forfeited {forfeited}. Only the moves before that are counted."
         if walkovers := document["walkovers"]:
-            yield f"Left out, because no cards were dealt: {_counted(walkovers, 'walkover')}."
-        yield f"{_counted(document['games'], 'game')}, judged by champion ({document['judge']})"
+            yield f"Left out, because no cards were dealt: {counted(walkovers, 'walkover')}."
+        yield f"{counted(document['games'], 'game')}, judged by champion ({document['judge']})"
 
     def _worst(self) -> Iterator[str]:
         found = sum(row["mistakes"] for row in self._document["bots"])
@@ -111,7 +109,7 @@ class AnalysisResult(Report):
         elif len(shown) < found:
             yield f"The worst {len(shown)} of {found:,} mistakes:"
         else:
-            yield f"{_counted(found, 'mistake').capitalize()}, the worst first:"
+            yield f"{counted(found, 'mistake').capitalize()}, the worst first:"
         yield ""
         for number, mistake in enumerate(shown, 1):
             indent = " " * len(label := f"{number}. ")
@@ -125,10 +123,8 @@ class AnalysisResult(Report):
     def _how_to_see(self, number: int, mistake: FoundMove) -> str:
         if self._file is None:
             return f".view({number})"
-        file = f"./{self._file}" if str(self._file).startswith("-") else str(self._file)
-        quoted = subprocess.list2cmdline([file]) if sys.platform == "win32" else shlex.quote(file)
         where = "--game {place} --hand {hand} --move {move}".format_map(mistake)
-        return f"arena replay view {quoted} {where}"
+        return f"arena replay view {as_argument(self._file)} {where}"
 
 
 def _headline(mistake: FoundMove) -> str:
@@ -174,7 +170,3 @@ def _totals(bots: list[BotTotals]) -> Grid:
 
 def _cost(cost: float) -> str:
     return f"{cost:.{1 if cost >= 0.01 else 2}%}"
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from arena.presenters.text import counted
 from arena.sdk.view import View
 from arena.viewer.story import HandStory
 from referee.gin.cards import CardSet
@@ -67,7 +68,7 @@ def for_showdown(hand: HandStory, rules: Rules) -> Prompt:
     sentences.append(f"So the hand is worth {hand['arithmetic']} = {hand['points']}.")
     if bonus := sum(sheet["bonus"] for sheet in hand["sheets"]):
         sentences.append(f"Reaching {rules.target} adds {bonus} in bonuses.")
-    points = f"{hand['points']} point{'' if hand['points'] == 1 else 's'}"
+    points = counted(hand["points"], "point")
     return Prompt(f"{'The bot scores' if winner else 'You score'} {points}.", sentences)
 
 

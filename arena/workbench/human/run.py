@@ -11,6 +11,7 @@ from arena.local.launch import launch_stepped
 from arena.local.schedule import LocalMatch, Terms, distinct
 from arena.packaging.provenance import Provenance, player_from_spec, run_provenance
 from arena.packaging.spec import BotSpec, prepared
+from arena.presenters.text import as_argument, counted
 from arena.replays.files import write_replays
 from arena.replays.format import Player, Replay
 from arena.replays.text import headline
@@ -47,10 +48,9 @@ class HumanResult(Report):
         if not out:
             yield "You made no move, so there is no game to save."
             return
-        played = f"{games} game{'' if games == 1 else 's'}"
+        played = counted(games, "game")
         yield f"You won {self._document['wins']} of {played}, with seed {self._document['seed']}."
-        quoted = f'"{out}"' if " " in out else out
-        yield f"To watch the replay with its analysis, run: arena replay view {quoted}"
+        yield f"To watch the replay with its analysis, run: arena replay view {as_argument(out)}"
 
 
 def play_human(

@@ -9,6 +9,7 @@ from tempfile import NamedTemporaryFile
 from arena.errors import ArenaError
 from arena.files import replacing
 from arena.terminal import in_notebook, remark
+from arena.workbench.arguments import absolute
 
 
 class ViewerPage:
@@ -21,7 +22,7 @@ class ViewerPage:
         """Write it as one HTML file that works offline."""
         if Path(path).suffix.lower() not in (".html", ".htm"):
             raise ArenaError(f"Browsers will not show {path} as a page; end its name with .html.")
-        with replacing(Path(path)) as file:
+        with replacing(absolute(path)) as file:
             file.write(self.html.encode())
 
     def open(self) -> None:

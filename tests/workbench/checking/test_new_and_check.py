@@ -12,7 +12,7 @@ from arena.packaging.archive import read_bot, write_zip
 from arena.workbench.checking.runtime import _TOOLS, newer_classes, newer_tools, unavailable_imports
 from arena.workbench.new import new_bot
 from tests.workbench.own_bot import BOT, write_bot
-from tools.harness.command import run, run_here_json, run_json
+from tools.harness.command import run, run_here, run_here_json, run_json
 
 MANUAL = Path(__file__).parents[3] / "docs/workbench.md"
 IN_A_TRIAL = """
@@ -229,3 +229,7 @@ def test_a_class_that_the_arenas_java_cannot_load_is_named():
 
     assert problems(69).startswith("a.jar was compiled for Java 25")
     assert not problems(65) and not problems(69, "META-INF/versions/25/A.class")
+
+
+def test_the_next_commands_can_be_pasted_whatever_the_folder(tmp_path):
+    assert "  arena check 'my bots/mine'\n" in run_here(tmp_path, "new", "my bots/mine").stdout

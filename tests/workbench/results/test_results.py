@@ -76,3 +76,9 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
     exec("".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), names)
     assert len(list(read_replays(tmp_path / "games.jsonl"))) == 20
     assert (tmp_path / "losses.html").exists()
+
+
+def test_a_page_is_saved_in_the_home_folder(result, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    result.view(0, open=False, analyse=False).save("~/game.html")
+    assert (tmp_path / "game.html").exists()

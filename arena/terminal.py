@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
 from typing import IO, TYPE_CHECKING, Any, Literal, NamedTuple
+from unicodedata import category
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -38,8 +39,14 @@ Part = str | Grid
 
 
 def plain(text: str) -> str:
-    """Without the control characters that could drive a terminal. Some names need the joiners."""
-    return "".join(c if c.isprintable() or c in "\n\t\u200c\u200d" else "" for c in text)
+    """Without the control characters that could drive a terminal. Some names need the joiners.
+
+    >>> plain("10\\xa0pm\\a")
+    '10\\xa0pm'
+    """
+    return "".join(
+        c for c in text if c.isprintable() or c in "\n\t\u200c\u200d" or category(c) == "Zs"
+    )
 
 
 def remark(text: str) -> None:

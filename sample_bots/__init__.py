@@ -1,1 +1,1 @@
-"""Bots that ship with the arena. They are launched by name, never imported."""
+"""Bots that ship with the arena. Commands find them by name."""

@@ -113,8 +113,7 @@ class Cast:
                 bot.start()
         except BotFailed as error:
             self.close()
-            said = str(error)
-            raise BotFailed(said if recipe.name in said else f"{recipe.name}: {said}") from None
+            raise BotFailed(error.naming(recipe.name)) from None
         return bot
 
     def _launch(self, recipe: Recipe) -> SteppedBot | TrustedBot:

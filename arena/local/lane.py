@@ -30,8 +30,7 @@ class EntrantFailed(BotFailed):
 
     @classmethod
     def because(cls, entrant: str, error: BotFailed) -> Self:
-        said = str(error)
-        return cls(entrant, said if entrant in said else f"{entrant}: {said}")
+        return cls(entrant, error.naming(entrant))
 
 
 class Contestant(Protocol):

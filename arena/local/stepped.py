@@ -8,7 +8,7 @@ from arena.replays.format import MatchFacts
 from arena.sdk.loading import BotMaker
 from arena.sdk.session import BotCrashed, SeatedBot
 from arena.seating.lines import final_events
-from arena.seating.pipe import BotLog
+from arena.seating.pipe import BotFailed, BotLog
 from arena.seating.table_loop import Reply, local_table, play_table, seat_seed
 from referee.clock import Clock
 from referee.gin.rules import Rules
@@ -61,7 +61,11 @@ def play_stepped(bots: Sequence[AskedBot], match: MatchFacts, fixture: Fixture) 
     seated = [bots[seat ^ table.swapped] for seat in (0, 1)]
     for seat, bot in enumerate(seated):
         bot.sit(table, seat, match.rules, match.clock)
-    play_table(table, lambda seat: seated[seat].ask(table))
+    try:
+        play_table(table, lambda seat: seated[seat].ask(table))
+    except BotFailed as error:
+        in_turn = match.by_seat(fixture.number)[table.game.hand.turn]
+        raise BotFailed(error.naming(in_turn["name"])) from None
     for seat, bot in enumerate(seated):
         bot.leave(table, seat)
     return table.record()

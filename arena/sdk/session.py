@@ -56,9 +56,9 @@ class SeatedBot:
             return Moment(self._game, self._seat, 0, 0)
         return Moment(self._game, self._seat, cast("Dealt", events[0]).number + 1, len(events))
 
-    def answer(self, *position: Any, **named: Any) -> tuple[int, list[int] | None]:
+    def answer(self, *position: Any) -> tuple[int, list[int] | None]:
         """The move and its melds. It takes the arguments of `look`."""
-        return self.decide(*self.look(*position, **named))
+        return self.decide(*self.look(*position))
 
     def look(
         self,

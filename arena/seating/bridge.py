@@ -13,7 +13,7 @@ from arena.seating.cores import Cores, Turn
 from arena.seating.joint_seat import JointSeat
 from arena.seating.overload import Overload
 from arena.seating.pipe import BotFailed, BotLog, Pipe
-from arena.seating.process import PLAIN_HINTS, SDK_HINTS, BotProcess, complaint
+from arena.seating.process import PLAIN_HINTS, SDK_HINTS, BotProcess, complaint, is_refusal
 from arena.seating.seat import Invitation, forfeit_open_games
 from arena.seating.sitting import Sitting
 from arena.seating.supervisor import BotSupervisor, Breakdown
@@ -113,7 +113,8 @@ class BridgedBot(BotSupervisor):
             sitting.lose_bot(at_once=bool(listener.refusal))
         match_is_over, requests = sitting.play(), sitting.requests
         if refusal := listener.refusal:
-            forfeit_open_games(invitation, Ending.CRASH, public_reason(refusal["error"]))
+            reason = public_reason(f"gave up: {refusal['error']}").rstrip(".")
+            forfeit_open_games(invitation, Ending.CRASH, reason)
             self.stop()
             raise BotFailed(complaint(refusal))
         if sitting.hung and not (listener.gone or self.is_closed):
@@ -132,7 +133,7 @@ class BridgedBot(BotSupervisor):
         process = listener.process
         for messages in process.messages:
             for message in messages:
-                if message.get("error") and message.get("table") is None:
+                if is_refusal(message):
                     listener.refusal = message
                 elif message.get("error"):
                     self.log.fault(complaint(message))

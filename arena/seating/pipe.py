@@ -25,7 +25,11 @@ _CAUGHT_UP = b"\xff"  # which no UTF-8 text holds
 
 
 class BotFailed(ArenaError):
-    """A bot could not be built or started. The message says why, for its owner."""
+    """A bot could not be built or started, or will not play. The message is for its owner."""
+
+    def naming(self, bot: str) -> str:
+        """The message, for a run that has several bots."""
+        return str(self) if bot in str(self) else f"{bot}: {self}"
 
 
 class BotLog(Protocol):

@@ -68,7 +68,8 @@ class BotProcess:
         first = next(self.messages, [])
         started.set()
         timer.join()
-        if why := complaint(first[0]) if first else f"The bot {self.cause()} as it started.":
+        complaints = map(complaint, first) if first else [f"The bot {self.cause()} as it started."]
+        if why := next(filter(None, complaints), ""):
             self.pipe.kill()
             raise BotFailed(why)
         for message in first:
@@ -146,6 +147,11 @@ def complaint(message: Json) -> str:
     if not message.get("error"):
         return ""
     return encodable(message.get("traceback") or message["error"])
+
+
+def is_refusal(message: Json) -> bool:
+    """An error that names no table means that the bot cannot play at all."""
+    return bool(message.get("error")) and message.get("table") is None
 
 
 def encodable(text: object) -> str:

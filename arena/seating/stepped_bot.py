@@ -12,8 +12,15 @@ from arena.sdk.parameters import Recorded
 from arena.seating import lines
 from arena.seating.answers import NOT_ASKED, read_answer, table_of
 from arena.seating.move_tags import MoveTaggingLog
-from arena.seating.pipe import BotLog, Pipe, ProcessPipe
-from arena.seating.process import OUTPUT_PER_REQUEST, PLAIN_HINTS, SDK_HINTS, BotProcess, complaint
+from arena.seating.pipe import BotFailed, BotLog, Pipe, ProcessPipe
+from arena.seating.process import (
+    OUTPUT_PER_REQUEST,
+    PLAIN_HINTS,
+    SDK_HINTS,
+    BotProcess,
+    complaint,
+    is_refusal,
+)
 from arena.seating.supervisor import LAST_WORDS_SECONDS
 from arena.seating.table_loop import Reply
 from referee import wire
@@ -91,7 +98,10 @@ class SteppedBot:
         self._tell(News(starts=[table.start(seat, terms)]))
 
     def ask(self, table: Table) -> Reply:
-        """The move that the bot would make now. The table is left as it is."""
+        """The move that the bot would make now, or BotFailed if it says that it cannot play.
+
+        The table is left as it is.
+        """
         process = self._process
         assert process
         request = News(requests=[table.request()])
@@ -143,6 +153,10 @@ class SteppedBot:
         """None if the bot's process has ended."""
         for messages in process.messages:
             for message in messages:
+                if is_refusal(message):
+                    self._deadline = inf
+                    self.close()
+                    raise BotFailed(complaint(message))
                 if fault := complaint(message):
                     self._log.fault(fault)
                 if table_of(message, (table.id,)) == table.id:

@@ -1,6 +1,7 @@
 """A bot that is asked for one move at a time forfeits as it would before a referee."""
 
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -8,9 +9,11 @@ from arena.local.bot_log import TerminalLog
 from arena.local.launch import launch_stepped
 from arena.packaging.spec import prepared
 from arena.seating.table_loop import dealt_table
+from arena.workbench.checking.drills import DRILLS, run_drills
 from referee.clock import NO_CLOCK, Clock
 from referee.gin.events import Ending
 from referee.gin.rules import Rules
+from tools.harness.command import run_here
 
 BOT = """
 import os, time
@@ -45,3 +48,26 @@ def test_a_bot_that_never_answers(tmp_path, seconds, clock, ending, reason):
         bot.sit(table, table.game.hand.turn, Rules(), clock)
         reply = bot.ask(table)
     assert (reply.ending, reply.fault) == (ending, reason)
+
+
+@pytest.fixture
+def quitter(tmp_path):
+    """It says that it cannot go on, and then waits."""
+    (folder := tmp_path / "quitter").mkdir()
+    script = Path(__file__).with_name("bots") / "plain.py"
+    (folder / "bot.toml").write_text(f"runtime = 'python'\nrun = ['python', '{script}']")
+    return f"{folder}:fault=give_up"
+
+
+@pytest.mark.parametrize("option", [("--tables", 1), ("--debug",)])
+def test_a_bot_that_cannot_play_stops_the_run(tmp_path, quitter, option):
+    done = run_here(tmp_path, "play", "simple", quitter, "--games", 2, "--seed", 1, *option)
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (1, "quitter: I cannot go on.")
+
+
+def test_a_bot_that_gives_up_one_drill_is_given_the_others(quitter):
+    with prepared(quitter) as spec, closing(launch_stepped(spec, TerminalLog("quitter"))) as bot:
+        results = list(run_drills(bot, Clock()))
+    assert len(results) == len(DRILLS)
+    faults = {result.fault.partition(",")[0] for result in results if result.fault}
+    assert faults == {"gave up (I cannot go on)"}

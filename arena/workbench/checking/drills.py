@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import NamedTuple
 
+from arena.seating.pipe import BotFailed
 from arena.seating.stepped_bot import SteppedBot
 from arena.seating.table_loop import Reply, dealt_table, play_table
 from referee.clock import Clock
@@ -108,7 +109,10 @@ def _play(bot: SteppedBot, table: Table, drill: Drill, clock: Clock, result: Dri
         if seat != own_seat:
             return Reply(0.0, drill.opponent(hand))
         result.met += drill.arises(hand)
-        reply = bot.ask(table)
+        try:
+            reply = bot.ask(table)
+        except BotFailed as refusal:  # perhaps of these rules alone, so the other drills go on
+            reply = Reply(0.0, fault=f"gave up ({str(refusal).rstrip('.')})")
         times.append(reply.seconds)
         if fault := reply.fault:
             held = CardSet.from_mask(hand.cards[seat])

@@ -2,11 +2,13 @@
 
 import io
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
+from threading import get_native_id
 from typing import IO
 
 import webencodings
@@ -21,12 +23,18 @@ def replacing(path: Path, private: bool = False, durable: bool = False) -> Itera
 
     A `durable` one is on the disk before it takes the older one's place.
     If the older file cannot be replaced, the new one is kept beside it and the error names it.
+    A link is followed, and no one may read the new file who could not read the older one.
     """
-    unfinished = path.parent / f".{path.name}.{os.getpid()}"
     with explaining_write_errors(path):
-        if path.is_dir():
-            raise IsADirectoryError(0, "it is a folder")
-        file = io.BufferedWriter(_UnfinishedFile(unfinished, path, private))
+        mode = 0o600 if private else 0o666
+        with suppress(FileNotFoundError):
+            older = path.stat().st_mode
+            if not stat.S_ISREG(older):  # such as /dev/null, which root could replace
+                raise OSError(0, "it is a folder" if stat.S_ISDIR(older) else "it is not a file")
+            mode &= older | 0o600
+        target = path.resolve() if path.is_symlink() else path
+        unfinished = target.with_name(f".{target.name}.{get_native_id()}")
+        file = io.BufferedWriter(_UnfinishedFile(unfinished, path, mode))
     try:
         with file:
             yield file
@@ -38,7 +46,7 @@ def replacing(path: Path, private: bool = False, durable: bool = False) -> Itera
         with suppress(OSError):  # it must not hide the error that brought us here
             unfinished.unlink()
         raise
-    _move_into_place(unfinished, path)
+    _move_into_place(unfinished, target)
 
 
 def read_file(path: Path) -> bytes:
@@ -77,8 +85,8 @@ def explaining_write_errors(path: Path) -> Iterator[None]:
 class _UnfinishedFile(io.FileIO):
     """Explains its own failures, such as a full disk, so that the caller's are left as they are."""
 
-    def __init__(self, unfinished: Path, path: Path, private: bool) -> None:
-        super().__init__(unfinished, "w", opener=partial(os.open, mode=0o600 if private else 0o666))
+    def __init__(self, unfinished: Path, path: Path, mode: int) -> None:
+        super().__init__(unfinished, "w", opener=partial(os.open, mode=mode))
         self._path = path
 
     def write(self, data: Buffer, /) -> int:

@@ -1,5 +1,6 @@
 """A file that cannot be written gets a message with the cause, and no finished work is lost."""
 
+import os
 import resource
 import subprocess
 from pathlib import Path
@@ -69,6 +70,22 @@ def test_a_failure_of_the_caller_is_not_blamed_on_the_file(tmp_path):
     with pytest.raises(BrokenPipeError), replacing(tmp_path / "grades.csv"):
         raise BrokenPipeError
     assert contents(tmp_path) == {}
+
+
+def test_a_file_is_written_through_a_link_and_stays_private(tmp_path):
+    (real := tmp_path / "real.csv").touch(0o600)
+    (link := tmp_path / "link.csv").symlink_to(real.name)
+    with replacing(link) as file:
+        file.write(b"new")
+    assert link.is_symlink()
+    assert (real.read_bytes(), real.stat().st_mode & 0o777) == (b"new", 0o600)
+
+
+def test_a_pipe_or_a_device_is_not_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with pytest.raises(ArenaError, match="pipe: it is not a file"), writing(pipe):
+        pass
+    assert pipe.is_fifo()
 
 
 def test_a_login_with_nowhere_to_go(tmp_path, monkeypatch):

@@ -50,7 +50,7 @@ def lists(status: Status) -> dict[str, list[str]]:
 
 def forecast(expected: Forecast) -> str:
     subject = f"{expected.competition} should end"
-    left = _roughly(expected.seconds)
+    left = roughly(expected.seconds)
     words = f"{subject} in about {left}."
     if expected.may_grow:
         words = f"{subject} in about {left}, or later if more games are needed."
@@ -59,9 +59,9 @@ def forecast(expected: Forecast) -> str:
     return words
 
 
-def _roughly(seconds: float) -> str:
+def roughly(seconds: float) -> str:
     """
-    >>> [_roughly(seconds) for seconds in (0.2, 100, 500, 9000, 400_000)]
+    >>> [roughly(seconds) for seconds in (0.2, 100, 500, 9000, 400_000)]
     ['2 seconds', '100 seconds', '8 minutes', '2.5 hours', '4.6 days']
     """
     for unit, size in _UNITS:

@@ -6,6 +6,7 @@ from arena.server.access.callers import Caller
 from arena.server.access.calls import answers
 from arena.server.entries.ways_to_submit import sandbox_outage
 from arena.server.health.losses import hold_notice
+from arena.server.health.machines import machine_problems, without_name
 from arena.server.results.estimates import forecast
 from arena.server.results.visibility import Sight, Visibility
 from arena.server.results.waiting import missing_parts, stalls, waiting_matches
@@ -25,7 +26,10 @@ def status(store: Store, caller: Caller) -> Status:
     # While Redis takes no writes, no part can say that it is there.
     absences = [unwritable] if unwritable else missing_parts(store)
     pauses = list(filter(None, [hold_notice(store), *absences]))
-    problems = pauses + sorted({live.problem for live in parts if live.problem})
+    shown = parts if caller.is_staff else list(map(without_name, parts))
+    problems = pauses + sorted({live.problem for live in shown if live.problem})
+    if caller.is_staff and not unwritable:
+        problems += machine_problems(parts, store.live.missed_workers())
     problems += stalls(store, hidden)
     if outage := sandbox_outage(parts):
         problems.append(f"No worker can run uploads. {outage}")
@@ -35,7 +39,7 @@ def status(store: Store, caller: Caller) -> Status:
     backups = store.backups.dailies(store.time.seconds())
     return Status(
         problems=problems + redis.risks,
-        parts=sorted((live.part for live in parts), key=lambda part: (part.kind, part.id)),
+        parts=sorted((live.part for live in shown), key=lambda part: (part.kind, part.id)),
         running=map(visibility.match, filter(visibility.terms, store.matches.running())),
         waiting=[line for line in waiting if line.competition not in hidden],
         forecasts=filter(None, (forecast(store, visibility, c) for c in every if not pauses)),

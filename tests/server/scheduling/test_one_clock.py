@@ -9,6 +9,7 @@ import pytest
 
 import arena.server
 from arena.server.competitions import creating
+from arena.server.health.status import status
 from arena.v1.arena_pb2 import Creation
 from arena.v1.things_pb2 import Competition
 from tests.server.service.entering_class import course  # noqa: F401
@@ -41,7 +42,7 @@ def test_no_server_code_asks_its_own_machine_for_the_date():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs LD_PRELOAD")
 @pytest.mark.parametrize("skew", [480, -480])
-def test_a_scheduler_with_a_wrong_clock_keeps_deadlines(course, url, tmp_path, skew):
+def test_a_scheduler_with_a_wrong_clock_keeps_time_and_says_so(course, url, tmp_path, skew):
     store, source, library = course.store, tmp_path / "clock.c", tmp_path / "clock.so"
     source.write_text(_WRONG_CLOCK)
     compiler = [sys.executable, "-m", "ziglang", "cc", "-shared", "-nostdlib", "-O1"]
@@ -60,6 +61,8 @@ def test_a_scheduler_with_a_wrong_clock_keeps_deadlines(course, url, tmp_path, s
             began = eventually(lambda: store.competitions.get("cup").started_at.seconds)
             clock = store.live.clock()
             eventually(lambda: store.live.clock() > clock)  # so that whole turn has ended
+            [said] = [p for p in status(store, course.admin).problems if "clock of" in p]
+            assert f"is 8 minutes {'ahead of' if skew > 0 else 'behind'} the arena's" in said
         finally:
             scheduler.terminate()
     assert store.competitions.get("soon").state == "open"

@@ -51,6 +51,8 @@ def _shown_certificate(address: Address) -> bytes:
             f"The arena at {address.target} does not speak TLS, although your invite says that it "
             "does. Check the port, or ask the organiser for a new invite."
         ) from None
+    except UnicodeError:  # how Python refuses two dots in a row, or a very long part between dots
+        raise ArenaError(f"{address.host[:80]} is not a host's name. Check its spelling.") from None
     except OSError as error:
         why = error.strerror or "no answer"
         raise Unavailable(

@@ -2,6 +2,7 @@ import pytest
 
 from arena.address import Address
 from arena.client import login
+from arena.client.trust import endpoint_of
 from arena.errors import ArenaError
 
 
@@ -25,6 +26,11 @@ def test_an_invite_is_read_as_people_paste_it(pasted):
     assert Address.parse(pasted.format(invite)) == Address(
         "arena.example.edu", 50051, "tls", "gin_ff5e"
     )
+
+
+def test_a_mistyped_host_in_an_invite_is_named():
+    with pytest.raises(ArenaError, match=r"localhost\.\. is not a host's name"):
+        endpoint_of(Address("localhost..", 1, "0" * 64))
 
 
 def test_a_wrong_address_in_the_environment_is_named(monkeypatch):

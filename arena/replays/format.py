@@ -6,7 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache, partial
-from math import isinf
+from math import isfinite
 from typing import NotRequired
 
 from typing_extensions import TypedDict  # pydantic reads only this one on Python 3.11
@@ -178,6 +178,7 @@ def hosted_facts(
 
 def expand(match: MatchFacts, record: GameRecord) -> Replay:
     ending, clock = ENDINGS[record.ending], match.clock
+    is_timed = isfinite(clock.move_time + clock.bank)  # JSON has no infinity
     hands: list[ReplayHand] = []
     sheets = [[0, 0]] * match.rules.sheets
     if ending is not Ending.WALKOVER:
@@ -197,7 +198,7 @@ def expand(match: MatchFacts, record: GameRecord) -> Replay:
         "ended_at": f"{datetime.fromtimestamp(record.ended_at, UTC):%Y-%m-%dT%H:%M:%SZ}",
         "players": match.by_seat(record.number),
         "rules": match.rules.as_dict(),
-        "clock": None if isinf(clock.bank) else {"move_time": clock.move_time, "bank": clock.bank},
+        "clock": {"move_time": clock.move_time, "bank": clock.bank} if is_timed else None,
         "commitment": commitment(record.secret).hex() if record.secret else None,
         "secret": record.secret.hex() or None,
         "nonces": [nonce.hex() for nonce in record.nonces],

@@ -41,14 +41,14 @@ def final_events(end: pb.GameEnd) -> list[Event]:
 
 
 def start_message(start: pb.GameStart) -> Json:
-    clock = start.clock
+    move_time, bank = min(start.clock.move_time, _NO_CLOCK), min(start.clock.bank, _NO_CLOCK)
     return {
         "type": "start",
         "table": start.table,
         "seat": start.seat,
         "seed": game_seed(start.commitment, start.nonce, start.seat),
         "rules": _rules(start.rules.SerializeToString()),
-        "clock": {"move_time": clock.move_time, "bank": min(clock.bank, _NO_CLOCK)},
+        "clock": {"move_time": move_time, "bank": bank},
         "game": start.game,
     }
 

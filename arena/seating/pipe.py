@@ -203,11 +203,15 @@ class ProcessPipe:
                 self._killed = True
 
     def _copy_log(self, log: BotLog) -> None:
+        text = "\n"
         with self._stderr:
             for text in codecs.iterdecode(self._log_chunks(), "utf-8", errors="replace"):
                 # A terminal that has gone must not close the bot's stderr and crash it.
                 with suppress(OSError):
                     log.printed(text)
+        if not text.endswith("\n"):  # logs show only whole lines, and this may say why it died
+            with suppress(OSError):
+                log.printed("\n")
 
     def _log_waits(self, milliseconds: int | None) -> bool:
         poll = select.poll()

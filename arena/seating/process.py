@@ -139,6 +139,8 @@ class BotProcess:
                 return self.expel(_FLOODED)
             if messages:
                 yield messages
+        if partial.strip():
+            self._log.printed(partial.decode(errors="replace") + "\n")
         return None
 
 

@@ -1,6 +1,7 @@
 """A bot that is asked for one move at a time forfeits as it would before a referee."""
 
 from contextlib import closing
+from math import inf
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,10 @@ import pytest
 from arena.local.bot_log import TerminalLog
 from arena.local.launch import launch_stepped
 from arena.packaging.spec import prepared
+from arena.replays.files import read_replays
+from arena.seating.pipe import BotFailed
 from arena.seating.table_loop import dealt_table
+from arena.workbench import play
 from arena.workbench.checking.drills import DRILLS, run_drills
 from referee.clock import NO_CLOCK, Clock
 from referee.gin.events import Ending
@@ -71,3 +75,34 @@ def test_a_bot_that_gives_up_one_drill_is_given_the_others(quitter):
     assert len(results) == len(DRILLS)
     faults = {result.fault.partition(",")[0] for result in results if result.fault}
     assert faults == {"gave up (I cannot go on)"}
+
+
+def program(folder, code):
+    (folder / "b.py").write_text(code)
+    (folder / "bot.toml").write_text("runtime = 'python'\nrun = ['python', 'b.py']")
+    return folder
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_last_words_need_no_end_of_line(tmp_path, capsys, stream):
+    program(tmp_path, f"import sys; sys.{stream}.write('no weights')")
+    with prepared(tmp_path) as spec, pytest.raises(BotFailed, match="exited with code 0"):
+        launch_stepped(spec, TerminalLog("mine")).start()
+    assert capsys.readouterr().err == "[mine] no weights\n"
+
+
+STRICT_JSON = """
+import json, sys
+print('{"tables": 1}', flush=True)
+for line in sys.stdin:
+    message = json.loads(line, parse_constant=sys.exit)
+    if message["type"] == "request":
+        print(json.dumps({"table": message["table"], "move": message["legal"][-1]}), flush=True)
+"""
+
+
+def test_endless_time_for_a_move_is_still_json(tmp_path):
+    bot, out = program(tmp_path, STRICT_JSON), tmp_path / "games.jsonl"
+    play(bot, "simple", games=1, seed=1, tables=1, move_time=inf, out=out)
+    [replay] = read_replays(out)
+    assert (replay["ending"], replay["clock"]) == ("target", None)

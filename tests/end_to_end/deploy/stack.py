@@ -1,17 +1,27 @@
 """deploy/compose.yaml, run from a copy of the repository with images that need no registry."""
 
+import re
 import shutil
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
 from uuid import uuid4
+from zipfile import ZIP_STORED, ZipFile
 
 from tools.harness import command
 from tools.harness.ports import free_port
 
 _TOP = Path(__file__).parents[3]
 _COPIED = ("arena", "referee", "sample_bots", "tools", "deploy", "docs")
+_C_LIBRARIES = re.compile("ziglang/lib/(libc/(?!darwin/)|libcxx|libtsan)")  # macOS links one always
+
+
+def compose_command():
+    has_plugin = not subprocess.run(
+        ["docker", "compose", "version"], capture_output=True
+    ).returncode
+    return ["docker", "compose"] if has_plugin else ["docker-compose"]
 
 
 class Stack:
@@ -21,10 +31,7 @@ class Stack:
         self.folder, self.name, self._base = folder, f"arena-test-{uuid4().hex[:8]}", base_image
         self._engine, self._label = engine, f"gin-{self.name}"
         self._deploy = folder / "repository/deploy"
-        has_plugin = not subprocess.run(
-            ["docker", "compose", "version"], capture_output=True
-        ).returncode
-        self._tool = ["docker", "compose"] if has_plugin else ["docker-compose"]
+        self._tool = compose_command()
         self.port, self.referee_port, self.web_port = free_port(), free_port(), free_port()
 
     def __enter__(self):
@@ -40,9 +47,8 @@ class Stack:
             **dict.fromkeys(("base_image", "redis_image"), self._stand_in()),
             **{f"{kind}_image": self._base for kind in ("python", "node", "java")},
         }
-        with (self._deploy / ".env").open("w") as file:
-            print(f"COMPOSE_PROJECT_NAME={self.name}", file=file)
-            file.writelines(f"ARENA_{name.upper()}={value}\n" for name, value in settings.items())
+        (self._deploy / ".env").write_text(f"COMPOSE_PROJECT_NAME={self.name}\n")
+        self.set(**settings)
         return self
 
     def __exit__(self, failure, *_):
@@ -53,6 +59,10 @@ class Stack:
         for left in self._engine.containers.list(all=True, filters=ours):  # by a failed build
             left.remove(force=True)
         self._engine.images.prune(ours | {"dangling": False})
+
+    def set(self, **settings):
+        with (self._deploy / ".env").open("a") as file:
+            file.writelines(f"ARENA_{name.upper()}={value}\n" for name, value in settings.items())
 
     def compose(self, *arguments):
         clean = command.environment(self.folder)
@@ -95,9 +105,22 @@ class Stack:
         wanted = project["project"]["dependencies"] + project["build-system"]["requires"]
         wanted.append("async-timeout")  # redis needs it before Python 3.11.3, as in Debian 12
         python = _run("docker", "run", "--rm", "--network=none", self._base, "python", "-V")
-        download = (sys.executable, "-m", "pip", "download", "--dest", self._deploy / "wheels")
+        wheels, constraints = self._deploy / "wheels", _TOP / "constraints.txt"
+        download = (sys.executable, "-m", "pip", "download", "--dest", wheels)
         for_image = ("--only-binary=:all:", "--python-version", python.split()[1])
-        _run(*download, *for_image, "--constraint", _TOP / "constraints.txt", *wanted)
+        _run(*download, *for_image, "--constraint", constraints, *wanted)
+        [zig] = wheels.glob("ziglang-*")
+        _strip_c_libraries(zig)
+
+
+def _strip_c_libraries(zig):
+    """The kernel uses none, and unpacking their 18,000 files took most of the image's build."""
+    whole = zig.rename(zig.with_suffix(".whole"))
+    with ZipFile(whole) as source, ZipFile(zig, "w") as stripped:
+        for entry in source.infolist():
+            if not _C_LIBRARIES.match(entry.filename):
+                stripped.writestr(entry, source.read(entry), ZIP_STORED)
+    whole.unlink()
 
 
 def _run(*words, **options):

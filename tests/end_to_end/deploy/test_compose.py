@@ -8,6 +8,7 @@ from hashlib import sha256
 from http.client import HTTPSConnection
 
 import docker
+import httpx
 import pytest
 from google.protobuf.empty_pb2 import Empty
 
@@ -16,7 +17,8 @@ from arena.client.connection import Connection
 from arena.errors import Unavailable
 from arena.server.store import keys
 from arena.v1.arena_pb2 import CompetitionName
-from tests.end_to_end.deploy.stack import Stack
+from tests.end_to_end.deploy.proxy import DEPLOY
+from tests.end_to_end.deploy.stack import Stack, compose_command
 from tests.end_to_end.uploads.entrants import remove_sandboxes, sandboxes, three_languages
 from tests.server.sandbox.images import base_image_or_skip
 from tools.harness import command
@@ -77,7 +79,10 @@ def test_the_stack_plays_loses_a_worker_and_keeps_everything(tmp_path):
         arena("replay", "download", "--out", "before.jsonl")
         stack.compose("down")
         assert not stack.containers() and not sandboxes(engine, arena_id)
+        stack.set(web_tls="false")
         assert start(stack) == invite
+        check_proxy_is_believed(stack, invite)
+        eventually(lambda: arena("status").get("last_backup"))
         assert arena("tournament", "show", "cup")["standings"] == results["standings"]
         arena("replay", "download", "--out", "after.jsonl")
         replays = (tmp_path / "after.jsonl").read_text()
@@ -85,6 +90,18 @@ def test_the_stack_plays_loses_a_worker_and_keeps_everything(tmp_path):
         assert len(replays.splitlines()) == 6 * GAMES
         again = arena("tournament", "create", "again", "far", "jvm", "--games", 2, "--wait")
         assert (again["games"], [row["forfeits"] for row in again["standings"]]) == (2, [0, 0])
+
+
+def test_the_unencrypted_site_alone_is_opened_on_loopback(tmp_path):
+    base_image_or_skip()
+
+    def published(web_tls):
+        settings = command.environment(tmp_path, publish_on="192.0.2.1", web_tls=web_tls)
+        config = subprocess.check_output([*compose_command(), "config"], cwd=DEPLOY, env=settings)
+        return config.count(b"192.0.2.1"), config.count(b"127.0.0.1")
+
+    ports, on_loopback = published("true")
+    assert on_loopback == 0 and published("false") == (ports - 1, 1)
 
 
 def start(stack):
@@ -128,6 +145,13 @@ def check_site(stack, invite):
         assert (metrics := site.getresponse()).status == 200 and metrics.read()
         site.request("GET", "/docs/examples/policy_bot.py")
         assert site.getresponse().status == 200
+
+
+def check_proxy_is_believed(stack, invite):
+    headers = {"Authorization": f"Bearer {invite.token}", "X-Forwarded-Proto": "https"}
+    page = httpx.get(f"http://127.0.0.1:{stack.web_port}/start", headers=headers, trust_env=False)
+    assert f"https://127.0.0.1:{stack.web_port}/gin_arena-" in page.text
+    assert "--trusted-host" not in page.text
 
 
 def check_survivors(stack):

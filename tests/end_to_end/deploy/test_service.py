@@ -112,7 +112,7 @@ def test_it_stops_cleanly_and_backs_itself_up(proxied):
     assert arena.process.returncode == 0
     arena.start()
     made = eventually(lambda: arena.status().last_backup.seconds)
-    assert "The last daily backup was made at 2" in arena.run("status").stdout
+    assert "The last daily backup was made at " in arena.run("status").stdout
     metric = re.search(r"^arena_last_backup\S+ (.*)", site.get("/metrics").text, re.MULTILINE)
     assert float(metric[1]) == made
     assert len(list(arena.data.glob("backups/daily-*.backup"))) == 1

@@ -11,6 +11,7 @@ from arena.client.connection import Connection
 from arena.client.following import follow_challenge
 from arena.errors import ArenaError
 from arena.presenters.challenges import in_a_terminal, listed
+from arena.server.access.limits import GAMES_PER_CHALLENGE
 from arena.v1.entries_pb2 import Challenge, ChallengeId, NewChallenge
 from arena.v1.things_pb2 import Player
 
@@ -38,7 +39,7 @@ def challenge(
         ),
     ],
     games: Annotated[
-        int, options.count("The number of games to play.", most=options.MOST_GAMES)
+        int, options.count("The number of games to play.", most=GAMES_PER_CHALLENGE)
     ] = 20,
     rules_of: Annotated[
         str,

@@ -6,7 +6,7 @@ The arena's API, as the `arena` command uses it.
 Send a token as metadata "authorization: Bearer TOKEN". Reading needs none, unless the arena is
 members-only. A failure's details are one sentence for a person, and its code is
 INVALID_ARGUMENT, NOT_FOUND, ALREADY_EXISTS, UNAUTHENTICATED, PERMISSION_DENIED,
-RESOURCE_EXHAUSTED (a limit in docs/hosting.md) or UNAVAILABLE (try again later).
+RESOURCE_EXHAUSTED (a limit in docs/limits.md) or UNAVAILABLE (try again later).
 A message to the arena is 1 MiB at most.
 
 To make a unary call safe to send again, give it the metadata "arena-request-key" with 32 random

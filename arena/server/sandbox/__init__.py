@@ -1,4 +1,4 @@
-"""Builds and runs uploaded bots, in containers. docs/entering.md says what a bot may do there."""
+"""Builds and runs uploaded bots, in containers. docs/uploads.md says what a bot may do there."""
 
 from collections.abc import Mapping
 

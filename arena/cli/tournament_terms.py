@@ -16,7 +16,6 @@ from arena.enums import Kind, Luck, TournamentFormat
 from arena.errors import ArenaError
 from arena.local.rules_file import read_rules
 from arena.presenters import terms
-from arena.server.access.limits import GAMES_PER_MATCH
 from arena.v1.arena_pb2 import CompetitionName, Creation, TermsChange
 from arena.v1.things_pb2 import Competition
 from referee.clock import Clock
@@ -99,10 +98,7 @@ def set_terms(
             most=MOST_ROUNDS,
         ),
     ] = None,
-    games: Annotated[
-        int,
-        options.count("The number of games that each pair of bots plays.", most=GAMES_PER_MATCH),
-    ] = 100,
+    games: options.Games = 100,
     rules: options.RulesSource = "standard",
     rule: options.RuleChanges = None,
     move_time: options.MoveTime = 0.25,

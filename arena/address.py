@@ -6,6 +6,7 @@ With a token it is an invite. A fingerprint is the SHA-256 of the one certificat
 
 from __future__ import annotations
 
+import ipaddress
 import re
 from dataclasses import dataclass, field
 
@@ -16,12 +17,20 @@ PUBLIC_TRUST = "tls"
 SINGLE_USE = "once_"  # begins what a single-use invite has in place of a token
 UPLOAD_ONLY = "gin_upload_"  # begins a token that can only upload
 ONE_DEVICE = "gin_device_"  # begins the token of a computer that was logged in by a code
+WORKER_ONLY = "gin_worker_"  # begins the token with which another machine plays matches
 _FORM = re.compile(
     r"(?:arena://)?(?:(?P<token>[\w-]+)@)?(?P<host>[\w.-]+|\[[0-9a-f:.]+\])(?::(?P<port>\d{1,5}))?"
     r"(?:/(?P<trust>tls|[0-9a-f]{64})?)?",
     re.IGNORECASE | re.ASCII,
 )
 _COMMAND = re.compile(r"\A\s*arena\s+login\s")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 @dataclass(frozen=True)
@@ -48,6 +57,10 @@ class Address:
     @property
     def target(self) -> str:
         return f"{self.host}:{self.port}"
+
+    @property
+    def is_loopback(self) -> bool:
+        return is_loopback(self.host)
 
     def __str__(self) -> str:
         if not self.token and not self.trust:

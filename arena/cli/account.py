@@ -1,9 +1,7 @@
 """`arena login`, `logout` and `token`."""
 
-import os
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,7 +11,7 @@ from arena.address import ONE_DEVICE, SINGLE_USE, Address
 from arena.cli import options, output
 from arena.client import device
 from arena.client.connection import Connection
-from arena.client.login import login_file, save_login, saved_login
+from arena.client.login import invite_text, login_file, save_login, saved_login
 from arena.errors import ArenaError
 from arena.presenters import quotas, sign_in
 from arena.presenters.people import invitation
@@ -75,9 +73,7 @@ def login(
 
     If you have no invite, give the arena's address. You then get a code to confirm in a browser.
     """
-    invite = invite or typer.prompt("Paste your invite", err=True)
-    if os.path.isfile(invite):  # noqa: PTH113 (Path.is_file fails on a name this long)
-        invite = Path(invite).read_text(encoding="utf-8-sig", errors="replace")
+    invite = invite_text(invite or typer.prompt("Paste your invite", err=True))
     if "/welcome#" in invite:
         raise ArenaError(
             "That is a sign-in link. Open it in a browser, and the page will give you the "

@@ -17,6 +17,7 @@ from arena.cli import (
     rulings,
     runtimes,
     sign_in,
+    workers,
 )
 from arena.client.connection import Connection
 from arena.errors import ArenaError
@@ -35,6 +36,7 @@ app.add_typer(membership.admin)
 app.add_typer(sign_in.app, name="sign-in")
 app.add_typer(next_term.app, name="next-term")
 app.add_typer(lms.app, name="lms")
+app.add_typer(workers.app, name="worker")
 app.add_typer(rulings.admin)
 app.add_typer(announcements.admin)
 app.add_typer(runtimes.admin)

@@ -1,6 +1,7 @@
 """`arena serve` and `host`."""
 
 import os
+import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,10 +11,13 @@ import typer
 
 from arena.address import Address
 from arena.cli import options, output
+from arena.client.login import invite_text
 from arena.enums import PartKind
 from arena.errors import ArenaError
 from arena.server.hosting.part import open_store, part_prefix, run_part
 from arena.server.hosting.settings import read_settings
+
+_INVITE_VARIABLE = "ARENA_WORKER_INVITE"
 
 
 def serve(
@@ -144,11 +148,24 @@ def host(
             "machine.",
         ),
     ] = False,
+    invite: Annotated[
+        str,
+        typer.Option(
+            metavar="INVITE",
+            envvar=_INVITE_VARIABLE,
+            help="Join an arena as a worker, with an invite from `arena admin worker invite`, or "
+            "a file that holds it.",
+        ),
+    ] = "",
     supervised: Annotated[bool, typer.Option("--supervised", hidden=True)] = False,
 ) -> None:
     """Use this to spread an arena over several machines or containers. The part reads its settings
     from environment variables whose names begin with ARENA_.
     """
+    if invite:
+        if part != PartKind.WORKER or check:
+            raise ArenaError("An invite is only for `arena host worker`, without --check.")
+        return _join(invite)
     if not check:
         needs_posix()
         return run_part(part, read_settings(), supervised)
@@ -156,6 +173,19 @@ def host(
     if not any(live.part.id.startswith(part_prefix(part)) for live in parts):
         raise ArenaError(f"No {part} is running on this machine.")
     return None
+
+
+def _join(invite: str) -> None:
+    needs_posix()
+    address = Address.parse(invite_text(invite))
+    if address.token and any(address.token in word for word in sys.argv):
+        # Every user of a lab's machine can read a command line, but not an environment.
+        command = [sys.executable, "-P", "-m", "arena", "host", PartKind.WORKER]
+        os.execve(sys.executable, command, os.environ | {_INVITE_VARIABLE: str(address)})
+    os.environ.pop(_INVITE_VARIABLE, None)  # the bots' processes do not need it
+    from arena.server.hosting.invited_worker import run_invited_worker  # noqa: PLC0415 (it is slow)
+
+    run_invited_worker(address, read_settings())
 
 
 def addresses(admin: Address, web_url: str) -> dict[str, object]:

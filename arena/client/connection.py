@@ -29,6 +29,7 @@ from arena.v1.runtimes_pb2_grpc import RuntimesStub
 from arena.v1.sign_in_pb2_grpc import SignInStub
 from arena.v1.sign_ups_pb2_grpc import MembershipStub
 from arena.v1.uploads_pb2_grpc import UploadsStub
+from arena.v1.workers_pb2_grpc import WorkersStub
 
 Request = TypeVar("Request")
 Reply = TypeVar("Reply")
@@ -77,6 +78,7 @@ class Connection:
         self.next_term = NextTermStub(self._channel)
         self.feedback = FeedbackStub(self._channel)
         self.files = FilesStub(self._channel)
+        self.workers = WorkersStub(self._channel)
         self._lobby_channel = self.endpoint.channel()  # a bot must soon notice that it is cut off
         self.lobby = LobbyStub(self._lobby_channel)
 

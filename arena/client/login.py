@@ -17,6 +17,13 @@ def login_file() -> Path:
     return user_config_path("gin-arena") / "login"
 
 
+def invite_text(given: str) -> str:
+    """An invite can be given as itself, or as the name of a file that holds it."""
+    if os.path.isfile(given):  # noqa: PTH113 (Path.is_file fails on a name this long)
+        return read_file(Path(given)).decode("utf-8-sig", errors="replace")
+    return given
+
+
 def save_login(address: Address) -> None:
     with explaining_write_errors(login_file()):
         login_file().parent.mkdir(parents=True, exist_ok=True)

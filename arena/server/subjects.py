@@ -15,9 +15,9 @@ def import_pages() -> list[ModuleType]:
 
 
 def import_services() -> None:
-    """Those of every subject that has pages, so that each notes the calls that it answers."""
-    for pages in _SERVER.glob("*/pages"):
-        _import_all(pages.parent)
+    """So that each notes the calls that it answers. Every subject has pages but the desk."""
+    for folder in _SERVER / "desk", *(pages.parent for pages in _SERVER.glob("*/pages")):
+        _import_all(folder)
 
 
 def _import_all(folder: Path) -> list[ModuleType]:

@@ -68,7 +68,7 @@ class FilesServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Fetch(self, request, context):
-        """Workers: the contents of the file that has this `sha256`.
+        """Workers, also with an invite's token: the contents of the file that has this `sha256`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -43,7 +43,7 @@ class FilesStub:
     to Arena.Upload may hold an empty entry in place of each, with the comment "sha256:HASH".
     """
     Fetch: _grpc.UnaryStreamMultiCallable[_files_pb2.StoredFile, _arena_pb2.Chunk]
-    """Workers: the contents of the file that has this `sha256`."""
+    """Workers, also with an invite's token: the contents of the file that has this `sha256`."""
     Keep: _grpc.StreamUnaryMultiCallable[_arena_pb2.Chunk, _files_pb2.StoredFile]
     """Workers: store a file that a build has made."""
 
@@ -59,7 +59,7 @@ class FilesAsyncStub(FilesStub):
     to Arena.Upload may hold an empty entry in place of each, with the comment "sha256:HASH".
     """
     Fetch: _aio.UnaryStreamMultiCallable[_files_pb2.StoredFile, _arena_pb2.Chunk]  # type: ignore[assignment]
-    """Workers: the contents of the file that has this `sha256`."""
+    """Workers, also with an invite's token: the contents of the file that has this `sha256`."""
     Keep: _aio.StreamUnaryMultiCallable[_arena_pb2.Chunk, _files_pb2.StoredFile]  # type: ignore[assignment]
     """Workers: store a file that a build has made."""
 
@@ -84,7 +84,7 @@ class FilesServicer(metaclass=_abc_1.ABCMeta):
         request: _files_pb2.StoredFile,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_arena_pb2.Chunk], _abc.AsyncIterator[_arena_pb2.Chunk]]:
-        """Workers: the contents of the file that has this `sha256`."""
+        """Workers, also with an invite's token: the contents of the file that has this `sha256`."""
 
     @_abc_1.abstractmethod
     def Keep(

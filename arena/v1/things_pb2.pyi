@@ -1463,6 +1463,7 @@ class Part(_message.Message):
     FREE_CPUS_FIELD_NUMBER: _builtins.int
     CPUS_FIELD_NUMBER: _builtins.int
     SANDBOX_PROBLEM_FIELD_NUMBER: _builtins.int
+    INVITED_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """api, referee, worker or scheduler."""
     id: _builtins.str
@@ -1473,6 +1474,8 @@ class Part(_message.Message):
     """Workers: the CPUs free for sandboxes, out of how many, or why it has no sandbox."""
     cpus: _builtins.float
     sandbox_problem: _builtins.str
+    invited: _builtins.bool
+    """Workers: it has joined with an invite, so it only plays matches that have no remote bot."""
     def __init__(
         self,
         *,
@@ -1483,10 +1486,11 @@ class Part(_message.Message):
         free_cpus: _builtins.float = ...,
         cpus: _builtins.float = ...,
         sandbox_problem: _builtins.str = ...,
+        invited: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["busy", b"busy", "cpus", b"cpus", "free_cpus", b"free_cpus", "id", b"id", "kind", b"kind", "sandbox_problem", b"sandbox_problem", "slots", b"slots"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["busy", b"busy", "cpus", b"cpus", "free_cpus", b"free_cpus", "id", b"id", "invited", b"invited", "kind", b"kind", "sandbox_problem", b"sandbox_problem", "slots", b"slots"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -15,9 +15,9 @@ from arena.server.sandbox import read_runtimes
 from arena.server.sandbox.trusted import ProcessSandbox
 from arena.server.scheduling.rooms import WHOLE
 from arena.server.workers.context import WorkerContext
+from arena.server.workers.gathered_log import GatheredLog
 from arena.server.workers.house_bots import HouseBot
 from arena.server.workers.kept_bots import FREEZE_SECONDS, IDLE_SECONDS, MOST_KEPT, KeptBots
-from arena.server.workers.stored_log import StoredLog
 from tools.harness.waiting import eventually
 
 
@@ -149,7 +149,7 @@ def test_house_bots_are_reused_replaced_and_closed():
     now = 0.0
 
     def use(name, log=None):
-        log = log or StoredLog(None, name, "")
+        log = log or GatheredLog()
         with prepared(name) as spec:
             hold = pool.take(name, partial(HouseBot, spec, log), WHOLE, log)
         pool.wake([hold], lambda: True)
@@ -160,7 +160,7 @@ def test_house_bots_are_reused_replaced_and_closed():
         return supervisor.pid
 
     with closing(KeptBots(1 << 30, clock=lambda: now)) as pool:
-        simple, killed, log = use("simple"), use("random"), StoredLog(None, "simple", "")
+        simple, killed, log = use("simple"), use("random"), GatheredLog()
         assert use("simple", log) == simple != killed
         assert log.text() == "of this match"
 

@@ -12,7 +12,9 @@ import httpx
 import pytest
 from google.protobuf import message_factory
 
+from arena.address import Address
 from arena.server.access.limits import Throttle
+from arena.server.access.workers import PROCESS_HEADER, RELEASE_HEADER, release
 from arena.server.api.server import METHODS
 from arena.server.site.app import create_site
 from tools.harness.running import Arena
@@ -27,7 +29,8 @@ MEMBERS = INSPECTORS | {"student"}
 ANYONE = MEMBERS | {"bot", "spectator"}
 # Upload tokens, which the teammate and an admin have made. No other set has them.
 UPLOADERS = {"uploader", "admin's uploader"}
-ROLES = [*sorted(ANYONE | UPLOADERS), "removed"]
+WORKERS = {"invited worker"}
+ROLES = [*sorted(ANYONE | UPLOADERS | WORKERS), "removed"]
 
 OURS = {"name": "ours"}
 ENTRANCE = {"bot": "ours", "competition": {"name": "none"}}
@@ -79,6 +82,17 @@ CALLS = {
     "Announcements.ListAnnouncements": (ANYONE,),
     "Announcements.Announce": (STAFF,),
     "Announcements.RemoveAnnouncement": (STAFF,),
+    "Desk.Join": (WORKERS,),
+    "Desk.Beat": (WORKERS,),
+    "Desk.Leave": (WORKERS,),
+    "Desk.TakePrompts": (WORKERS,),
+    "Desk.Claim": (WORKERS,),
+    "Desk.Renew": (WORKERS,),
+    "Desk.GetEntryStates": (WORKERS,),
+    "Desk.OfferSeat": (WORKERS,),
+    "Desk.Record": (WORKERS,),
+    "Desk.NoteTimeouts": (WORKERS,),
+    "Desk.Finish": (WORKERS,),
     "Entries.GetEntries": [(MEMBERS,), (INSPECTORS, {"bot": "ours"})],
     "Entries.GiveUpTrial": (ADMINS,),
     "Entries.Promote": (OWNERS, OURS),
@@ -91,8 +105,8 @@ CALLS = {
     "Feedback.StartPractice": (MEMBERS,),
     "Feedback.GetPractice": (MEMBERS,),
     "Files.FindUnchanged": (MEMBERS | UPLOADERS,),
-    "Files.Fetch": (set(),),  # these two take the workers' key
-    "Files.Keep": (set(),),
+    "Files.Fetch": (WORKERS,),
+    "Files.Keep": (set(),),  # it takes the key of the arena's own workers
     "Grading.GiveExtension": (STAFF,),
     "Grading.GetGrades": (STAFF,),
     "Grading.ExportGrades": (STAFF,),
@@ -163,6 +177,9 @@ CALLS = {
     "Uploads.CreateUploadToken": (MEMBERS,),
     "Uploads.ListUploadTokens": (MEMBERS,),
     "Uploads.RevokeUploadToken": (MEMBERS,),
+    "Workers.InviteWorker": (ADMINS,),
+    "Workers.ListWorkers": (ADMINS,),
+    "Workers.RevokeWorker": (ADMINS,),
 }
 
 # For each route: who may reach it, and then any values for its path and its form.
@@ -382,6 +399,8 @@ def tokens(arena):
     arena.submit_remote("spare", founder)
     for role, maker in ("uploader", "teammate"), ("admin's uploader", "admin"):
         found[role] = arena.json("token", "create", "job", token=found[maker])["token"]
+    invite = arena.json("admin", "worker", "invite", "lab")["invite"]
+    found["invited worker"] = Address.parse(invite).token
     arena.json("admin", "member", "remove", "removed")
     return found
 
@@ -398,6 +417,7 @@ def call_is_allowed(arena, name, fields, token):
     method = METHODS[name]
     request = message_factory.GetMessageClass(method.input_type)(**fields).SerializeToString()
     metadata = [("authorization", f"Bearer {token}")] if token else []
+    metadata += [(RELEASE_HEADER, release()), (PROCESS_HEADER, "1/abcd")]
 
     def code_within_the_limit():
         # On the wire, every kind of call is a pair of streams.

@@ -34,6 +34,7 @@ def answers(
 
     It must take the Caller, unless it is a `door`, by which someone who has no token gets one.
     A token that can only upload is refused, unless the call is part of `uploading`.
+    A worker's call is answered by a function of the Store, the Worker and the request.
     A call that waits, or receives a file, is answered by a coroutine in its subject's rpc.py,
     which takes a Call and the request.
 

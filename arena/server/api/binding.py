@@ -13,6 +13,7 @@ from arena.address import Address
 from arena.proto_json import scalar_type
 from arena.server.access.callers import Caller
 from arena.server.access.calls import Answer
+from arena.server.access.workers import Worker
 from arena.server.api.calls import Call, in_thread
 from arena.server.store import Store, bulk
 from arena.server.store.connection import explained
@@ -32,6 +33,12 @@ def bind(method: MethodDescriptor, answer: Answer) -> Handler:
         if ([*takes.values()], declared.return_annotation) != needed:
             raise TypeError(f"{answer.call} needs a coroutine with the types {needed}.")
         return function
+
+    if Worker in takes.values():
+        duty = [Store, Worker, request], reply
+        if ([*takes.values()], declared.return_annotation) != duty:
+            raise TypeError(f"{answer.call} needs a function with the types {duty}.")
+        return lambda call, asked: call.as_worker(lambda who: function(call.store, who, asked))
 
     if (Caller in takes.values()) == answer.door:
         raise TypeError(f"{answer.call} must take the caller or be a door, and not both.")

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO, Any, ParamSpec, TypeVar
@@ -12,6 +13,7 @@ from arena import errors
 from arena.address import Address
 from arena.server.access.callers import Caller, admit
 from arena.server.access.limits import Throttle
+from arena.server.access.workers import PROCESS_HEADER, RELEASE_HEADER, Worker, identify_worker
 from arena.server.store import Store, bulk
 from arena.server.store.connection import explained
 from arena.v1.arena_pb2 import Chunk
@@ -20,6 +22,7 @@ P = ParamSpec("P")
 Reply = TypeVar("Reply")
 
 _STALLED_SECONDS = 60
+_FOR_WORKERS = ThreadPoolExecutor(4)
 
 
 @dataclass(frozen=True)
@@ -32,17 +35,35 @@ class Call:
     def header(self, name: str) -> str:
         return str(dict(tuple(self.context.invocation_metadata() or ())).get(name, ""))
 
+    @property
+    def token(self) -> str:
+        return self.header("authorization").removeprefix("Bearer").removeprefix("bearer").strip()
+
     async def admit(self, door: bool = False, uploading: bool = False) -> Caller:
-        token = self.header("authorization").removeprefix("Bearer").removeprefix("bearer").strip()
         return await in_thread(
             admit,
             self.store,
             self.throttle,
-            token,
+            self.token,
             self._host(),
             registering=door,
             uploading=uploading,
         )
+
+    async def as_worker(self, work: Callable[[Worker], Reply]) -> Reply:
+        """Invited workers have threads of their own, so that members never wait behind them."""
+        shown = self.token, self.header(RELEASE_HEADER), self.header(PROCESS_HEADER)
+
+        def admitted() -> Reply:
+            try:
+                worker = identify_worker(self.store, *shown)
+            except errors.Unauthenticated:
+                self.throttle.admit(self._host())
+                raise
+            return work(worker)
+
+        with explained():
+            return await asyncio.get_running_loop().run_in_executor(_FOR_WORKERS, admitted)
 
     def transferring(self, caller: Caller) -> AbstractContextManager[None]:
         return self.throttle.transfer(caller.token_digest or self._host())

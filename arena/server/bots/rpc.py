@@ -13,6 +13,7 @@ from arena.packaging.archive import LARGEST_ARCHIVE
 from arena.server.access.callers import Caller, check_still_valid
 from arena.server.access.calls import answers
 from arena.server.access.limits import MATCHES_PER_BOT
+from arena.server.access.workers import invited_name
 from arena.server.api.calls import Call, in_thread, next_chunk, receive, woken_by
 from arena.server.bots import presence, uploads
 from arena.server.bots.receiving import in_its_turn, receiving
@@ -50,7 +51,8 @@ async def upload(call: Call, chunks: AsyncIterator[Chunk]) -> Version:
 
 @answers("Files.Fetch")
 async def fetch(call: Call, file: StoredFile) -> None:
-    _admit_worker(call)
+    if not _is_own_worker(call):
+        await in_thread(invited_name, call.store, call.token)
     pieces = call.store.files.pieces(file.sha256)
     while piece := await asyncio.to_thread(next, pieces, b""):
         await call.context.write(Chunk(data=piece))
@@ -58,17 +60,16 @@ async def fetch(call: Call, file: StoredFile) -> None:
 
 @answers("Files.Keep")
 async def keep(call: Call, chunks: AsyncIterator[Chunk]) -> StoredFile:
-    _admit_worker(call)
+    if not _is_own_worker(call):
+        raise Unauthenticated("Only the arena's own workers may do that.")
     with call.store.files.spool() as file:
         await receive(await next_chunk(chunks), chunks, file, LARGEST_BUILD_FOLDER)
         pieces = iter(partial(file.read, PIECE_BYTES), b"")
         return await asyncio.to_thread(call.store.files.add, pieces)
 
 
-def _admit_worker(call: Call) -> None:
-    shown = call.header("authorization").removeprefix("Bearer ")
-    if not secrets.compare_digest(shown.encode(), WORKERS_KEY.encode()):
-        raise Unauthenticated("Only the arena's own workers may do that.")
+def _is_own_worker(call: Call) -> bool:
+    return secrets.compare_digest(call.token.encode(), WORKERS_KEY.encode())
 
 
 class _Superseded(ArenaError):

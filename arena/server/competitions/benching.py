@@ -1,10 +1,7 @@
 """Watching a bot's conduct in a match, and benching it when one of its format's rules says so."""
 
-from bisect import bisect_left
-from collections.abc import Sequence
-
 from arena.enums import BotKind, EntryState, Kind, RulingAction, State
-from arena.server.access.finding import find_competition
+from arena.server.access.finding import find_bot, find_competition
 from arena.server.access.ruling_record import record_ruling
 from arena.server.entries.upkeep import set_state
 from arena.server.scheduling.formats import format_of
@@ -13,44 +10,33 @@ from arena.server.scheduling.snapshot import PlayerInfo
 from arena.server.store import Store, wakeups
 from arena.server.store.transactions import transaction
 from arena.v1.storage_pb2 import Before
-from arena.v1.things_pb2 import Bot, Competition, Member, Ruling
+from arena.v1.things_pb2 import Bot, Competition, Member, Player, Ruling
 
 _THE_ARENA = Member(name="the arena")
 _IN_A_LADDER = "To bring it back, submit a new version or join the ladder again."
 _IN_A_TOURNAMENT = "It loses its remaining games by walkover, unless an admin undoes this."
 
 
-class Conduct:
-    """One bot's, in one attempt at a match. `numbers` are the games that are left, in order."""
+def begin_showing(
+    store: Store, competition: Competition, bot: Bot, version: int, games: int
+) -> int:
+    """The number under which to note how it does in an attempt, or 0 if it cannot be benched."""
+    if bot.kind == BotKind.HOUSE or not format_of(competition).benching:
+        return 0
+    return store.showings(competition.name, PlayerInfo(bot.name, version)).add(Showing(games))
 
-    def __init__(
-        self, store: Store, competition: Competition, bot: Bot, version: int, numbers: Sequence[int]
-    ) -> None:
-        self._store, self._competition, self._bot = store, competition, bot
-        self._version, self._numbers = version, numbers
-        self._rules = format_of(competition).benching if bot.kind != BotKind.HOUSE else ()
-        self._showings = store.showings(competition.name, PlayerInfo(bot.name, version))
-        self._showing = Showing(len(numbers))
-        self._id = self._showings.add(self._showing) if self._rules else 0
 
-    def note_timeout(self, game: int) -> None:
-        timeouts = {*self._showing.timeouts, bisect_left(self._numbers, game)}
-        self._note(self._showing._replace(timeouts=sorted(timeouts)))
-
-    def note_end(self, games: int | None, failure: str | None) -> None:
-        """`games` is how many were dealt, if they have all ended."""
-        games = self._showing.games if games is None else games
-        self._note(self._showing._replace(games=games, failure=failure))
-
-    def _note(self, showing: Showing) -> None:
-        if not self._rules:
-            return
-        self._showing = showing
-        self._showings.put(self._id, showing)
-        if showing.timeouts or showing.failure:
-            latest = self._showings.around(self._id)
-            if why := next(filter(None, (rule(latest) for rule in self._rules)), ""):
-                _bench(self._store, self._competition.name, self._bot, self._version, why)
+def note_showing(
+    store: Store, competition: Competition, player: Player, number: int, showing: Showing
+) -> None:
+    if not number:
+        return
+    showings = store.showings(competition.name, PlayerInfo(player.name, player.version))
+    showings.put(number, showing)
+    if showing.timeouts or showing.failure:
+        latest, rules = showings.around(number), format_of(competition).benching
+        if why := next(filter(None, (rule(latest) for rule in rules)), ""):
+            _bench(store, competition.name, find_bot(store, player.name), player.version, why)
 
 
 @transaction

@@ -67,8 +67,8 @@ def read_snapshot(store: Store, competitions: Sequence[Competition], now: Now) -
         cut_off={bot: mark for bot, mark in store.live.cut_off().items() if bot in online},
         lobby_open_for=store.live.lobby_open_for(),
         parts=tuple(
-            PartInfo(part.kind, part.id, part.slots, part.cpus, part.sandbox_problem, sandboxes)
-            for part, sandboxes in ((live.part, live.sandboxes) for live in store.live.parts())
+            PartInfo(p.kind, p.id, p.slots, p.cpus, p.sandbox_problem, sandboxes, p.invited)
+            for p, sandboxes in ((live.part, live.sandboxes) for live in store.live.parts())
         ),
         running=running,
         failures=failures,

@@ -43,4 +43,5 @@ def sandbox_outage(parts: list[LivePart]) -> str | None:
 
 
 def _workers(parts: list[LivePart]) -> list[LivePart]:
-    return [live for live in parts if live.part.kind == PartKind.WORKER]
+    """Those that try uploads."""
+    return [live for live in parts if live.part.kind == PartKind.WORKER and not live.part.invited]

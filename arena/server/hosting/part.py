@@ -12,7 +12,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from importlib import import_module
 
 from arena.enums import PartKind
@@ -54,17 +54,11 @@ class _RepeatedErrors(logging.Handler):
 
 def run_part(kind: PartKind, settings: Settings, supervised: bool) -> None:
     """Until SIGINT or SIGTERM. A `supervised` part also stops when its stdin closes."""
-    logging.basicConfig(format=f"%(asctime)s {kind}: %(message)s", datefmt="%H:%M:%S")
-    logging.getLogger("arena").setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if supervised:
-        threading.Thread(target=_stop_when_orphaned, daemon=True).start()
     part_id = f"{part_prefix(kind, os.getpid())}{secrets.token_hex(2)}"
-    from arena.server.hosting.scratch import scratch_folder  # noqa: PLC0415 (POSIX only)
-
     disk.watch(settings.data)
-    with suppress(KeyboardInterrupt), explained(), scratch_folder() as scratch:
-        tempfile.tempdir = str(scratch)  # for builds, copies of bots and all the rest
+    with as_a_part(kind), explained():
+        if supervised:
+            threading.Thread(target=_stop_when_orphaned, daemon=True).start()
         store = open_store(settings)
         if kind == PartKind.API:
             upgrade(store, settings.data)
@@ -72,6 +66,19 @@ def run_part(kind: PartKind, settings: Settings, supervised: bool) -> None:
             await_upgrade(store)
         # By name, so that each part loads only the libraries that it uses.
         import_module(f"arena.server.hosting.{kind}_part").run(settings, store, part_id)
+
+
+@contextmanager
+def as_a_part(kind: PartKind) -> Iterator[None]:
+    """This process gets a log and a scratch folder, and SIGINT or SIGTERM ends the block."""
+    logging.basicConfig(format=f"%(asctime)s {kind}: %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("arena").setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    from arena.server.hosting.scratch import scratch_folder  # noqa: PLC0415 (POSIX only)
+
+    with suppress(KeyboardInterrupt), scratch_folder() as scratch:
+        tempfile.tempdir = str(scratch)  # for builds, copies of bots and all the rest
+        yield
 
 
 def part_prefix(kind: PartKind, pid: int | None = None) -> str:
@@ -88,8 +95,21 @@ def open_store(settings: Settings) -> Store:
     return Store(settings.redis_url, settings.data)
 
 
+def beating(store: Store, describe: Callable[[], LivePart]) -> AbstractContextManager[None]:
+    def leave() -> None:
+        store.live.retire(describe().part.id)
+
+    return heartbeats(store.live.beat, leave, describe, "Redis is back.")
+
+
 @contextmanager
-def beating(store: Store, describe: Callable[[], LivePart]) -> Iterator[None]:
+def heartbeats(
+    send: Callable[[LivePart], None],
+    leave: Callable[[], None],
+    describe: Callable[[], LivePart],
+    recovered: str,
+) -> Iterator[None]:
+    """The log tells of each outage once, and says `recovered` at its end."""
     trouble, errors = "", _RepeatedErrors()
     logging.getLogger("arena").addHandler(errors)
 
@@ -101,18 +121,18 @@ def beating(store: Store, describe: Callable[[], LivePart]) -> Iterator[None]:
                 live = LivePart()
                 live.CopyFrom(describe())
                 live.problem = live.problem or errors.problem(live.part.id)
-                store.live.beat(live)
+                send(live)
         except Unavailable as error:
             trouble = str(error)
         if trouble != before:
-            log.warning(trouble or "Redis is back.")
+            log.warning(trouble or recovered)
 
     try:
         with repeating(HEARTBEAT_SECONDS, beat):
             yield
     finally:
         with suppress(Unavailable), explained():
-            store.live.retire(describe().part.id)
+            leave()
 
 
 async def until_told_to_stop() -> None:

@@ -1,6 +1,5 @@
 """Every setting of a hosted part. Each is also ARENA_ and its name in the environment."""
 
-import ipaddress
 import os
 import socket
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from arena.address import DEFAULT_PORT
+from arena.address import DEFAULT_PORT, is_loopback
 from arena.errors import ArenaError
 from arena.server.workers import seeded_deals
 
@@ -63,10 +62,7 @@ class Settings(BaseSettings):
 
     @property
     def is_loopback(self) -> bool:
-        try:
-            return ipaddress.ip_address(self.host).is_loopback
-        except ValueError:
-            return self.host == "localhost"
+        return is_loopback(self.host)
 
     @property
     def own_host(self) -> str:

@@ -200,7 +200,8 @@ class StartMatch(Action):
 
     match: MatchInfo
     in_sandbox: bool
-    worker: str = ""  # or else any worker
+    worker: str = ""  # or else any of the arena's own
+    is_invited: bool = False  # whether that worker is
 
 
 @dataclass(frozen=True)

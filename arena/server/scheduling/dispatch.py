@@ -19,6 +19,7 @@ from arena.server.scheduling.snapshot import (
 
 _PROMPT_SECONDS = 3.0  # after which a prompt that no worker acted on is sent again
 _STARVED_SECONDS = 5.0
+_FAILURES_ELSEWHERE = 2  # in a row, after which a match waits for one of the arena's own workers
 _CATCH_UP_SECONDS = 1.0  # of a ladder's pace that went unused
 
 
@@ -44,7 +45,7 @@ class Dispatch:
             trial.player: tournament.name
             for tournament in snapshot.competitions
             for trial in _trials_holding_up(tournament, snapshot, now)
-            if snapshot.has_sandbox and not trial.delayed
+            if snapshot.can_try_uploads and not trial.delayed
         }
         self.busy_tournament = self._tournament_with_work()
         self.actions: list[Action] = [
@@ -70,7 +71,7 @@ class Dispatch:
             trials = self._start_trials()
             self._cpus_taken += trials
             for _ in range(trials):
-                if room := self.rooms.emptiest:
+                if room := self.rooms.emptiest_own:
                     room.add_trial()
             self._start_matches()
         self.done += [
@@ -123,7 +124,8 @@ class Dispatch:
                 under_way[team] += 1
             elif not (trial.draft and self._awaited):  # a draft never holds up a start
                 waiting.setdefault(team, []).append(trial)
-        places = max(int(self._cpus / 2), 1) if snapshot.has_sandbox else 0
+        cpus = sum(worker.cpus for worker in snapshot.workers if not worker.is_invited)
+        places = max(int(cpus / 2), 1) if snapshot.can_try_uploads else 0
         while waiting and (room := places - under_way.total()) > 0:
             team = self._next_member(waiting, under_way)
             if room == 1 and under_way[team]:
@@ -170,6 +172,8 @@ class Dispatch:
         if self._competitions[name].terms.kind == Kind.TOURNAMENT:
             since = (self._since(what, name, room.worker) for what in ("wave", "several"))
             queue = rooms.of_tournament(plan.playable, room, room.is_in_a_wave(name, *since))
+        if room.is_invited:
+            queue = filter(self._may_be_lent, queue)
         for match in rooms.by_preference(queue, room):
             obstacle = self._obstacle(match)
             if obstacle is Wait.PACE:
@@ -184,6 +188,19 @@ class Dispatch:
         starved = not self._shares[name] and self._since("served", name) > _STARVED_SECONDS
         if wanted_bots and starved and plan.reserves_bots:
             self._engaged.update(wanted_bots)
+
+    def _may_be_lent(self, match: MatchInfo) -> bool:
+        """A broken machine always has room, and would take the same match until it was parked."""
+        failures = self._snapshot.failures.get(match.id)
+        keeps_failing = failures and failures.in_a_row >= _FAILURES_ELSEWHERE
+        must_come_home = keeps_failing and self._can_play_at_home(match)
+        return not (must_come_home or self._snapshot.has_remote_bot(match))
+
+    def _can_play_at_home(self, match: MatchInfo) -> bool:
+        snapshot = self._snapshot
+        if snapshot.needs_sandbox(match):
+            return snapshot.can_try_uploads
+        return PartKind.WORKER not in snapshot.missing_parts
 
     def _obstacle(self, match: MatchInfo) -> str | None:
         if obstacle := self._snapshot.obstacle(match, self._now):
@@ -215,10 +232,11 @@ class Dispatch:
             return  # it is being added, so its slot and its bots are kept for the next plan
         if charged:
             self.actions.append(ChargePace(competition, self._paced_until[name]))
-        # A prompt that has been ignored once goes to any worker, in case that one is stuck.
+        # A prompt that has been ignored once goes to any own worker, in case that one is stuck.
         snapshot = self._snapshot
         is_addressed = len(snapshot.workers) > 1 and match not in snapshot.memory.prompted
-        self.actions.append(StartMatch(match, cpus > 0, room.worker if is_addressed else ""))
+        worker = room.worker if is_addressed or room.is_invited else ""
+        self.actions.append(StartMatch(match, cpus > 0, worker, room.is_invited))
         self.done += [("served", name), ("wave", name, room.worker)]
         self.prompted[match] = clock
 

@@ -48,7 +48,8 @@ def plan_postponing(tournament: CompetitionInfo, snapshot: Snapshot, now: Now) -
         if trial.stuck and (name := trial.player.name) not in tournament.terms.against
         if snapshot.bots[name].team in snapshot.student_teams
     }
-    return Plan([Postpone(tournament, sorted(stuck))]) if stuck and snapshot.has_sandbox else None
+    can_postpone = stuck and snapshot.can_try_uploads
+    return Plan([Postpone(tournament, sorted(stuck))]) if can_postpone else None
 
 
 def plan_late_entry(

@@ -33,7 +33,7 @@ class Room:
     """One worker. What is too much for it even when it is empty runs alone."""
 
     def __init__(self, worker: PartInfo) -> None:
-        self.worker = worker.id
+        self.worker, self.is_invited = worker.id, worker.is_invited
         self.free = SLOT * worker.slots
         self._least = min(ceil(self.free / _MOST_MATCHES), SLOT)
         self._cpus = ceil(worker.cpus)
@@ -118,6 +118,11 @@ class Rooms:
     @property
     def emptiest(self) -> Room | None:
         return max(self, key=lambda room: room.free, default=None)
+
+    @property
+    def emptiest_own(self) -> Room | None:
+        own = (room for room in self if not room.is_invited)
+        return max(own, key=lambda room: room.free, default=None)
 
     def shares(self, match: MatchInfo) -> Shares:
         name, uploads = match.competition, [p for p in match.players if p in self._uploads]

@@ -139,6 +139,7 @@ class PartInfo(NamedTuple):
     cpus: float = 0.0
     sandbox_problem: str = ""
     sandboxes: int = 1024  # that its memory lets it have in play at once
+    is_invited: bool = False  # such a worker only plays, and only matches with no remote bot
 
 
 class Presence(NamedTuple):
@@ -281,8 +282,13 @@ class Snapshot:
         return any(not worker.sandbox_problem for worker in self.workers)
 
     @cached_property
+    def can_try_uploads(self) -> bool:
+        return any(not (worker.sandbox_problem or worker.is_invited) for worker in self.workers)
+
+    @cached_property
     def missing_parts(self) -> list[PartKind]:
-        return [kind for kind in PartKind if all(part.kind != kind for part in self.parts)]
+        own = {part.kind for part in self.parts if not part.is_invited}
+        return [kind for kind in PartKind if kind not in own]
 
     @cached_property
     def working_parts(self) -> frozenset[str]:
@@ -324,6 +330,9 @@ class Snapshot:
         if mark and is_recent and mark.stream == self.online[player.name].stream:
             return f"{player.name} {mark.what}"
         return self.absence(player)
+
+    def has_remote_bot(self, match: MatchInfo) -> bool:
+        return any(self.bots[bot].kind == BotKind.REMOTE for bot in match.bots)
 
     def needs_sandbox(self, match: MatchInfo) -> bool:
         return any(self.bots[bot].kind == BotKind.UPLOAD for bot in match.bots)

@@ -32,7 +32,7 @@ def stalls(snapshot: Snapshot, now: Now, hidden: Collection[str] = ()) -> list[s
             "and `arena admin retry` tries at once."
         )
     stuck = [trial for trial in snapshot.trials if trial.problem]
-    if snapshot.workers and not snapshot.has_sandbox:
+    if snapshot.workers and not snapshot.can_try_uploads:
         stuck = list(snapshot.trials)
         reasons = reasons_by_match(snapshot, now).values()
         matches = sum(why is Wait.NO_SANDBOX for own in reasons for why in own.values())
@@ -55,7 +55,7 @@ def stalls(snapshot: Snapshot, now: Now, hidden: Collection[str] = ()) -> list[s
         if damage := plan_competition(competition, snapshot, now).damage:
             why = "" if competition.name in hidden else f" {damage}"
             found.append(f"{competition.name} is damaged, so the arena has set it aside.{why}")
-        elif snapshot.has_sandbox:
+        elif snapshot.can_try_uploads:
             found += _decisions(competition, snapshot, now, competition.name in hidden)
     return found + [
         f"{tournament.name} cannot begin until the arena can try the uploads that met its deadline."

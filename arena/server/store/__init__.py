@@ -33,6 +33,7 @@ from arena.server.store.transactions import Client
 from arena.server.store.wakeups import Wakeups
 from arena.v1.lms_pb2 import Lms
 from arena.v1.storage_pb2 import Observation
+from arena.v1.workers_pb2 import InvitedWorker
 
 
 class Store:
@@ -50,6 +51,7 @@ class Store:
         self.secrets = Secrets(redis)
         self.pending = Pending(redis)
         self.lms = MessageHash(redis, keys.LMS, Lms)
+        self.invited_workers = MessageHash(redis, keys.INVITED_WORKERS, InvitedWorker)
         self.announcements = Announcements(redis)
         self.bots = Bots(redis)
         self.competitions = Competitions(redis)

@@ -31,6 +31,11 @@ def name_of_part(part_id: str) -> str:
     return part_id.partition("@")[2].partition("/")[0]
 
 
+def clock_ahead(asked_at: float, arena_time: float) -> float:
+    """How far this machine's clock is ahead of an answer just received. No delay inflates it."""
+    return max(asked_at - arena_time, 0) + min(time.time() - arena_time, 0)  # noqa: TID251
+
+
 class Live:
     """Times come from Redis, so hosts need not agree on theirs."""
 
@@ -42,11 +47,27 @@ class Live:
         self._add_absence = script(redis, "add_absence")
 
     def beat(self, part: LivePart) -> None:
-        """It also notes in `part` how this machine's clock differs, which no delay can inflate."""
-        before, now, after = time.time(), self._time.seconds(), time.time()  # noqa: TID251
-        part.clock_ahead = max(before - now, 0) + min(after - now, 0)
-        stamped = b"%d " % (now + _SILENCE_SECONDS) + part.SerializeToString()
+        """For a part on this machine, whose clock it also notes."""
+        part.clock_ahead = clock_ahead(time.time(), self._time.seconds())  # noqa: TID251
+        self.note_beat(part)
+
+    def note_beat(self, part: LivePart) -> None:
+        stamped = b"%d " % (self._now() + _SILENCE_SECONDS) + part.SerializeToString()
         self._redis.hset(keys.PARTS, part.part.id, stamped)
+
+    def worker_ids(self) -> set[str]:
+        return {live.part.id for live in self.parts() if live.part.kind == PartKind.WORKER}
+
+    def prompt(self, worker_id: str, match_id: int) -> None:
+        """An invited worker cannot reach Celery's queues, so it asks for these."""
+        key = keys.prompts(worker_id)
+        with self._redis.pipeline() as batch:
+            batch.hset(key, match_id, "").expire(key, _SILENCE_SECONDS).execute()
+
+    def take_prompts(self, worker_id: str) -> list[int]:
+        key = keys.prompts(worker_id)
+        with self._redis.pipeline() as batch:
+            return sorted(map(int, batch.hkeys(key).delete(key).execute()[0]))
 
     def retire(self, part_id: str) -> None:
         self._redis.hdel(keys.PARTS, part_id)

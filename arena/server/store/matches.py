@@ -155,20 +155,26 @@ class Matches:
         attempt: int | None = self._claim(names, [*arguments, name_of_part(worker_id)])
         return attempt
 
-    def renew(self, match: Match, attempt: int) -> Signal | None:
-        [signal] = self._signals([(match.id, attempt)])
-        if signal is None:
-            raise Replaced
-        return Signal(signal.decode()) if signal else None
+    def held_by(self, worker_id: str, attempts: Sequence[tuple[int, int]]) -> list[Match | None]:
+        """For each match id and attempt, the match if that is its latest and is this worker's."""
+        with self._redis.pipeline() as read:
+            for match_id, _ in attempts:
+                read.hmget(keys.match(match_id), "info", "attempt", "holder")
+            rows = zip(attempts, read.execute(), strict=True)
+        name = name_of_part(worker_id).encode()
+        return [
+            Match.FromString(info) if info and latest == [b"%d" % attempt, name] else None
+            for (_, attempt), (info, *latest) in rows
+        ]
 
-    def renew_all(self, attempts: Sequence[tuple[int, int]]) -> set[tuple[int, int]]:
-        """By match id and attempt. Returns those to which `renew` has something to say."""
-        signals = zip(attempts, self._signals(attempts), strict=True)
-        return {attempt for attempt, signal in signals if signal != b""}
+    def is_running(self, match: Match) -> bool:
+        return bool(self._redis.hexists(keys.RUNNING, str(match.id)))
 
-    def _signals(self, attempts: Sequence[tuple[int, int]]) -> list[bytes | None]:
+    def renew(self, attempts: Sequence[tuple[int, int]]) -> list[Signal | None]:
+        """By match id and attempt. One that has been replaced is told to stop."""
         names = [keys.LEASES, keys.CLOCK, *(keys.match(match_id) for match_id, _ in attempts)]
-        return list(self._renew(names, [LEASE_SECONDS, *chain.from_iterable(attempts)]))
+        told = self._renew(names, [LEASE_SECONDS, *chain.from_iterable(attempts)])
+        return [Signal(signal.decode()) if signal else None for signal in told]
 
     def signal(self, match: Match, signal: Signal) -> None:
         """An ejection is not overwritten by a later drain."""

@@ -1,21 +1,16 @@
-"""What the bots did in one attempt at a match, and the penalties that follow from it."""
+"""What the bots did in one attempt at a match, as the worker reports it to the arena."""
 
 import time
+from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 
 from arena.competitions.thinking import milliseconds_by_seat
 from arena.errors import Unavailable
-from arena.server.competitions.applying import apply
-from arena.server.competitions.benching import Conduct
-from arena.server.entries.snapshots import bot_info, read_now, read_snapshot
-from arena.server.scheduling.formats import format_of
-from arena.server.scheduling.penalties import Attendance, failure, is_excused
-from arena.server.scheduling.snapshot import CutOff, PlayerInfo, Snapshot
-from arena.server.store import Store
-from arena.server.store.connection import explained
-from arena.server.workers.match_bots import MatchBots
-from arena.v1.things_pb2 import Competition, Match
+from arena.server.desk.reports import note_timeouts
+from arena.server.workers.desks import Desk
+from arena.server.workers.gathered_log import GatheredLog
+from arena.v1.desk_pb2 import Assignment, AttemptReport, BotReport, Timeouts
 from referee import wire
 from referee.seats import player_in
 from referee.v1.game_pb2 import ENDING_TIMEOUT, GameRecord
@@ -29,27 +24,21 @@ def forfeiter(record: GameRecord) -> int | None:
 
 
 class AttendanceSheet:
-    def __init__(self, competition: Competition, match: Match, bots: MatchBots) -> None:
-        self._competition, self._match, self._bots = competition, match, bots
+    def __init__(self, desk: Desk, assigned: Assignment, logs: Sequence[GatheredLog]) -> None:
+        self._desk, self._assigned, self._logs = desk, assigned, logs
         self._progressed_at = time.monotonic()
-        self._games = 0
-        self._thinking = [0.0, 0.0]  # seconds, by player
-        self._forfeits: tuple[list[str], list[str]] = [], []
-        self.absent: dict[int, tuple[str, float]] = {}  # what it did, and for how many seconds
-        self._referee = ""  # where remote bots were sent, once it has closed the attempt
-        self._unseen: Sequence[int] = ()
-        self._conduct: list[Conduct] = []  # by player
-        self._dealt: int | None = None
+        dealt = len(assigned.unplayed)
+        bots = [BotReport(showing=bot.showing, dealt=dealt) for bot in assigned.bots]
+        self._report = AttemptReport(attempt=assigned.attempt, bots=bots)
 
-    def begin(self, store: Store, unplayed: Sequence[int]) -> None:
-        self._conduct = [
-            Conduct(store, self._competition, bot, player.version, unplayed)
-            for bot, player in zip(self._bots.stored, self._match.players, strict=True)
-        ]
+    @property
+    def has_absence(self) -> bool:
+        return any(bot.absence for bot in self._report.bots)
 
     def note_all_ended(self, games: int) -> None:
         """Every game that was dealt has been played to its end."""
-        self._dealt = games
+        for bot in self._report.bots:
+            bot.dealt = games
 
     def note_progress(self) -> None:
         """An absence is counted from the last such moment."""
@@ -57,56 +46,46 @@ class AttendanceSheet:
 
     def note_absence(self, index: int, what: str, least_seconds: float) -> str:
         """Only a bot's first absence counts. Returns what it did then."""
-        seconds = max(time.monotonic() - self._progressed_at, least_seconds)
-        return self.absent.setdefault(index, (what, seconds))[0]
+        bot = self._report.bots[index]
+        if not bot.absence:
+            bot.absence = what
+            bot.absent_seconds = max(time.monotonic() - self._progressed_at, least_seconds)
+        return bot.absence
 
     def note_seats(self, referee: str, unseen: Sequence[int]) -> None:
         """The referee has closed the attempt, and these players never reached it."""
-        self._referee, self._unseen = referee, unseen
+        self._report.referee = referee
+        for index in unseen:
+            self._report.bots[index].unseen = True
+
+    def note_games_at_once(self, by_player: dict[int, int]) -> None:
+        for index, games in by_player.items():
+            self._report.bots[index].games_at_once = games
 
     def note_games(self, records: Sequence[GameRecord]) -> None:
-        self._games += len(records)
+        bots, timed_out = self._report.bots, set()
+        self._report.games += len(records)
         self.note_progress()
         for record in records:
-            if self._competition.most_games:
+            if self._assigned.terms.most_games:
                 for seat, milliseconds in enumerate(milliseconds_by_seat(record)):
-                    self._thinking[player_in(seat, record.number)] += milliseconds / 1000
+                    bots[player_in(seat, record.number)].thinking_seconds += milliseconds / 1000
             if (loser := forfeiter(record)) is not None:
-                self._forfeits[loser].append(record.reason)
-                game = f"{self._match.id}-{record.number}"
-                self._bots.logs[loser].fault(f"It forfeited game {game}: it {record.reason}.")
+                bots[loser].forfeits += 1
+                bots[loser].last_forfeit = record.reason
+                game = f"{self._assigned.match.id}-{record.number}"
+                self._logs[loser].fault(f"It forfeited game {game}: it {record.reason}.")
                 if record.ending == ENDING_TIMEOUT:
-                    with suppress(Unavailable), explained():  # the next note says it again
-                        self._conduct[loser].note_timeout(record.number)
+                    bots[loser].timeouts.append(bisect_left(self._assigned.unplayed, record.number))
+                    timed_out.add(loser)
+        for index in timed_out:
+            noted = Timeouts(attempt=self._assigned.attempt, player=index, so_far=bots[index])
+            with suppress(Unavailable):  # the next note says it again
+                self._desk.ask(note_timeouts, noted)
 
-    def save(self, store: Store, arena_failed: bool) -> None:
-        """Store each bot's log, speed and penalties. No absence counts if the arena failed."""
-        competition, now = self._competition, read_now(store)
-        for index, bot in enumerate(self._bots.stored):
-            self._bots.logs[index].save()
-            if competition.most_games and self._games:
-                speed = self._thinking[index] / self._games
-                store.live.note_speed(competition.name, self._match.players[index], speed)
-            forfeits = self._forfeits[index]
-            attendance = Attendance(bot_info(bot), self._games, forfeits, match=self._match.id)
-            if self._referee and index not in self._unseen and bot.name in self._bots.remote:
-                store.live.clear_cut_off(bot.name)
-            if index in self.absent and not arena_failed:
-                absence, waited = self.absent[index]
-                attendance = attendance._replace(absence=absence, seconds=waited)
-                snapshot = read_snapshot(store, [], now)
-                if is_excused(attendance, snapshot):
-                    continue
-                if self._is_cut_off(index, snapshot):
-                    mark = CutOff(self._referee, snapshot.online[bot.name].stream, now.clock)
-                    store.live.note_cut_off(bot.name, mark)
-                    attendance = attendance._replace(absence=mark.what, cut_off=True)
-            for action in format_of(competition).penalise(competition.name, attendance, now):
-                apply(store, action)
-            self._conduct[index].note_end(self._dealt, failure(attendance))
-
-    def _is_cut_off(self, index: int, snapshot: Snapshot) -> bool:
-        """It is in the lobby, and so the referee's address may be what kept it from its seat."""
-        player = self._match.players[index]
-        in_lobby = not snapshot.absence(PlayerInfo(player.name, player.version))
-        return index in self._unseen and player.name in self._bots.remote and in_lobby
+    def report(self, failure: str, excused: bool) -> AttemptReport:
+        """With `excused`, no absence counts."""
+        self._report.failure, self._report.excused = failure, excused
+        for bot, log in zip(self._report.bots, self._logs, strict=True):
+            bot.log = log.text()
+        return self._report

@@ -1,9 +1,10 @@
-"""What one worker's tasks share: the store, the sandbox, and the bots that it keeps."""
+"""What one worker's tasks share: the way to the arena, the sandbox, and the bots that it keeps."""
 
 import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from typing import TypeVar
 
 import psutil
@@ -13,47 +14,55 @@ from arena.errors import Unavailable
 from arena.server.sandbox import NoDocker, Sandbox
 from arena.server.store import Store
 from arena.server.store.connection import explained
-from arena.server.workers.fetched_files import FetchedFiles
+from arena.server.workers.desks import Desk, OwnDesk
+from arena.server.workers.fetched_files import Apis, FetchedFiles, own_apis
 from arena.server.workers.kept_bots import KeptBots
 from arena.server.workers.renewals import Renewals
-from arena.v1.runtimes_pb2 import RuntimeTable
+from arena.v1.runtimes_pb2 import RuntimeSettings, RuntimeTable
 from arena.v1.storage_pb2 import LivePart
 from arena.v1.things_pb2 import Part
 
 T = TypeVar("T")
 RETRY_SECONDS = 0.5
 STOPPING = "The worker is stopping."
+_TOO_MANY_FAILURES = 3
 _SHARE_OF_MEMORY = 0.75  # of the machine's, for all its workers, unless they are given budgets
 _SHARE_FOR_FROZEN = 0.2  # of the budget, at most, is left to sandboxes that are not in play
 
 log = logging.getLogger(__name__)
 
 
-class WorkerContext:
-    """`sandbox` is None until it first opens. It then stays, even while it has a problem."""
+class MatchContext:
+    """All that playing needs. An invited worker has no more than this, and its own `referee`.
+
+    `sandbox` is None until it first opens. It then stays, even while it has a problem.
+    """
 
     def __init__(
         self,
-        store: Store,
+        desk: Desk,
+        apis: Apis,
         part_id: str,
         slots: int,
         cpus: float,
         open_sandbox: Callable[[], Sandbox],
         memory_mb: int | None = None,
         workers: int = 1,
+        referee: LivePart | None = None,
     ) -> None:
-        self.store, self.id, self.slots = store, part_id, slots
+        self.desk, self.id, self.slots, self.referee = desk, part_id, slots, referee
         self._cpus, self._memory_mb, self._workers = cpus, memory_mb, workers
         self.kept_bots = KeptBots(self._budget(psutil.virtual_memory().total))
         self.sandbox: Sandbox | None = None
         self.sandbox_problem: Unavailable | None = None
         self.stopping = threading.Event()
-        self.files = FetchedFiles(store, self.stopping)
-        self.renewals = Renewals(store)
+        self.files = FetchedFiles(apis, self.stopping)
+        self.renewals = Renewals(desk)
         self._open_sandbox = open_sandbox
         self._busy = 0
         self._lock = threading.Lock()
-        self._following, self._reported = threading.Lock(), RuntimeTable()
+        self._following = threading.Lock()
+        self.failures_in_a_row = 0  # of its matches
         self.check_sandbox()
 
     def check_sandbox(self) -> None:
@@ -78,20 +87,12 @@ class WorkerContext:
                 log.warning("Docker answers, so this worker runs uploads again.")
             self.sandbox_problem = None
 
-    def follow_runtimes(self) -> str:
+    def follow(self, settings: RuntimeSettings) -> str:
         """Apply the staff's changes. The text that is returned differs after each."""
         assert self.sandbox
-        with self._following, explained():
-            settings = self.store.runtimes.settings()
+        with self._following:
             self.sandbox.follow(settings)
         return str(settings.changes)
-
-    def report_runtimes(self) -> None:
-        if self.sandbox:
-            self.follow_runtimes()
-            table = self.sandbox.report()
-            self.store.runtimes.report(table, is_news=table != self._reported)
-            self._reported = table
 
     def describe(self) -> LivePart:
         problem, sandbox = self.sandbox_problem, self.sandbox
@@ -111,6 +112,8 @@ class WorkerContext:
                     f"The machine of {self.id} is overloaded, so its matches are slow. Uploads are "
                     "not charged for waiting. Stop other work there, or lower ARENA_WORKER_CPUS."
                 )
+        if self.referee and self.failures_in_a_row >= _TOO_MANY_FAILURES:
+            live.problem = f"Matches keep breaking off on {self.id}, whose log says why."
         return live
 
     @contextmanager
@@ -123,12 +126,8 @@ class WorkerContext:
             with self._lock:
                 self._busy -= 1
 
-    def memory_for_a_trial(self) -> AbstractContextManager[None]:
-        assert self.sandbox
-        return self.kept_bots.reserved(self.sandbox.memory_for_a_trial, self.stopping.is_set)
-
     def persistently(self, write: Callable[[], T]) -> T:
-        """Wait out a Redis that is down, full or read-only, unless the worker is stopping."""
+        """Wait out an arena that is down, full or cut off, unless the worker is stopping."""
         while True:
             try:
                 with explained():
@@ -141,3 +140,36 @@ class WorkerContext:
         if self._memory_mb:
             return self._memory_mb << 20
         return int(_SHARE_OF_MEMORY * machines_memory / self._workers)
+
+
+class WorkerContext(MatchContext):
+    """One of the arena's own workers, which has the store, and also tries uploads and analyses."""
+
+    def __init__(
+        self,
+        store: Store,
+        part_id: str,
+        slots: int,
+        cpus: float,
+        open_sandbox: Callable[[], Sandbox],
+        memory_mb: int | None = None,
+        workers: int = 1,
+    ) -> None:
+        desk, apis = OwnDesk(store, part_id), partial(own_apis, store)
+        super().__init__(desk, apis, part_id, slots, cpus, open_sandbox, memory_mb, workers)
+        self.store, self._reported = store, RuntimeTable()
+
+    def follow_runtimes(self) -> str:
+        with explained():
+            return self.follow(self.store.runtimes.settings())
+
+    def report_runtimes(self) -> None:
+        if self.sandbox:
+            self.follow_runtimes()
+            table = self.sandbox.report()
+            self.store.runtimes.report(table, is_news=table != self._reported)
+            self._reported = table
+
+    def memory_for_a_trial(self) -> AbstractContextManager[None]:
+        assert self.sandbox
+        return self.kept_bots.reserved(self.sandbox.memory_for_a_trial, self.stopping.is_set)

@@ -26,20 +26,32 @@ from arena.server.store.files import Contents
 from arena.v1.arena_pb2 import Chunk
 from arena.v1.files_pb2 import StoredFile
 from arena.v1.files_pb2_grpc import FilesStub
+from arena.v1.storage_pb2 import LivePart
 
 T = TypeVar("T")
 _Metadata = tuple[tuple[str, str], ...]
+Apis = Callable[[], list[tuple[Endpoint, str]]]  # each with the key to show it
 
 CACHE_BYTES = 512 << 20
 _CHANNELS_KEPT = 8
 _TRIES, _PAUSE_SECONDS = 20, 0.5  # which outlast a restart of the API
 
 
+def endpoint_of_part(live: LivePart) -> Endpoint:
+    return Endpoint(live.address, live.tls, live.certificate, live.server_name)
+
+
+def own_apis(store: Store) -> list[tuple[Endpoint, str]]:
+    with explained():
+        apis = [live for live in store.live.parts() if live.part.kind == PartKind.API]
+    return [(endpoint_of_part(live), live.key) for live in apis]
+
+
 class FetchedFiles:
     """Safe from any thread. Every failure is Unavailable, and so is never a bot's fault."""
 
-    def __init__(self, store: Store, stopping: threading.Event, room: int = CACHE_BYTES) -> None:
-        self._store, self._stopping, self._room = store, stopping, room
+    def __init__(self, apis: Apis, stopping: threading.Event, room: int = CACHE_BYTES) -> None:
+        self._apis, self._stopping, self._room = apis, stopping, room
         self._folder: TemporaryDirectory[str] | None = None
         self._sizes: OrderedDict[Path, int] = OrderedDict()  # the least recently used is first
         self._lock = threading.Lock()
@@ -76,16 +88,13 @@ class FetchedFiles:
     def _ask(self, call: Callable[[FilesStub, _Metadata], T]) -> T:
         problem = "No API is running."
         for _ in range(_TRIES):
-            with explained():
-                apis = [p for p in self._store.live.parts() if p.part.kind == PartKind.API]
-            for api in apis:  # one that has died is listed for a while yet
-                endpoint = Endpoint(api.address, api.tls, api.certificate, api.server_name)
+            for endpoint, key in self._apis():  # one that has died is listed for a while yet
                 try:
-                    return call(self._api_at(endpoint), (("authorization", f"Bearer {api.key}"),))
+                    return call(self._api_at(endpoint), (("authorization", f"Bearer {key}"),))
                 except grpc.RpcError as error:
                     if was_answered(error) and error.code() is not grpc.StatusCode.UNAUTHENTICATED:
                         raise Unavailable(error.details()) from None
-                    problem = f"The API does not answer at {api.address}, its ARENA_API_ADDRESS."
+                    problem = f"The API does not answer at {endpoint.address}."
             if self._stopping.wait(_PAUSE_SECONDS):
                 break
         raise Unavailable(f"A worker cannot reach the bots' files. {problem}")

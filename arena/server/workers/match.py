@@ -3,37 +3,41 @@
 import logging
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from functools import partial
 
 from arena.analysis.adjustments import adjust
 from arena.analysis.luck import MODEL_VERSION
-from arena.endpoint import Endpoint
-from arena.enums import EntryState, Kind, PartKind
+from arena.enums import EntryState, Kind
 from arena.errors import Unavailable
 from arena.replays.format import arena_version
 from arena.seating.attempt import Attempt, RefereeLost
 from arena.seating.own_referee import OwnReferee, OwnSeat
 from arena.seating.pipe import BotFailed
 from arena.seating.seat import Invitation
-from arena.server.access.finding import find_competition
-from arena.server.scheduling.challenges import CHALLENGES
-from arena.server.store import Store, wakeups
-from arena.server.store.challenges import terms_of
-from arena.server.store.connection import explained
+from arena.server.desk import attempts, reports
 from arena.server.store.matches import Replaced, Signal
 from arena.server.store.periodic import repeating
 from arena.server.workers.attendance import AttendanceSheet, forfeiter
 from arena.server.workers.blame import machine_fault
-from arena.server.workers.context import STOPPING, WorkerContext
+from arena.server.workers.context import STOPPING, MatchContext
+from arena.server.workers.fetched_files import endpoint_of_part
 from arena.server.workers.match_bots import MatchBots
 from arena.server.workers.seeded_deals import deal_seed, seeded_secret
+from arena.v1.desk_pb2 import (
+    Assignment,
+    AttemptReport,
+    Attempts,
+    ClaimRequest,
+    FinishedGames,
+    SeatOffer,
+)
 from arena.v1.lobby_pb2 import Seat
-from arena.v1.storage_pb2 import LivePart, OfferedSeat
-from arena.v1.things_pb2 import Competition, Match
+from arena.v1.storage_pb2 import LivePart
 from referee import wire
+from referee.limits import LARGEST_MESSAGE
 from referee.v1.game_pb2 import ENDING_LEFT, GameRecord
 from referee.v1.referee_pb2 import Fixture, Open
 
@@ -44,56 +48,53 @@ _RENEW_SECONDS = 0.5
 log = logging.getLogger(__name__)
 
 
-def play_match(context: WorkerContext, match_id: int) -> None:
-    store = context.store
-    match = store.matches.get(match_id)
-    referees = [live for live in store.live.parts() if live.part.kind == PartKind.REFEREE]
-    if match is None or not referees or context.stopping.is_set():
+def play_match(context: MatchContext, match_id: int) -> None:
+    if context.stopping.is_set():
         return
-    attempt = _HostedAttempt(context, match, random.sample(referees, len(referees)))
-    if attempt.bots.uploads and not context.sandbox:
+    asked = ClaimRequest(match=match_id, has_sandbox=bool(context.sandbox))
+    assigned = context.desk.ask(attempts.claim, asked)
+    if not assigned.HasField("attempt"):
         return
-    number = store.matches.claim(match, attempt.bots.remote, context.id)
-    if number is None:
-        return
-    failure = ""
+    attempt, failure = _HostedAttempt(context, assigned), ""
     try:
-        with explained():
-            attempt.run(number)
+        attempt.run()
     except Replaced:
         pass
     except Unavailable as error:
         failure = "" if context.stopping.is_set() else str(error)
-        log.warning("Match %d broke off, and neither bot is blamed: %s", match.id, error)
+        log.warning("Match %d broke off, and neither bot is blamed: %s", match_id, error)
     except Exception as error:
         failure = f"its worker failed with {type(error).__name__}"
-        log.exception("Match %d failed.", match.id)
-    context.persistently(partial(store.matches.release, match, number, failure))
-    if attempt.in_tournament:  # a ladder keeps its own pace, and more plans would only cost time
-        store.wakeups.send(wakeups.PLAN)
+        log.exception("Match %d failed.", match_id)
+    context.failures_in_a_row = context.failures_in_a_row + 1 if failure else 0
+    # The report may have to wait its turn, and counts only while the lease lasts.
+    with context.renewals.kept(match_id, assigned.attempt.number, lambda: None, lambda: False):
+        context.persistently(partial(context.desk.ask, reports.finish, attempt.report(failure)))
 
 
-def _terms(store: Store, match: Match) -> Competition:
-    challenge = store.challenges.get(match.id) if match.competition == CHALLENGES else None
-    return terms_of(challenge) if challenge else find_competition(store, match.competition)
-
-
-def _endpoint(referee: LivePart) -> Endpoint:
-    return Endpoint(referee.address, referee.tls, referee.certificate, referee.server_name)
+def _in_messages(records: list[GameRecord]) -> Iterator[list[GameRecord]]:
+    """In lots that are small enough to send."""
+    lot, size = list[GameRecord](), 0
+    for record in records:
+        if lot and size + record.ByteSize() > LARGEST_MESSAGE // 2:
+            yield lot
+            lot, size = [], 0
+        lot.append(record)
+        size += record.ByteSize()
+    yield lot
 
 
 class _HostedAttempt:
-    def __init__(self, context: WorkerContext, match: Match, referees: list[LivePart]) -> None:
-        self._store = context.store
-        self._context, self._match, self._referees = context, match, referees
-        self._competition = _terms(context.store, match)
-        self.in_tournament = self._competition.kind == Kind.TOURNAMENT
-        self.bots = MatchBots(context, match, self._competition)
-        self._is_played_here = len(self.bots.uploads) == 2
-        self._attendance = AttendanceSheet(self._competition, match, self.bots)
+    def __init__(self, context: MatchContext, assigned: Assignment) -> None:
+        self._context, self._ask, self._id = context, context.desk.ask, assigned.attempt
+        self._match, self._competition = assigned.match, assigned.terms
+        self._unplayed = assigned.unplayed
+        referees = [context.referee] if context.referee else assigned.referees[:]
+        self._referees = random.sample(referees, len(referees))
+        self.bots = MatchBots(context, assigned)
+        self._attendance = AttendanceSheet(context.desk, assigned, self.bots.logs)
         self._attempt: Attempt | OwnReferee | None = None
         self._playing: dict[int, Future[None]] = {}
-        self._unplayed: list[int] = []
         self._games = 0
         self._ejected: int | None = None  # the player that has been taken out of the competition
         self._forfeiters: set[int] = set()
@@ -102,36 +103,34 @@ class _HostedAttempt:
         self._may_deal = True  # until its turn is over
         self._seed = deal_seed()
 
-    def run(self, number: int) -> None:
-        self._unplayed = self._store.matches.unplayed(self._match)
-        self._attendance.begin(self._store, self._unplayed)
-        try:
-            with ExitStack() as stack:
-                # Last of all, when no thread of this attempt can stop them any more.
-                stack.callback(lambda: self.bots.give_back(self._games, self._forfeiters))
-                stack.enter_context(self._leased(number))
-                threads = stack.enter_context(ThreadPoolExecutor(2))
-                stack.callback(lambda: wait(self._playing.values()))
-                stack.callback(self.bots.dismiss, self._playing)
-                self._launch()
-                with ThreadPoolExecutor(2) as starts:
-                    list(starts.map(self._start, self.bots.running))
-                if not self._attendance.absent and not self._our_fault:
-                    self._play(number, threads)
-        finally:
-            self._context.persistently(
-                partial(self._attendance.save, self._store, bool(self._our_fault))
-            )
+    def run(self) -> None:
+        with ExitStack() as stack:
+            # Last of all, when no thread of this attempt can stop them any more.
+            stack.callback(self._give_back)
+            stack.enter_context(self._leased())
+            threads = stack.enter_context(ThreadPoolExecutor(2))
+            stack.callback(lambda: wait(self._playing.values()))
+            stack.callback(self.bots.dismiss, self._playing)
+            self._launch()
+            with ThreadPoolExecutor(2) as starts:
+                list(starts.map(self._start, self.bots.running))
+            if not self._attendance.has_absence and not self._our_fault:
+                self._play(threads)
         if self._our_fault:
             raise self._our_fault
 
-    def _leased(self, number: int) -> AbstractContextManager[None]:
-        renew = partial(self._renew, number)
-        if not self._is_played_here:
-            return repeating(_RENEW_SECONDS, renew)
-        context = self._context
+    def report(self, failure: str) -> AttemptReport:
+        return self._attendance.report(failure, excused=bool(self._our_fault))
+
+    def _give_back(self) -> None:
+        self._attendance.note_games_at_once(self.bots.give_back(self._games, self._forfeiters))
+
+    def _leased(self) -> AbstractContextManager[None]:
+        if len(self.bots.uploads) < 2 and not self._context.referee:
+            return repeating(_RENEW_SECONDS, self._renew)
+        context, attempt = self._context, (self._id.match, self._id.number)
         return context.renewals.kept(
-            self._match.id, number, renew, lambda: context.stopping.is_set() or self._must_yield
+            *attempt, self._renew, lambda: context.stopping.is_set() or self._must_yield
         )
 
     @property
@@ -168,7 +167,7 @@ class _HostedAttempt:
 
     def _blame_house_bot(self, index: int, what: str) -> None:
         """The attempt will end as a failure of the arena, which counts against neither bot."""
-        name = self.bots.stored[index].name
+        name = self._match.players[index].name
         why = f"the house bot {name} {what} (see `arena logs {name}`)"
         self._our_fault = self._our_fault or Unavailable(why)
 
@@ -178,7 +177,7 @@ class _HostedAttempt:
         rules, clock = wire.decode_rules(terms.rules), wire.decode_clock(terms.clock)
 
         def open_at(live: LivePart) -> tuple[LivePart, Attempt]:
-            referee, match = _endpoint(live), str(self._match.id)
+            referee, match = endpoint_of_part(live), str(self._match.id)
             more = match, terms.walkover_seconds, self.bots.uploads
             return live, Attempt(referee, live.key, rules, clock, PATIENCE_SECONDS, *more)
 
@@ -187,11 +186,11 @@ class _HostedAttempt:
                 return open_at(live)
         return open_at(self._referees[0])
 
-    def _play(self, number: int, threads: ThreadPoolExecutor) -> None:
-        if self._is_played_here:
-            self._play_here(number, threads)
+    def _play(self, threads: ThreadPoolExecutor) -> None:
+        if len(self.bots.uploads) == 2:
+            self._play_here(threads)
         else:
-            self._play_at_a_referee(number, threads)
+            self._play_at_a_referee(threads)
         assert self._attempt
         if self._ejected is not None:
             return
@@ -199,14 +198,14 @@ class _HostedAttempt:
         for index in self._attempt.absent:
             self._note_absence(index, "did not take its seat")
 
-    def _play_here(self, number: int, threads: ThreadPoolExecutor) -> None:
+    def _play_here(self, threads: ThreadPoolExecutor) -> None:
         match, competition = self._match, self._competition
         terms = Open(rules=competition.rules, clock=competition.clock, match=str(match.id))
         with closing(OwnReferee(terms, match.games, repeatable=bool(self._seed))) as referee:
             self._begin(referee)
             for index, seat in enumerate(referee.seats):
                 self._playing[index] = self._seat_here(index, seat, threads)
-            self._store_games(number, referee)
+            self._store_games(referee)
 
     def _seat_here(self, index: int, seat: OwnSeat, threads: ThreadPoolExecutor) -> Future[None]:
         """Hundreds of these matches can run at once, so a seat takes a thread only if it fails."""
@@ -221,20 +220,18 @@ class _HostedAttempt:
         self.bots.running[index].sit(seat).add_done_callback(finish)
         return done
 
-    def _play_at_a_referee(self, number: int, threads: ThreadPoolExecutor) -> None:
+    def _play_at_a_referee(self, threads: ThreadPoolExecutor) -> None:
         live, attempt = self._open()
         with closing(attempt):
             self._begin(attempt)
             for index, ticket in enumerate(attempt.tickets):
                 if index in self.bots.running:
-                    seat = Invitation(_endpoint(live), ticket, repeatable=bool(self._seed))
+                    seat = Invitation(endpoint_of_part(live), ticket, repeatable=bool(self._seed))
                     play = partial(self.bots.running[index].play, seat)
                     self._playing[index] = threads.submit(self._seat_bot, index, attempt, play)
                 else:
                     self._offer_seat(index, live.public_address, ticket)
-            if self.bots.remote:
-                self._store.wakeups.send(wakeups.SEATS)
-            self._store_games(number, attempt)
+            self._store_games(attempt)
         self._attendance.note_seats(live.public_address, attempt.unseen)
 
     def _begin(self, attempt: Attempt | OwnReferee) -> None:
@@ -242,8 +239,7 @@ class _HostedAttempt:
         self._attendance.note_progress()
         self._attempt = attempt
 
-    def _store_games(self, number: int, attempt: Attempt | OwnReferee) -> None:
-        matches, match = self._store.matches, self._match
+    def _store_games(self, attempt: Attempt | OwnReferee) -> None:
         try:
             for records in attempt.play(map(self._fixture, self._unplayed)):
                 if self._context.stopping.is_set():
@@ -251,10 +247,16 @@ class _HostedAttempt:
                     raise Unavailable(STOPPING)
                 if counted := self._games_that_count(attempt, records):
                     self._annotate(counted)
-                    self._context.persistently(partial(matches.record, match, number, counted))
-                    self._attendance.note_games(counted)
+                    for lot in _in_messages(counted):
+                        self._record(lot)
         except Unavailable as lost:
             raise self._our_fault or lost from None
+
+    def _record(self, records: list[GameRecord]) -> None:
+        finished = FinishedGames(attempt=self._id, games=records)
+        if self._context.persistently(partial(self._ask, attempts.record, finished)).replaced:
+            raise Replaced
+        self._attendance.note_games(records)
 
     def _fixture(self, number: int) -> Fixture:
         if not self._seed:
@@ -272,15 +274,14 @@ class _HostedAttempt:
         """
         counted = []
         self._games += len(records)
-        entries = self._store.competitions.entries(self._match.competition)
-        for record in records:
-            loser = forfeiter(record)
+        losers, states = list(map(forfeiter, records)), list[str]()
+        if any(loser is not None for loser in losers):
+            asking = partial(self._ask, attempts.entry_states, self._id)
+            states = self._context.persistently(asking).states[:]
+        for record, loser in zip(records, losers, strict=True):
             if loser is not None:
                 self._forfeiters.add(loser)
-                entry = self._context.persistently(
-                    partial(entries.get, self.bots.stored[loser].name)
-                )
-                if entry and self._is_cut_short(record, loser, entry.state):
+                if states[loser] and self._is_cut_short(record, loser, states[loser]):
                     continue
             if loser is None or not self.bots.is_house_bot(loser):
                 counted.append(record)
@@ -294,8 +295,8 @@ class _HostedAttempt:
         """A remote bot's team sees its open games, so nothing that the team does undoes them."""
         if state == EntryState.DISQUALIFIED:
             return True
-        is_ruled_out = state == EntryState.BENCHED and self.in_tournament
-        if self.bots.stored[loser].name in self.bots.remote and not is_ruled_out:
+        is_ruled_out = state == EntryState.BENCHED and self._competition.kind == Kind.TOURNAMENT
+        if loser in self.bots.remote and not is_ruled_out:
             return False
         return loser == self._ejected and record.ending == ENDING_LEFT
 
@@ -320,9 +321,7 @@ class _HostedAttempt:
             competition=self._competition.name,
             opponent=match.players[1 - index].name,
         )
-        self._store.live.offer_seat(
-            match, index, OfferedSeat(player=match.players[index], seat=seat)
-        )
+        self._ask(attempts.offer_seat, SeatOffer(attempt=self._id, player=index, seat=seat))
 
     def _seat_bot(
         self, index: int, attempt: Attempt | OwnReferee, play: Callable[[], None]
@@ -335,22 +334,19 @@ class _HostedAttempt:
         except Exception as error:
             self._break_off(error)
 
-    def _renew(self, number: int) -> None:
+    def _renew(self) -> None:
         if self._context.stopping.is_set():
             return self._break_off(Unavailable(STOPPING))
         if self._attempt and self._must_yield:
             self._may_deal = False
             self._attempt.drain()
-        try:
-            signal = self._store.matches.renew(self._match, number)
-        except Replaced as replaced:
-            return self._break_off(replaced)
-        if signal is Signal.STOP:
+        [signal] = self._ask(attempts.renew, Attempts(attempts=[self._id])).signals
+        if signal == Signal.STOP:
             self._break_off(Replaced())
-        elif self._attempt and signal is Signal.DRAIN:
+        elif self._attempt and signal == Signal.DRAIN:
             self._attempt.drain()
         elif self._attempt and signal:
-            self._ejected = 0 if signal is Signal.EJECT_0 else 1
+            self._ejected = 0 if signal == Signal.EJECT_0 else 1
             self._attempt.eject(self._ejected)
         elif signal and len(self.bots.remote) < 2:  # no game is open, so no start is waited for
             self._break_off(Replaced())

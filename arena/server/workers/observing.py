@@ -15,7 +15,7 @@ from arena.server.bots import uploads
 from arena.server.sandbox import Sandbox
 from arena.server.sandbox.built import read_launch
 from arena.server.workers.context import STOPPING, WorkerContext
-from arena.server.workers.stored_log import StoredLog
+from arena.server.workers.gathered_log import GatheredLog
 from arena.v1.storage_pb2 import Observation
 from arena.v1.things_pb2 import Player
 from referee.clock import Clock
@@ -50,7 +50,7 @@ def time_trial(
 def observe(context: WorkerContext, player: Player, built: Files, seen: Observation) -> None:
     """Store what its trial showed, with its moves. Nothing that it does here can fail the trial."""
     assert context.sandbox
-    moves, unsaved_log = bytearray(), StoredLog(context.store, player.name, "")
+    moves, unsaved_log = bytearray(), GatheredLog()
     try:
         bot = context.sandbox.launch_stepped(built, unsaved_log)
         with closing(moves_in(positions(), bot, _QUESTION_SECONDS)) as answers:

@@ -1,4 +1,4 @@
-"""The leases of the matches that a worker referees itself, which it renews all at once.
+"""The leases of a worker's matches, which it renews all at once.
 
 Hundreds can be running. A thread for each would slow every other thread that waits or wakes.
 """
@@ -11,8 +11,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from arena.errors import Unavailable
-from arena.server.store import Store
-from arena.server.store.connection import explained
+from arena.server.desk import attempts
+from arena.server.workers.desks import Desk
+from arena.v1.desk_pb2 import AttemptId, Attempts
 
 RENEW_SECONDS = 2.0
 
@@ -30,8 +31,8 @@ class _Lease:
 class Renewals:
     """Someone must call `renew` every RENEW_SECONDS. It is safe from any thread."""
 
-    def __init__(self, store: Store) -> None:
-        self._store, self._lock = store, threading.Lock()
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._lock = desk, threading.Lock()
         self._leases: dict[tuple[int, int], _Lease] = {}  # by match and attempt
 
     @contextmanager
@@ -50,10 +51,12 @@ class Renewals:
 
     def renew(self) -> None:
         with self._lock:
-            attempts = list(self._leases)
+            held = list(self._leases)
         disturbed = set()
-        with suppress(Unavailable), explained():
-            disturbed = self._store.matches.renew_all(attempts) if attempts else set()
+        with suppress(Unavailable):
+            asked = Attempts(attempts=[AttemptId(match=match, number=n) for match, n in held])
+            signals = self._desk.ask(attempts.renew, asked).signals if held else []
+            disturbed = {attempt for attempt, signal in zip(held, signals, strict=True) if signal}
         with self._lock:
             for attempt, lease in self._leases.items():
                 is_busy = lease.attending and not lease.attending.done()
@@ -63,7 +66,7 @@ class Renewals:
 
 def _attend(lease: _Lease) -> None:
     try:
-        with suppress(Unavailable), explained():
+        with suppress(Unavailable):
             lease.attend()
     except Exception:
         log.exception("A match could not be attended to, and will be tried again.")

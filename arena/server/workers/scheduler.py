@@ -116,6 +116,8 @@ class SchedulerLoop:
 
     def _apply(self, action: Action) -> None:
         match action:
+            case StartMatch(match, worker=worker, is_invited=True):
+                self.store.live.prompt(worker, match.id)
             case StartMatch(match, in_sandbox, worker):
                 shared = broker.SANDBOX_QUEUE if in_sandbox else broker.PLAIN_QUEUE
                 queue = broker.own_queue(worker) if worker else shared

@@ -8,13 +8,14 @@ from arena.errors import ArenaError, Unavailable
 from arena.packaging.source_zip import Listing
 from arena.seating.pipe import BotFailed
 from arena.server.bots import uploads
+from arena.server.bots.logs import save_log
 from arena.server.store import keys
 from arena.server.store.bots import player_id
 from arena.server.store.connection import explained
 from arena.server.workers.blame import machine_fault
 from arena.server.workers.context import STOPPING, WorkerContext
+from arena.server.workers.gathered_log import GatheredLog
 from arena.server.workers.observing import observe, time_trial
-from arena.server.workers.stored_log import StoredLog
 from arena.v1.things_pb2 import Player, Version
 
 _LEASE_SECONDS = 8
@@ -36,7 +37,7 @@ def try_upload(context: WorkerContext, player: Player) -> None:
 def _try(context: WorkerContext, player: Player) -> None:
     store = context.store
     _expect_the_worst(context, player)
-    bot_log = StoredLog(store, player.name, f"trial of version {player.version}")
+    bot_log = GatheredLog()
     try:
         context.follow_runtimes()
         with explained(), context.memory_for_a_trial():
@@ -55,7 +56,8 @@ def _try(context: WorkerContext, player: Player) -> None:
     except Exception as error:
         log.exception("The trial of %s broke off.", player.name)
         return _delay(context, player, f"Its worker failed with {type(error).__name__}.")
-    context.persistently(bot_log.save)
+    heading = f"trial of version {player.version}"
+    context.persistently(partial(save_log, store, player.name, heading, bot_log.text()))
     context.persistently(verdict)
     return None
 
@@ -78,7 +80,7 @@ def _delay(context: WorkerContext, player: Player, why: str) -> None:
 
 
 def _build_and_play(
-    context: WorkerContext, player: Player, bot_log: StoredLog
+    context: WorkerContext, player: Player, bot_log: GatheredLog
 ) -> tuple[Listing, float]:
     """Raises BotFailed for the upload alone, and never for its opponent."""
     sandbox = context.sandbox
@@ -87,7 +89,7 @@ def _build_and_play(
     files = dict(context.files.open(source))
     version = context.store.bots.versions(player.name).get(player.version) or Version()
     built = sandbox.build(files, bot_log, version.ignores_requirements)
-    cpus, opponent_log = sandbox.cpus(built), StoredLog(context.store, "simple", "")
+    cpus, opponent_log = sandbox.cpus(built), GatheredLog()
     logs = bot_log, opponent_log
     try:
         seen = time_trial(sandbox, player.name, built, logs, context.stopping.is_set)

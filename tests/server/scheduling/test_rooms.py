@@ -9,7 +9,7 @@ import pytest
 from arena.competitions.pairing import in_tiles, round_robin
 from arena.server.scheduling import actions, planner
 from arena.server.scheduling.rooms import SLOT
-from arena.server.scheduling.snapshot import EntryInfo, PartInfo, PlayerInfo
+from arena.server.scheduling.snapshot import EntryInfo, Failures, PartInfo, PlayerInfo, Presence
 from tests.server.scheduling.world import World, competition_of
 
 
@@ -155,3 +155,38 @@ def test_a_prompt_that_one_worker_ignores_goes_to_any():
     final.attempts.clear()
     final.clock += 5
     assert (first.worker, [start.worker for start in final.turn()]) == ("w0", [""])
+
+
+def lent(final):
+    """The second worker is an invited one, and has nearly all the room."""
+    own, invited = final.workers
+    final.workers = [own._replace(slots=1), invited._replace(is_invited=True, slots=64)]
+    return final
+
+
+def test_an_invited_worker_is_always_prompted_by_name_and_gets_no_remote_bot():
+    final = lent(Final(8, workers=2))
+    final.bots["bot00"] = final.bots["bot00"]._replace(kind="remote")
+    final.online["bot00"] = Presence(1, 16, "stream")
+    for _ in range(2):  # the second time, the first prompts have been ignored
+        started = [start for start in final.turn() if start.worker == "w1" or start.is_invited]
+        assert started and all(start.worker == "w1" and start.is_invited for start in started)
+        assert not any("bot00" in start.match.bots for start in started)
+        final.attempts.clear()
+        final.clock += 60
+
+
+@pytest.mark.parametrize(("problem_at_home", "worker"), [("", "w0"), ("Docker is away.", "w1")])
+def test_a_match_that_keeps_failing_comes_home_if_it_can(problem_at_home, worker):
+    final = lent(Final(2, workers=2))
+    final.workers[0] = final.workers[0]._replace(sandbox_problem=problem_at_home)
+    [match] = final.competitions["final"].queue
+    final.failures[match.id] = Failures(2, 0, "its image is missing")
+    assert [start.worker for start in final.turn()] == [worker]
+
+
+def test_an_invited_worker_does_not_try_uploads():
+    final = lent(Final(2, workers=2))
+    assert final.snapshot().can_try_uploads
+    del final.workers[0]
+    assert final.snapshot().has_sandbox and not final.snapshot().can_try_uploads

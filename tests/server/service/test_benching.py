@@ -1,15 +1,18 @@
 """Benching a bot that keeps timing out, and undoing that, with the real planners and store."""
 
+from functools import partial
+
 import pytest
 
 from arena.errors import ArenaError
 from arena.server.bots import profiles
 from arena.server.competitions import creating, entering
-from arena.server.competitions.benching import Conduct
+from arena.server.competitions.benching import begin_showing, note_showing
 from arena.server.results import retention
 from arena.server.rulings import corrections
 from arena.server.rulings.undoing import undo
 from arena.server.scheduling.actions import Interrupt
+from arena.server.scheduling.penalties import Showing
 from arena.server.store.games import Query
 from arena.v1.arena_pb2 import Creation
 from arena.v1.things_pb2 import Competition
@@ -30,13 +33,14 @@ def time_out(course, match, bot, games):  # noqa: F811
         stored.matches.unplayed(match),
         stored.competitions.get(match.competition),
     )
-    conduct = Conduct(stored, competition, stored.bots.get(bot), 1, numbers)
-    for n in numbers[:games]:
+    number = begin_showing(stored, competition, stored.bots.get(bot), 1, len(numbers))
+    note = partial(note_showing, stored, competition, match.players[place], number)
+    for count, n in enumerate(numbers[:games], 1):
         winner = seat_of(1 - place, n)
         game = GameRecord(number=n, ending=ENDING_TIMEOUT, winner=winner, scores=[0, 0])
         stored.matches.record(match, None, [game])
-        conduct.note_timeout(n)
-    conduct.note_end(games, "ran out of time")
+        note(Showing(len(numbers), [*range(count)]))
+    note(Showing(games, [*range(games)], "ran out of time"))
 
 
 def state(course, bot, name="cup"):  # noqa: F811

@@ -11,6 +11,7 @@ from arena.address import Address
 from arena.errors import ArenaError, Forbidden, Unavailable
 from arena.server.accounts import signing_up
 from arena.server.bots import versions
+from arena.server.bots.logs import save_log
 from arena.server.competitions import creating, entering
 from arena.server.competitions.applying import apply
 from arena.server.people import members, teams
@@ -18,7 +19,6 @@ from arena.server.results import reveals
 from arena.server.rulings import corrections, undoing, voiding
 from arena.server.scheduling.actions import WalkOver
 from arena.server.store.matches import Replaced
-from arena.server.workers.stored_log import StoredLog
 from arena.v1.arena_pb2 import Creation, PolicyChange
 from referee.v1.game_pb2 import ENDING_TARGET, GameRecord
 from tests.server.service.graded_class import GradedClass
@@ -45,7 +45,7 @@ def right_after(monkeypatch):
             found = usual(*arguments)
             with ThreadPoolExecutor(1) as other:
                 other.submit(change).result()
-            return iter(found)
+            return found
 
         monkeypatch.setattr(owner, method, interrupted)
 
@@ -102,10 +102,8 @@ def test_a_new_bot_goes_to_the_team_that_its_owner_has_just_joined(course, store
 
 def test_a_log_that_meets_a_reveal_is_not_held_back(course, store, right_after):
     course.create("ace", "bee", hidden=True)
-    log = StoredLog(store, "ace", "match 1", "cup")
-    log.printed("Hello")
     right_after(store.competitions, "get", lambda: reveals.reveal_all(store, course.admin, "cup"))
-    log.save()
+    save_log(store, "ace", "match 1", "Hello", "cup")
     assert (
         store.bots.log("ace").count("Hello") == store.bots.log("ace", ["cup"]).count("Hello") == 1
     )

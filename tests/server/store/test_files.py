@@ -32,7 +32,7 @@ from arena.server.store import Store, backup, keys
 from arena.server.store.bots import bytes_used
 from arena.server.store.files import PIECE_BYTES
 from arena.server.store.transactions import transaction
-from arena.server.workers.fetched_files import FetchedFiles
+from arena.server.workers.fetched_files import FetchedFiles, own_apis
 from arena.v1.arena_pb2 import PolicyChange
 from arena.v1.files_pb2 import VersionFiles
 from arena.v1.storage_pb2 import Holder, Loss
@@ -298,7 +298,7 @@ def test_a_worker_fetches_checks_and_caches_within_its_room(course, url, tmp_pat
     parts = {name: name.encode() * 700_000 for name in "abc"}
     listing = {name: course.store.files.add([data]) for name, data in parts.items()}
     stopping, elsewhere = threading.Event(), Store(url, tmp_path / "no data folder")
-    worker = FetchedFiles(elsewhere, stopping, room=1_500_000)
+    worker = FetchedFiles(lambda: own_apis(elsewhere), stopping, room=1_500_000)
     files = worker.open(listing)
     with ExitStack() as stack:
         stack.enter_context(elsewhere.redis)
@@ -325,7 +325,8 @@ def test_a_worker_fetches_every_file_over_one_channel(course, monkeypatch):
     parts = {name: name.encode() for name in "abc"}
     listing = {name: course.store.files.add([data]) for name, data in parts.items()}
     with serving_workers(course.store):
-        assert FetchedFiles(course.store, threading.Event()).open(listing) == parts
+        files = FetchedFiles(lambda: own_apis(course.store), threading.Event())
+        assert files.open(listing) == parts
     assert len(opened) == 1
 
 

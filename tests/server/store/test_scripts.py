@@ -95,8 +95,7 @@ def test_a_lapsed_attempt_may_record_until_it_is_replaced(store):
     old = store.matches.claim(match, [])
     pass_time(store, LEASE_SECONDS + 1)
     assert store.matches.running() == []
-    with pytest.raises(Replaced):
-        store.matches.renew(match, old)
+    assert store.matches.renew([(match.id, old)]) == [Signal.STOP]
     assert store.matches.record(match, old, games(0)) == 1
 
     new = store.matches.claim(match, [])
@@ -113,7 +112,7 @@ def test_a_renewed_lease_does_not_lapse(store):
     attempt = store.matches.claim(match, [])
     for _ in range(3):
         pass_time(store, LEASE_SECONDS - 1)
-        assert store.matches.renew(match, attempt) is None
+        assert store.matches.renew([(match.id, attempt)]) == [None]
     assert store.matches.running() == [match]
 
 
@@ -124,7 +123,7 @@ def test_leases_that_are_renewed_together_name_those_with_news(store):
     store.matches.signal(matches[2], Signal.DRAIN)
     for _ in range(2):
         pass_time(store, LEASE_SECONDS - 1)
-        assert store.matches.renew_all(attempts) == {attempts[0], attempts[2]}
+        assert store.matches.renew(attempts) == [Signal.STOP, None, Signal.DRAIN]
     assert {match.id for match in store.matches.running()} == {matches[1].id, matches[2].id}
 
 
@@ -133,9 +132,9 @@ def test_an_ejection_outlasts_a_drain_but_not_its_attempt(store):
     attempt = store.matches.claim(match, [])
     store.matches.signal(match, Signal.eject(1))
     store.matches.signal(match, Signal.DRAIN)
-    assert store.matches.renew(match, attempt) is Signal.EJECT_1
+    assert store.matches.renew([(match.id, attempt)]) == [Signal.EJECT_1]
     store.matches.release(match, attempt)
-    assert store.matches.renew(match, store.matches.claim(match, [])) is None
+    assert store.matches.renew([(match.id, store.matches.claim(match, []))]) == [None]
 
 
 def test_walkovers_wait_for_a_running_attempt_and_replace_a_lapsed_one(store):

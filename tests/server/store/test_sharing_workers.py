@@ -10,6 +10,7 @@ from arena.server.bots.uploads import note_observation
 from arena.server.entries.games_at_once import games_at_once
 from arena.server.scheduling.snapshot import PlayerInfo
 from arena.server.store.matches import LEASE_SECONDS, Signal
+from arena.server.workers.desks import OwnDesk
 from arena.server.workers.renewals import Renewals
 from arena.v1.storage_pb2 import Observation
 from arena.v1.things_pb2 import Competition, Player
@@ -43,7 +44,7 @@ def test_a_trial_stands_for_a_first_match_until_one_is_played(store, kind, rules
 def test_only_a_match_with_news_is_attended_to_and_a_finished_one_is_not_renewed(store):
     quiet, told, due, finished = matches = [add(store) for _ in range(4)]
     attempts = {match.id: store.matches.claim(match, []) for match in matches}
-    renewals, attended = Renewals(store), []
+    renewals, attended = Renewals(OwnDesk(store, "")), []
 
     def kept(match):
         attend = partial(attended.append, match.id)

@@ -1,8 +1,8 @@
 """A class whose final has hidden results. Its games are real ones, handed out by strength."""
 
+from arena.server.bots.logs import save_log
 from arena.server.results.standings import results
 from arena.server.store import outcomes
-from arena.server.workers.stored_log import StoredLog
 from arena.v1.storage_pb2 import Holder
 from referee.seats import seat_of
 from referee.v1.game_pb2 import GameRecord
@@ -39,6 +39,5 @@ class Final(GradedClass):
             record.number = number
         self.store.matches.record(match, None, records)
         for own, other in (match.players[:], match.players[::-1]):
-            log = StoredLog(self.store, own.name, f"v. {other.name}", "cup")
-            log.printed("".join(map(outcomes.letter, records)))
-            log.save()
+            said = "".join(map(outcomes.letter, records))
+            save_log(self.store, own.name, f"v. {other.name}", said, "cup")

@@ -9,6 +9,8 @@ lint:
     - RPC_REQUEST_RESPONSE_UNIQUE
 breaking:
   use: [FILE]
+  # A worker joins only an arena of its own release.
+  ignore: [arena/v1/desk.proto]
   ignore_only:
     # buf cannot excuse a single call, so tests/frozen/test_calls.py checks this file's.
     RPC_NO_DELETE: [arena/v1/arena.proto]

@@ -215,10 +215,12 @@ def _change(bot: str, member: str, revoking: bool, as_json: bool) -> None:
     with Connection() as arena:
         change = TokenChange(bot=bot, member=member, revoke=revoking)
         credential = arena.call(arena.public.ChangeToken, change)
-    if not bot and credential.token and arena.address == saved_login():
-        save_login(replace(arena.address, token=credential.token))
     new = credential.invite or credential.token
     sentence = f"{credential.name} now has {new}" if new else f"{credential.name} now has no token."
     if credential.sign_in_link:
         sentence = invitation(credential)
-    output.report(credential, as_json, sentence)
+    try:
+        if not bot and credential.token and arena.address == saved_login():
+            save_login(replace(arena.address, token=credential.token))
+    finally:  # the old token has gone, and the new one cannot be shown again
+        output.report(credential, as_json, sentence)

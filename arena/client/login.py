@@ -8,7 +8,7 @@ from platformdirs import user_config_path
 
 from arena.address import Address
 from arena.errors import ArenaError
-from arena.files import explaining_write_errors, read_file, replacing
+from arena.files import explaining_write_errors, read_file, read_text, replacing
 
 _THIS_MACHINE = Address("127.0.0.1")
 
@@ -20,7 +20,7 @@ def login_file() -> Path:
 def invite_text(given: str) -> str:
     """An invite can be given as itself, or as the name of a file that holds it."""
     if os.path.isfile(given):  # noqa: PTH113 (Path.is_file fails on a name this long)
-        return read_file(Path(given)).decode("utf-8-sig", errors="replace")
+        return read_text(Path(given))
     return given
 
 

@@ -1,5 +1,7 @@
 """Signing up within an admin's limits, the arena's rules, and how a member appears."""
 
+import os
+
 import httpx
 import pytest
 
@@ -187,6 +189,17 @@ def test_a_public_challenge_from_the_site(course):
         assert "closes on" in admin.post(closing, data={"deadline": "2040-01-01T12:00"}).text
         assert "closes on" in eve.get("/ladders/main").text
         assert "has no closing time" in admin.post(closing, data={"never": 1}).text
+
+
+def test_a_new_token_is_shown_even_if_it_cannot_be_saved(course, tmp_path):
+    with serving(course.store) as (_, target):
+        token, address = members.first_admin_token(course.store), str(Address.parse(target))
+        (tmp_path / "invite.txt").write_text(f"{address}\r\n", encoding="utf-16")  # as PowerShell
+        assert "as admin" in run_here(tmp_path, "login", "invite.txt", "--token", token).stdout
+        (tmp_path / f"config/gin-arena/.login.{os.getpid()}").mkdir()  # in the new file's way
+        done = run_here(tmp_path, "token", "rotate", "--json")
+        assert "Cannot write" in done.stderr
+        assert run_here(tmp_path, "bots", token=document(done, 1)["token"]).returncode == 0
 
 
 def test_a_public_challenge_from_the_terminal(course, tmp_path):

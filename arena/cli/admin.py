@@ -21,7 +21,7 @@ from arena.cli import (
 )
 from arena.client.connection import Connection
 from arena.errors import ArenaError
-from arena.files import explaining_write_errors, replacing
+from arena.files import explaining_read_errors, explaining_write_errors, replacing
 from arena.presenters import quotas
 from arena.presenters.membership import limits
 from arena.presenters.rulings import just_made
@@ -250,7 +250,7 @@ def backup(path: _File, as_json: options.AsJson = False) -> None:
         raise ArenaError(f"Cannot write {path}: it is a folder.")
     # An older backup at `path` may have the only copy of what this one lacks.
     saved, size, lack = path.with_name(f"{path.name}.incomplete"), 0, None
-    with Connection() as arena, replacing(saved, private=True) as file:
+    with Connection() as arena, replacing(saved, private=True, durable=True) as file:
         chunk = Chunk()
         try:
             for chunk in arena.stream(arena.admin.Backup, Empty()):
@@ -274,10 +274,8 @@ def restore(path: _File, as_json: options.AsJson = False) -> None:
     Finish the restore before reconnecting bots, because `arena connect` exits if its token is
     rejected.
     """
-    try:
+    with explaining_read_errors(path):
         file = path.open("rb")
-    except OSError as error:
-        raise ArenaError(f"Cannot read {path}: {error.strerror}.") from None
     with file, Connection() as arena:
         done = arena.send(arena.admin.Restore, Chunk(), file)
     sentence = f"Restored, with {done.games} games. If the arena uses TLS, restart it now."

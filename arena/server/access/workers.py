@@ -3,7 +3,7 @@
 import re
 from functools import cache
 from hashlib import sha256
-from importlib.util import find_spec
+from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,9 +28,10 @@ class Worker(NamedTuple):
 def release() -> str:
     """The version, and a hash of the code, since installs from git can differ under one version."""
     code = sha256()
-    for spec in filter(None, map(find_spec, _PACKAGES)):
-        for folder in spec.submodule_search_locations or ():
-            for path in sorted(Path(folder).rglob("*.py")):
+    for package in _PACKAGES:
+        folder = Path(str(files(package)))
+        for path in sorted(folder.rglob("*.py")):
+            if not path.is_relative_to(folder / "docs"):  # only a wheel has the manual there
                 code.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return f"{arena_version()} (code {code.hexdigest()[:8]})"
 
@@ -51,7 +52,7 @@ def identify_worker(store: Store, token: str, its_release: str, process: str) ->
         raise Forbidden(
             f"This worker cannot join, because it has gin-arena {quoted(its_release)} and the "
             f"arena has {quoted(release())}. Games could differ between the two. Install the "
-            "arena's version on this machine, from the same source."
+            "arena's own, with the `pip` command on its site's Start page."
         )
     if not _PROCESS.fullmatch(process):
         raise ArenaError(f"The header {PROCESS_HEADER} must look like 412/9f0c.")

@@ -88,6 +88,7 @@ def test_the_stack_plays_loses_a_worker_and_keeps_everything(tmp_path):
         replays = (tmp_path / "after.jsonl").read_text()
         assert replays == (tmp_path / "before.jsonl").read_text()
         assert len(replays.splitlines()) == 6 * GAMES
+        check_a_worker_can_join(arena, tmp_path)
         again = arena("tournament", "create", "again", "far", "jvm", "--games", 2, "--wait")
         assert (again["games"], [row["forfeits"] for row in again["standings"]]) == (2, [0, 0])
 
@@ -152,6 +153,18 @@ def check_proxy_is_believed(stack, invite):
     page = httpx.get(f"http://127.0.0.1:{stack.web_port}/start", headers=headers, trust_env=False)
     assert f"https://127.0.0.1:{stack.web_port}/gin_arena-" in page.text
     assert "--trusted-host" not in page.text
+
+
+def check_a_worker_can_join(arena, tmp_path):
+    invite = arena("admin", "worker", "invite", "lab")["invite"]
+    words = [*command.ARENA, "host", "worker", "--invite", invite]
+    worker = subprocess.Popen(words, env=command.environment(tmp_path))
+    try:
+        eventually(lambda: arena("admin", "worker", "list")["workers"][0]["connected"])
+        worker.terminate()
+        assert worker.wait(60) == 0
+    finally:
+        kill(worker)
 
 
 def check_survivors(stack):

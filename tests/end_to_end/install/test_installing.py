@@ -20,6 +20,7 @@ import lief
 import pytest
 
 from arena.replays.files import read_replays
+from arena.server.access.workers import release
 from tools.harness import command
 
 ROOT = Path(__file__).parents[3]
@@ -36,6 +37,7 @@ USE_THE_KERNEL = """
 from arena.kernel import least_deadwood, library
 print(library.path(), least_deadwood([0b10111])[0])
 """
+SAY_THE_RELEASE = "from arena.server.access.workers import release; print(release())"
 SAVE_THE_SITES_WHEEL = """
 from arena.server.home.pages import wheel
 open("served.whl", "wb").write(wheel.content())
@@ -96,6 +98,7 @@ def test_installed_outside_the_checkout(tmp_path, repository, wheel, source):
     with ZipFile(tmp_path / "served.whl") as served:
         assert served.read("arena/docs/README.md") == (ROOT / "docs/README.md").read_bytes()
         assert served.read("arena/docs/CHANGELOG.md") == (ROOT / "CHANGELOG.md").read_bytes()
+    assert installed(python, "-c", SAY_THE_RELEASE).strip() == release(), "or no worker could join"
     played = installed(venv / "bin/arena", "play", "javascript", "expert", "--games", "2", "--json")
     assert json.loads(played)["games"] == 2
     demo = json.loads(installed(venv / "bin/arena", "demo", "--games=2", "--out=d.gz", "--json"))

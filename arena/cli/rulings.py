@@ -73,7 +73,8 @@ def void(
     The games leave the standings and the downloads. `arena admin undo` brings them back.
     """
     place = CompetitionName(name=competition)
-    decision = Decision(match=match, worker=worker, competition=place, reason=reason, public=public)
+    decision = Decision(worker=worker, competition=place, reason=reason, public=public)
+    decision.match = match or 0
     with Connection() as arena:
         ruling = arena.call(arena.admin.Void, decision)
     _report(ruling, as_json)

@@ -50,10 +50,16 @@ async def running_api(
     throttle: Throttle,
     listen: str,
     credentials: grpc.ServerCredentials | None,
+    note_peer: Callable[[str], None] = lambda _: None,
 ) -> AsyncIterator[None]:
     """`address` is how the world reaches the arena, and `listen` is what it binds."""
     import_services()
-    lobby, new_call = Lobby(store), partial(Call, store, address, throttle)
+
+    def new_call(context: Any) -> Call:
+        note_peer(context.peer())
+        return Call(store, address, throttle, context)
+
+    lobby = Lobby(store)
     services: dict[str, dict[str, Any]] = {}
     for method, handler in bind_all([*ANSWERS, Answer("Lobby.Wait", lobby.wait)]).items():
         service = services.setdefault(method.containing_service.full_name, {})

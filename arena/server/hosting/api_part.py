@@ -28,6 +28,7 @@ from arena.server.health.losses import hold_notice, look_for_loss
 from arena.server.hosting.admin_token import keep_admin_token
 from arena.server.hosting.part import beating, until_told_to_stop
 from arena.server.hosting.ports import bound_socket, free_ports
+from arena.server.hosting.reaching import PublicAddress, Reach
 from arena.server.hosting.scratch import remove_unfinished_files
 from arena.server.hosting.settings import Settings
 from arena.server.hosting.tls import Identity, heartbeat_of, identity_of, public_address
@@ -106,6 +107,8 @@ def run(settings: Settings, store: Store, part_id: str) -> None:
     daily = DailyBackups(store, settings.backups_kept, settings.data / RECEIPT_FILE)
     live = heartbeat_of(Part(kind=PartKind.API, id=part_id), WORKERS_KEY, identity)
     live.address = settings.api_address or f"{settings.own_host}:{settings.port}"
+    public = PublicAddress(address, live)
+    reach = Reach(public.wanted)
 
     def describe() -> LivePart:
         live.problem = " ".join(filter(None, [guard.problem, missing.problem, daily.problem]))
@@ -116,9 +119,9 @@ def run(settings: Settings, store: Store, part_id: str) -> None:
         listen = settings.bind_address(settings.port)
         credentials = identity.credentials() if identity else None
         with bound_socket(settings.site_host(), settings.web_port) as web_socket:
-            async with running_api(store, address, throttle, listen, credentials):
+            async with running_api(store, address, throttle, listen, credentials, public.note_call):
                 serving = asyncio.create_task(web.serve([web_socket]))
-                with beating(store, describe):
+                with beating(store, reach.added_to(describe)):
                     await until_told_to_stop()
                 web.should_exit = True
                 await serving
@@ -132,6 +135,7 @@ def run(settings: Settings, store: Store, part_id: str) -> None:
             repeating(stored_files.CHECK_SECONDS, missing.check),
             repeating(stored_files.SWEEP_SECONDS, stored_files.Sweeper(store).sweep),
             repeating(_TIDY_SECONDS, partial(remove_unfinished_files, settings.data)),
+            reach.trying(),
             sending_grades(store),
             daily.running(),
         ):

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from functools import partial
 
 from arena.server.hosting.part import beating
+from arena.server.hosting.reaching import Reach, needed_by_a_worker
 from arena.server.hosting.settings import Settings
 from arena.server.sandbox import Sandbox, open_sandbox, read_runtimes
 from arena.server.store import Store
@@ -25,9 +26,11 @@ _OPEN_FILES = 10_000
 
 def run(settings: Settings, store: Store, part_id: str) -> None:
     context = WorkerContext(store, part_id, *machine_of(settings, store.id, part_id))
+    reach = Reach(partial(needed_by_a_worker, store))
     with (
         working(context, store.live.worker_ids),
-        beating(store, context.describe),
+        reach.trying(),
+        beating(store, reach.added_to(context.describe)),
         repeating(_SANDBOX_CHECK_SECONDS, context.report_runtimes),
     ):
         try:

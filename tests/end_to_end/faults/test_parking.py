@@ -29,9 +29,13 @@ def test_it_is_parked_in_plain_sight_until_an_admin_retries(tmp_path):
         said = arena.run("status").stdout
         assert f"1 in cup: parked, because The referee at 127.0.0.1:{advertised}" in said
         assert "arena admin retry" in said and "All is well" not in said
+        cause = f"the referee cannot be reached at 127.0.0.1:{advertised}"
+        [said] = eventually(lambda: [p for p in arena.status().problems if "be reached at" in p])
+        assert cause in said and "ARENA_REFEREE_ADDRESS" in said
 
         with Relay(f"127.0.0.1:{real}", port=advertised):
             assert arena.results("cup").games == 0
             assert arena.json("admin", "retry") == {"matches": 1}
             staging.assert_played_out(arena, "cup")
+            eventually(lambda: cause not in str(arena.status().problems))
         assert arena.status().parked_matches == 0

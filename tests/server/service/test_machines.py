@@ -2,10 +2,11 @@
 
 import pytest
 
+from arena.address import Address
 from arena.endpoint import Endpoint
 from arena.server.health.machines import machine_problems
 from arena.server.health.status import status
-from arena.server.hosting.reaching import Reach
+from arena.server.hosting.reaching import PublicAddress, Reach
 from arena.server.store import keys
 from arena.server.store.live import MISSED_SECONDS
 from arena.v1.storage_pb2 import LivePart
@@ -84,3 +85,14 @@ def test_an_address_is_reported_only_while_it_keeps_failing(store):
         closed = Endpoint(target)
         reach.check()
         assert reach.problems == []
+
+
+def test_the_public_address_is_in_doubt_until_another_machine_calls():
+    assert not PublicAddress(Address("localhost"), LivePart()).wanted()
+    public = PublicAddress(Address("arena.example.edu", 443), LivePart(address="api:1", tls=True))
+    for peer in "ipv4:127.0.0.1:4000", "ipv6:%5B::1%5D:4000":
+        public.note_call(peer)
+    assert list(public.wanted()) == [Endpoint("arena.example.edu:443", tls=True)]
+    for peer in "ipv4:10.0.0.7:4000", "ipv4:127.0.0.1:4000":
+        public.note_call(peer)
+    assert not public.wanted()

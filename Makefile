@@ -8,7 +8,7 @@ UV := UV_HTTP_TIMEOUT=180 $(BIN)/uv pip install --quiet --python $(BIN)/python -
 COMPILE := $(BIN)/python -m compileall -q arena referee sample_bots tools
 KERNEL_SOURCES := $(wildcard arena/kernel/c/*) tools/build_kernel.py
 BENCHMARKS ?= speed ladder kernel workbench interfaces latency footprint ratings pass_mark scale pages uploads sandbox batching fairness \
-    final compare tuning training strength champion champion_designs analysis analysis_noise similarity
+    final partitions compare tuning training strength champion champion_designs analysis analysis_noise similarity
 
 # More than there are cores, because a test of a whole arena spends half of its time waiting.
 TEST_WORKERS ?= 5

@@ -121,10 +121,12 @@ class Arena:
         self._cleanup.callback(kill, process)
         return process
 
-    def invited_worker(self, invite: str | Path, **settings: object) -> LoggedProcess:
+    def invited_worker(
+        self, invite: str | Path, prefix: Sequence[str] = (), **settings: object
+    ) -> LoggedProcess:
         """Start `arena host worker --invite`, which is told nothing else of this arena."""
         log = self.folder / f"worker-{len(list(self.folder.glob('worker-*')))}.log"
-        words = [*command.ARENA, "host", "worker", "--invite", str(invite)]
+        words = [*prefix, *command.ARENA, "host", "worker", "--invite", str(invite)]
         process = LoggedProcess(words, command.environment(self.folder, **settings), log)
         self._cleanup.callback(kill, process)
         return process

@@ -1,5 +1,6 @@
 """Bots and their versions."""
 
+import re
 from collections.abc import Mapping
 
 from arena.competitions.ownership import give_to, team_key
@@ -86,6 +87,9 @@ def new_bot(store: Store, owner: Member | None, name: str, kind: BotKind) -> Bot
             else ""
         )
         raise Duplicate(f"There is a bot called {name} already{advice}.")
+    # Erasing a person deletes whatever is filed under their key.
+    if store.people.members.get_many(re.findall("(?=([0-9a-f]{16}))", name.lower())):
+        raise ArenaError("A bot's name cannot have a member's key in it. Choose another name.")
     if owner and EVERYWHERE in owner.barred_from:
         raise Forbidden("Your team has been disqualified. `arena rulings` says why.")
     limited = owner is not None and not owner.admin

@@ -217,6 +217,14 @@ def test_a_stranger_cannot_have_the_organisers_words_erased_with_them(course):
     assert store.announcements.all() == [posted]
 
 
+def test_no_bot_is_named_so_that_it_would_be_erased_with_someone(course):
+    key = course.caller("Cyd").member.key
+    for name in key, f"a0{key.upper()}-b":
+        with pytest.raises(ArenaError, match="member's key"):
+            course.send("Ben", name)
+    course.send("Ben", key[::-1])
+
+
 def test_an_admin_cannot_be_left_without_an_account(course):
     course.enrol("Ida", role="admin")
     with pytest.raises(ArenaError, match="yourself"):

@@ -43,7 +43,7 @@ def _cannot_be_played(match: MatchInfo, snapshot: Snapshot) -> str | None:
     arena_is_up = not snapshot.missing_parts and snapshot.lobby_open_for >= _RETURN_SECONDS
     for player in match.players:
         if snapshot.bots[player.name].disqualified:
-            return f"{player.name} has been disqualified"
+            return f"{player.name} can no longer play"  # the other team reads this too
         # A bot that has left the lobby may still be finishing its open games.
         if arena_is_up and match.id not in snapshot.running and (why := snapshot.absence(player)):
             return why

@@ -1,10 +1,16 @@
 """The status, the notes on an entry and a ruling tell no one of another team."""
 
 from arena.server.bots import uploads
+from arena.server.competitions import challenges
+from arena.server.competitions.applying import apply
+from arena.server.entries.snapshots import read_now, read_snapshot
 from arena.server.health.status import status
 from arena.server.people import teams
 from arena.server.rulings import corrections
+from arena.server.scheduling.planner import plan_competition
 from arena.server.scheduling.stalls import stalls
+from arena.server.store.challenges import CHALLENGE_QUEUE
+from arena.v1.entries_pb2 import NewChallenge
 from tests.server.scheduling.test_cut_off import cut_off, world  # noqa: F401
 from tests.server.service.entering_class import course, pairs  # noqa: F401
 from tests.server.service.test_one_entry import played
@@ -61,3 +67,14 @@ def test_disqualifying_a_team_from_a_past_tournament_spares_whoever_has_joined_i
         caller = course.caller(member)
         assert bool(corrections.list_rulings(course.store, caller)) == is_ruled_on
         assert bool(caller.member.barred_from) == is_ruled_on
+
+
+def test_a_challenger_is_not_told_that_its_opponent_was_disqualified(course):
+    asked = NewChallenge(bot=course.submit("Ben", "ben"), opponent=course.submit("Ada", "ada"))
+    made = challenges.create(course.store, course.caller("Ben"), asked)
+    corrections.disqualify(course.store, course.admin, "ada", "", "Copied")
+    now = read_now(course.store)
+    snapshot = read_snapshot(course.store, [CHALLENGE_QUEUE], now)
+    apply(course.store, *plan_competition(*snapshot.competitions, snapshot, now).actions)
+    shown = challenges.show(course.store, course.caller("Ben"), made.id)
+    assert (shown.state, shown.note) == ("cancelled", "ada can no longer play")

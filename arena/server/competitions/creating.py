@@ -20,7 +20,13 @@ from arena.server.entries.snapshots import competition_info, read_now, read_snap
 from arena.server.entries.upkeep import carried_over, keep_out, new_entry, usual_house_bots
 from arena.server.entries.ways_to_submit import why_no_uploads
 from arena.server.results.estimates import estimate
-from arena.server.scheduling.deadline import MATCHES_PER_TOURNAMENT, entrants_of, opening_matches
+from arena.server.scheduling.deadline import (
+    MATCHES_PER_TOURNAMENT,
+    entrants_of,
+    opening_matches,
+    trials_in_time,
+    waiting_for,
+)
 from arena.server.scheduling.formats import format_of
 from arena.server.scheduling.planner import plan_competition
 from arena.server.store import Store, wakeups
@@ -189,6 +195,11 @@ def check_size(store: Store, tournament: Competition, entries: Sequence[Entry]) 
         named = {*draft.entries, *draft.opponents}
         if unready := next((e for e in entrants if e.bot in named and not e.version), None):
             raise ArenaError(f"{unready.bot} has no version that has passed its trial.")
+        if tournament.graded and (trials := trials_in_time(draft, snapshot)):
+            raise ArenaError(
+                f"{waiting_for(trials[0])} An assignment that begins at once would be graded "
+                "without it. Try again when the trial has ended, or give a deadline."
+            )
     if is_final and tournament.qualifying.top == 1 and len(entries) < 2 and not draft.opponents:
         raise ArenaError("A tournament needs at least two bots.")
     if not (is_final or (tournament.everyone and draft.deadline)):  # or else more bots may come

@@ -75,7 +75,7 @@ def has_closed(deadline: int, snapshot: Snapshot, now: Now) -> bool:
 
 def awaited_trials(tournament: CompetitionInfo, snapshot: Snapshot, now: Now) -> list[TrialInfo]:
     """The uploads that met a deadline which has passed, and so hold up the start."""
-    if tournament.state != State.OPEN or tournament.deadline > now.wall:
+    if tournament.state != State.OPEN or not 0 < tournament.deadline <= now.wall:
         return []
     return [
         trial
@@ -94,9 +94,7 @@ def trials_in_time(tournament: CompetitionInfo, snapshot: Snapshot) -> list[Tria
         if not trial.draft
         if not snapshot.bots[name := trial.player.name].disqualified
         if tournament.terms.everyone or name in named
-        if trial.submitted_at
-        <= (_extension(tournament, name) or tournament.deadline)
-        < trial.superseded_at
+        if trial.submitted_at <= _cutoff(tournament, name) < trial.superseded_at
     ]
 
 
@@ -217,10 +215,6 @@ def _pinned(tournament: CompetitionInfo, snapshot: Snapshot, bot: str) -> EntryI
     if version:
         return EntryInfo(bot, version)
     return EntryInfo(bot, 0, EntryState.ABSENT, "no version has passed its trial in time")
-
-
-def _extension(tournament: CompetitionInfo, bot: str) -> int:
-    return tournament.extensions.get(tournament.late_bots.get(bot, ""), 0)
 
 
 def _cutoff(tournament: CompetitionInfo, bot: str) -> int:

@@ -8,6 +8,7 @@ import pytest
 from arena.errors import ArenaError, Forbidden
 from arena.seating.pipe import BotFailed
 from arena.server.bots import uploads
+from arena.server.competitions import creating
 from arena.server.grading import grades
 from arena.server.health.status import status
 from arena.server.results.visibility import Visibility
@@ -16,6 +17,7 @@ from arena.server.sandbox.trusted import ProcessSandbox
 from arena.server.store import keys
 from arena.server.workers import trial
 from arena.server.workers.context import WorkerContext
+from arena.v1.arena_pb2 import Creation
 from arena.v1.storage_pb2 import LivePart
 from arena.v1.things_pb2 import Part
 from tests.server.service.entering_class import course  # noqa: F401
@@ -177,3 +179,20 @@ def test_delayed_uploads_do_not_keep_a_team_from_sending_another(course):
     for _ in range(3):
         uploads.delay_trial(course.store, course.send("Ben", "ben"), "The disk is full.")
     assert course.send("Ben", "ben").version == 4
+
+
+def test_an_assignment_does_not_begin_at_once_without_an_upload_that_is_on_trial(course):
+    def begin(name, graded):
+        asked = Creation(competition={"name": name, "graded": graded})
+        return creating.create_tournament(course.store, course.admin, asked).competition.state
+
+    course.submit("Ada", "ada")
+    course.submit("Cyd", "cyd")
+    course.send("Cyd", "cyd", draft=True)
+    waiting = course.send("Ben", "ben")
+    with pytest.raises(ArenaError, match="Version 1 of ben is waiting for its trial"):
+        begin("cup", graded=True)
+    assert begin("fun", graded=False) == "running"
+    course.passes(waiting)
+    assert begin("cup", graded=True) == "running"
+    assert course.pinned() == {"ada": 1, "ben": 1, "cyd": 1}

@@ -9,12 +9,13 @@ from arena.server.access.calls import answers
 from arena.server.access.finding import find_competition
 from arena.server.access.ruling_record import record_ruling
 from arena.server.entries.frozen_teams import teams_of
+from arena.server.scheduling.snapshot import nanoseconds
 from arena.server.store import Store
 from arena.server.store.transactions import transaction
 from arena.v1.storage_pb2 import Before
 from arena.v1.things_pb2 import Competition, Ruling
 
-_FURTHEST_SECONDS = 10**9
+_FURTHEST = 10**18  # nanoseconds, which is about thirty years
 
 
 @answers("Admin.Close", name="competition.name", kind="competition.kind")
@@ -51,9 +52,17 @@ def set_closing_time(store: Store, caller: Caller, name: str, at: Timestamp) -> 
 
 
 def check_closing_time(store: Store, ladder: Competition) -> None:
-    left = ladder.closes_at.seconds - store.time.seconds()
-    if ladder.HasField("closes_at") and not 0 < left < _FURTHEST_SECONDS:
+    if ladder.HasField("closes_at") and not is_within_reach(store, ladder.closes_at):
         raise ArenaError("A closing time must be in the future, and within thirty years.")
+
+
+def is_within_reach(store: Store, at: Timestamp, after: int = 0) -> bool:
+    """Whether a time from a request is `after` this one, or else after now, but not by decades.
+
+    Its own methods fail until that is known, since a request can hold any two numbers.
+    """
+    now = store.time.nanoseconds()
+    return 0 <= at.nanos < 10**9 and (after or now) < nanoseconds(at) < now + _FURTHEST
 
 
 @transaction

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from arena.competitions.ownership import student_team_key
 from arena.competitions.tournament_teams import extensions, team_of_bot
 from arena.enums import PLAYING, EntryState, Kind, RulingAction, State
-from arena.errors import ArenaError, NotFound, OverLimit
+from arena.errors import ArenaError, Forbidden, NotFound, OverLimit
 from arena.server.access.arena_rules import check_accepted
 from arena.server.access.callers import Caller
 from arena.server.access.calls import answers
@@ -136,5 +136,8 @@ def _check_open_for_entries(
                 f"The deadline of {competition.name} has passed. Only the staff can give an "
                 "extension."
             )
-        if not competition.everyone:
-            caller.as_admin()
+        if not (competition.everyone or caller.is_admin):
+            raise Forbidden(
+                f"Only an admin may enter a bot in {competition.name}, because its entrants are "
+                "chosen by name or by rank."
+            )

@@ -23,7 +23,7 @@ from arena.server.access.directory import Directory
 from arena.server.access.finding import find_competition
 from arena.server.access.ruling_record import cannot_undo, record_ruling
 from arena.server.competitions import late_work
-from arena.server.competitions.closing import reopen
+from arena.server.competitions.closing import is_within_reach, reopen
 from arena.server.competitions.extension_checks import check_of_use
 from arena.server.entries.frozen_teams import entered_as_of, stored_teams, teams_of, usual_deadline
 from arena.server.scheduling.formats import format_of
@@ -32,8 +32,6 @@ from arena.server.store.transactions import transaction
 from arena.v1.grading_pb2 import Extension
 from arena.v1.storage_pb2 import Before, TournamentTeams
 from arena.v1.things_pb2 import Competition, Ruling
-
-_FURTHEST = 10**18  # nanoseconds, which is about thirty years
 
 
 @answers("Admin.Extend", name="competition.name")
@@ -92,7 +90,7 @@ def extend_for(
             "the others. Until it begins, an admin can move its deadline for everyone."
         )
     usual = usual_deadline(tournament)
-    if not usual.ToNanoseconds() < deadline.ToNanoseconds() < store.time.nanoseconds() + _FURTHEST:
+    if not is_within_reach(store, deadline, after=usual.ToNanoseconds()):
         raise ArenaError(
             f"An extension must end after the deadline of {tournament.name}, which is "
             f"{usual.ToJsonString()}, and within thirty years."
@@ -202,7 +200,7 @@ def catch_up(store: Store, bot: str, arrived: int) -> None:
 
 
 def check_in_future(store: Store, deadline: Timestamp) -> None:
-    if not 0 < deadline.ToNanoseconds() - store.time.nanoseconds() < _FURTHEST:
+    if not is_within_reach(store, deadline):
         raise ArenaError("The deadline must be in the future, and within thirty years.")
 
 

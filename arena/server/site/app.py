@@ -28,6 +28,7 @@ from arena.server.subjects import import_pages
 
 _LARGEST_FORM = 16 << 10
 _LARGEST_STAFF_FORM = 2 << 20  # a roster's preview sends the file back in base64
+_ASSET_SECONDS = 300  # so a visit fetches each once, and an upgrade soon reaches every browser
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -51,12 +52,12 @@ def create_site(store: Store, address: Address, throttle: Throttle) -> FastAPI:
         },
     )
     app.state.site = Site(store, address, throttle)
+    app.mount("/static/viewer", StaticFiles(directory=str(viewer.STATIC)))
+    app.mount("/static", StaticFiles(packages=[("arena.server.site", "static")]))
     app.include_router(json_routes.router)
     for module in import_pages():
         if hasattr(module, "router"):
             app.include_router(module.router, include_in_schema=False)
-    app.mount("/static/viewer", StaticFiles(directory=str(viewer.STATIC)))
-    app.mount("/static", StaticFiles(packages=[("arena.server.site", "static")]))
     app.middleware("http")(_guard)
     for failure in (errors.ArenaError, HTTPException, RequestValidationError):
         app.add_exception_handler(failure, _explain)
@@ -75,8 +76,8 @@ async def _guard(request: Request, answer: Callable[[Request], Awaitable[Respons
             response = await answer_once(request, answer)
     for header in _HEADERS.items():
         response.headers.setdefault(*header)
-    is_asset = request.url.path.startswith("/static/")
-    response.headers["Cache-Control"] = "no-cache" if is_asset else "no-store"
+    is_asset = request.url.path.startswith("/static/") and response.status_code < 400
+    response.headers["Cache-Control"] = f"max-age={_ASSET_SECONDS}" if is_asset else "no-store"
     return response
 
 

@@ -1,11 +1,12 @@
 """Who is behind a request. Every route that reads the arena takes a Visit."""
 
-from collections.abc import Iterator
+from collections.abc import AsyncIterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, Request
+from fastapi.concurrency import run_in_threadpool
 
 from arena.address import Address
 from arena.errors import ArenaError
@@ -47,14 +48,15 @@ class Visitor:
         return self.site.throttle.transfer(self.caller.token_digest or _peer(self.request))
 
 
-def _visit(request: Request) -> Iterator[Visitor]:
+# FastAPI would take a plain generator to a thread twice, once to enter it and once to leave it.
+async def _visit(request: Request) -> AsyncIterator[Visitor]:
     with explained():
-        yield _admit(request, at_the_door=False)
+        yield await run_in_threadpool(_admit, request, at_the_door=False)
 
 
-def _visit_the_door(request: Request) -> Iterator[Visitor]:
+async def _visit_the_door(request: Request) -> AsyncIterator[Visitor]:
     with explained():
-        yield _admit(request, at_the_door=True)
+        yield await run_in_threadpool(_admit, request, at_the_door=True)
 
 
 Visit = Annotated[Visitor, Depends(_visit)]

@@ -118,6 +118,11 @@ def open_invitations(people: Directory) -> dict[str, list[str]]:
     return {m.key: [team for team in m.invited_to if team in existing] for m in people.members}
 
 
+def own_invitations(store: Store, caller: Caller) -> list[str]:
+    own = caller.as_member()
+    return open_invitations(Directory(store))[own.key] if own.invited_to else []
+
+
 @transaction
 def leave(store: Store, caller: Caller, members: Sequence[str]) -> Team:
     """A student leaves their team, or staff take `members` out. Returns what is left of it."""

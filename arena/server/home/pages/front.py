@@ -63,6 +63,7 @@ def members_home(visit: MemberVisit) -> HTMLResponse:
         announcements=announcements.list_announcements(store, visit.caller),
         coming=[c for c in every if c.state == State.OPEN],
         team=teams.show(store, caller, ""),
+        invitations=teams.own_invitations(store, caller),
         team_size=store.people.policy().team_size,
         ways=ways_to_submit(store),
         largest=LARGEST_ARCHIVE,

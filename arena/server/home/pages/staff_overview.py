@@ -6,6 +6,7 @@ from fastapi.responses import HTMLResponse
 from arena.competitions.ownership import is_student, team_key
 from arena.server.access import finding
 from arena.server.bots import profiles
+from arena.server.entries.upkeep import works
 from arena.server.health import next_term, status
 from arena.server.lms import deliveries
 from arena.server.people import members
@@ -18,9 +19,7 @@ router = APIRouter()
 @router.get("/staff")
 def overview(visit: StaffVisit) -> HTMLResponse:
     students = list(filter(is_student, members.list_members(visit.store, visit.caller)))
-    ready = {
-        team_key(bot) for bot in profiles.list_bots(visit.store, visit.caller).bots if bot.version
-    }
+    ready = set(map(team_key, filter(works, profiles.list_bots(visit.store, visit.caller).bots)))
     return render(
         visit.request,
         "staff/overview",

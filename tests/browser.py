@@ -18,6 +18,7 @@ PROJECTOR = {"width": 1920, "height": 1080}
 SCREENS = {"phone": PHONE, "laptop": LAPTOP, "projector": PROJECTOR}
 # The first has the same engine and no window to draw, so it opens a page for a fifth of the CPU.
 CHROMIUMS = "chromium-headless-shell", "chromium", "chromium-browser"
+NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # imitating one costs CPU
 PATIENCE = 30_000  # milliseconds. Beside the other tests, a page can take many seconds.
 
 expect.set_options(timeout=PATIENCE)
@@ -31,7 +32,7 @@ def browser():
         give_up = pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip
         give_up("Chromium is not on PATH")
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium)
+        launched = playwright.chromium.launch(executable_path=chromium, args=NO_GPU)
         yield launched
         launched.close()
 

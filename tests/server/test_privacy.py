@@ -44,9 +44,10 @@ BOTS = {ZORA: "zbot", XAVI: "xbot", WREN: "wbot", CLASSMATE: "bbot"}
 GAMES = 7
 # A match's own pages are read for these, which have a mark, an extension or a disqualified bot.
 PAIRS = "wbot zbot", "bbot wbot", "xbot zbot", "house zbot", "house wbot"
-# The manual, and paths that have a bot's name in place of a competition's or the reverse.
+# The manual, and paths with the name of one kind of thing in the place of another's.
 NO_OBJECT = re.compile(
     r"^/docs/|/bots/(cup|fun|main)|/(tournaments|ladders|competitions|standings)/(.bot|house)"
+    r"|^/(sign-in/|(?=.*\.whl))(?!cup)"
 )
 
 
@@ -64,7 +65,8 @@ class MarkedClass(GradedClass):
         members.set_policy(store, self.admin, PolicyChange(members_only=False))
         self.prof = self.caller("Prof Marked")
         teams.create(store, self.prof, "pair", [ZORA, YANN])
-        for (owner, bot), strength in zip(BOTS.items(), (95, 50, 20, 5), strict=True):
+        # None is near the pass mark, which would take thousands of pass games.
+        for (owner, bot), strength in zip(BOTS.items(), (95, 80, 20, 5), strict=True):
             self.upload(owner, bot, strength)
         announcements.announce(store, self.prof, "Good luck.")
         ladder = Creation(competition={"name": "main"}, bots=BOTS.values())
@@ -160,12 +162,12 @@ def marks_of(course, published):
     }
 
 
-def everything_for(course, reader, site, target):
+def requests_and_namings(course):
     store = course.store  # noqa: F811
     played = store.games.outcomes(store.games.whereabouts(["cup", "fun"])[1])
     matches = {
         (match.competition, match.pass_games, pair): match.id
-        for match, _ in played
+        for match, *_ in played
         if (pair := " ".join(sorted(player.name for player in match.players))) in PAIRS
     }.values()
     places, bots = ["cup", "fun", "main"], ["zbot", "xbot", "wbot", "house"]
@@ -181,24 +183,22 @@ def everything_for(course, reader, site, target):
     queries += ["competition=cup&bot=zbot&opponent=house", f"challenge={course.challenge}"]
     namings = [{"name": p, "tournament": p, "competition": p, "bot": "zbot"} for p in places]
     namings += [{"name": bot, "bot": bot} for bot in bots] + [{"competition": p} for p in places]
-    namings += [{"bot": BOTS.get(reader, "zbot"), "opponent": "xbot"}, {"id": course.challenge}]
-    namings += [{"team": "pair", "member": ZORA}]
-    requests = [
-        (method, path)
-        for method, path in requests_of(store, path_values, queries)
-        if not NO_OBJECT.search(path)
-    ]
-    return everything_seen(store, requests, namings, site, target, course.token(reader))
+    namings += [{"id": course.challenge}, {"team": "pair", "member": ZORA}]
+    every = requests_of(store, path_values, queries, for_staff=False)
+    return [(method, path) for method, path in every if not NO_OBJECT.search(path)], namings
 
 
 def test_each_mark_is_found_only_by_those_who_may_see_it(store):  # noqa: F811
     course, faults = MarkedClass(store), []
+    requests, namings = requests_and_namings(course)
 
     def read_as(readers, published):
+        marks = marks_of(course, published)
         for reader in readers:
-            answers = everything_for(course, reader, site, target)
+            own = [*namings, {"bot": BOTS.get(reader, "zbot"), "opponent": "xbot"}]
+            answers = everything_seen(store, requests, own, site, target, course.token(reader))
             seen = {text: asked for asked, text in answers.items()}  # many are the same refusal
-            for mark, allowed in marks_of(course, published).items():
+            for mark, allowed in marks.items():
                 found = [asked for text, asked in seen.items() if re.search(mark, text, re.DOTALL)]
                 if bool(found) != (reader in allowed):
                     faults.append((reader, published, mark, found[:3] or "not found"))

@@ -9,6 +9,10 @@ from playwright.sync_api import expect
 from tools.harness.waiting import eventually
 
 PATIENCE = 240  # seconds
+_FETCHED = """async () => {
+    const html = await (await fetch(location.href, {headers: {Accept: "text/html"}})).text();
+    return new DOMParser().parseFromString(html, "text/html").querySelector("main").textContent;
+}"""
 
 
 class Person:
@@ -45,8 +49,9 @@ class Person:
     def tab_to(self, role, name):
         target = self.page.get_by_role(role, name=name).first
         expect(target).to_be_visible()
+        found = target.element_handle()  # finding it by its role again for each key is slow
         for _ in range(60):
-            if target.evaluate("target => target === document.activeElement"):
+            if found.evaluate("found => found === document.activeElement"):
                 return self.page.keyboard
             self.page.keyboard.press("Tab")
         raise AssertionError(f"The keyboard does not reach the {role} {name}.")
@@ -63,9 +68,12 @@ class Person:
         return " ".join(self.page.locator("main").text_content().split())
 
     def reloads_until(self, text):
+        """Drawing the page costs CPU that the games need, so until then it is only fetched."""
+
         def is_there():
-            self.page.wait_for_timeout(500)  # a reload costs the CPU that the games need
-            self.page.reload()
+            self.page.wait_for_timeout(500)
+            if text in " ".join(self.page.evaluate(_FETCHED).split()):
+                self.page.reload()
             return text in self.reads()
 
         eventually(lambda: text in self.reads() or is_there(), PATIENCE)

@@ -77,7 +77,10 @@ def people(browser, arena):  # noqa: F811
     with ExitStack() as contexts:
         for name in "admin", "tess", *IDS:
             zone = STUDENTS_ZONE if name in IDS else STAFF_ZONE
-            context = browser.new_context(viewport=LAPTOP, timezone_id=zone, locale="en-GB")
+            # An animation would have a page drawn again and again while it waits for a trial.
+            context = browser.new_context(
+                viewport=LAPTOP, timezone_id=zone, locale="en-GB", reduced_motion="reduce"
+            )
             contexts.enter_context(context).set_default_timeout(60_000)
             page = context.new_page()
             page.on("pageerror", lambda error: errors.append(str(error)))
@@ -155,21 +158,21 @@ def set_the_work(people):
 def hand_in_the_first(people):
     ada, cy, tess = people.ada, people.cy, people.tess
     ada.upload("lovelace", SOUND)
+    extend(tess, "first", "Dee Park (004)", {"Their deadline": "2045-07-08T12:00"})
     ada.sees("lovelace version 1")  # with no reload
     ada.submit("How would it be marked?")
-    ada.sees("Probably 75 to 100 of 100 points")
     tess.follow("Submissions")
     tess.sees("1 of 7 students have a working bot")
     tess.follow("lovelace")
     tess.sees(SOUND)
+    ada.sees("Probably 75 to 100 of 100 points")
 
-    extend(tess, "first", "Dee Park (004)", {"Their deadline": "2045-07-08T12:00"})
     let_the_deadline_pass(people.admin, "first")
     cy.upload("slowpoke", HOPELESS)
     cy.sees("your extension")
-    cy.sees("slowpoke version 1")
-    tess.follow("Grades")
+    tess.follow("Overview", "first", "Grades")
     tess.sees("These grades are not final")
+    cy.sees("slowpoke version 1")
     extend(tess, "first", "Dee Park (004)", {"Instead": True})
 
 

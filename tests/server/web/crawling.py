@@ -3,15 +3,23 @@
 import gzip
 import re
 from itertools import product
+from typing import get_args
+from urllib.parse import parse_qsl, urlencode
 
 import grpc
 import httpx
+from fastapi.dependencies.utils import get_flat_params
+from fastapi.routing import APIRoute, iter_route_contexts
 from google.protobuf import message_factory
 
 from arena.address import Address
 from arena.server.access.limits import Throttle
+from arena.server.api.server import METHODS
 from arena.server.site.app import create_site
-from tests.server.test_permissions import METHODS, routes_of
+from arena.server.site.visits import AdminVisit, StaffVisit
+
+_LIST = re.compile(r"/(games|replays.jsonl.gz|tv|present|entries)$")
+_GUARDS = [get_args(visit)[1].dependency for visit in (StaffVisit, AdminVisit)]
 
 
 def saved(store):
@@ -26,20 +34,29 @@ def go_back(store, state):
         batch.execute()
 
 
-def requests_of(store, path_values, queries):
-    """Every route, with each of `path_values` in each blank, and each list with each query."""
-    for route in sorted(routes_of(create_site(store, Address("localhost:1"), Throttle()))):
-        method, path = route.split()
-        if path == "/openapi.json":  # it is made without the store
+def requests_of(store, path_values, queries, for_staff=True):
+    """Every route, with each of `path_values` in each blank, and each list with each query.
+
+    Requests that must get the same answer are made once. So a list is sent only the parts of a
+    query that it takes, and a staff route refuses anyone else before it reads its blanks.
+    """
+    site, found = create_site(store, Address("localhost:1"), Throttle()), set()
+    for route in iter_route_contexts(site.routes):
+        if not isinstance(route.original_route, APIRoute):  # those are made without the store
             continue
-        blanks = re.findall(r"\{(\w+)", path)
-        for values in product(*(path_values.get(blank, ["1"]) for blank in blanks)):
-            filled = re.sub(r"\{[^}]+\}", "{}", path).format(*values)
-            yield method, filled
-            if method == "GET" and re.search(
-                r"/(games|replays.jsonl.gz|tv|present|entries)$", path
-            ):
-                yield from ((method, f"{filled}?{query}") for query in queries)
+        blanks, [method] = re.findall(r"\{(\w+)", route.path), route.methods
+        fillings = list(product(*(path_values.get(blank, ["1"]) for blank in blanks)))
+        takes = {parameter.alias for parameter in get_flat_params(route.dependant)}
+        is_list = method == "GET" and _LIST.search(route.path)
+        asked = {
+            urlencode([pair for pair in parse_qsl(query) if pair[0] in takes])
+            for query in (queries if is_list else ())
+        }
+        is_refused = not for_staff and any(d.call in _GUARDS for d in route.dependant.dependencies)
+        for values, query in product(fillings[:1] if is_refused else fillings, asked | {""}):
+            filled = re.sub(r"\{[^}]+\}", "{}", route.path).format(*values)
+            found.add((method, f"{filled}?{query}" if query else filled))
+    return sorted(found)
 
 
 def messages_for(method, namings):
@@ -81,7 +98,8 @@ def everything_seen(store, requests, namings, site, target, token):
                 go_back(store, state)
     with grpc.insecure_channel(target, [("grpc.enable_http_proxy", 0)]) as channel:
         for name, method in METHODS.items():
-            call = channel.stream_stream(
+            # A stream of requests costs a thread, and on the wire it is the same as one request.
+            call = channel.unary_stream(
                 f"/{method.containing_service.full_name}/{method.name}",
                 response_deserializer=message_factory.GetMessageClass(
                     method.output_type
@@ -90,7 +108,7 @@ def everything_seen(store, requests, namings, site, target, token):
             for request in messages_for(method, namings):
                 metadata = [("authorization", f"Bearer {token}")] if token else []
                 try:
-                    seen[name, request] = str(list(call(iter([request]), 60, metadata)))
+                    seen[name, request] = str(list(call(request, 60, metadata)))
                     if not method.name.startswith(("Get", "List")):
                         go_back(store, state)
                 except grpc.RpcError as error:

@@ -62,7 +62,7 @@ def test_hidden_results_leak_through_no_route_or_call(store, terms, finish):  # 
     final.play(first.id)
     reveals.reveal_match(store, final.admin, "cup", first.id)
     start, views, truths = saved(store), [], []
-    requests = list(requests_of(store, PATH_VALUES, QUERIES))
+    requests = requests_of(store, PATH_VALUES, QUERIES, for_staff=False)
     with serving(store) as (site, target):
         # The second outcome has level matches, a borderline bot, an absent bot and a voided match.
         for strengths in (80, 60, 40, 20), (50, 50, 50, 50):

@@ -1,4 +1,4 @@
-"""The stated limits. docs/hosting.md lists them; admins are exempt from those on teams."""
+"""The stated limits. docs/limits.md lists them; admins are exempt from those on teams."""
 
 import threading
 import time

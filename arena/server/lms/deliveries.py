@@ -37,9 +37,8 @@ def list_deliveries(store: Store, caller: Caller, name: str, tournament: str) ->
 @answers("Lti.SendGrades")
 def send_all(store: Store, caller: Caller, name: str, tournament: str) -> Deliveries:
     caller.as_staff()
-    lms, found = platforms.find(store, name), find_competition(store, tournament, Kind.TOURNAMENT)
-    if not lms.course.id:
-        raise ArenaError(f"{lms.name} has no course yet. `arena admin lms connect` chooses one.")
+    lms = platforms.find_connected(store, name)
+    found = find_competition(store, tournament, Kind.TOURNAMENT)
     if not may_be_sent(found):
         raise ArenaError(
             "Grades are sent only once they have been released, and not while the results are "

@@ -96,6 +96,12 @@ def find(store: Store, name: str) -> Lms:
     return found[0]
 
 
+def find_connected(store: Store, name: str) -> Lms:
+    if not (lms := find(store, name)).course.id:
+        raise ArenaError(f"{lms.name} has no course yet. `arena admin lms connect` chooses one.")
+    return lms
+
+
 def same_tool(store: Store, lms: Lms) -> list[Lms]:
     """One registration can be added several times, each with a course of its own."""
     tool = lms.issuer, lms.client_id, lms.keys_url

@@ -23,9 +23,7 @@ from arena.v1.things_pb2 import Member
 def sync(store: Store, caller: Caller, name: str, dry_run: bool) -> RosterReport:
     """Like an import, it is all or nothing and removes no one. No one needs an invite."""
     caller.as_admin()
-    lms = platforms.find(store, name)
-    if not lms.course.id:
-        raise ArenaError(f"{lms.name} has no course yet. `arena admin lms connect` chooses one.")
+    lms = platforms.find_connected(store, name)
     listed = dict(enumerate(services.people_in(store, lms), 1))
     if not dry_run:
         return _import(store, lms, listed)

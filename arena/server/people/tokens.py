@@ -42,7 +42,6 @@ def single_use_invite(store: Store, address: Address, member: Member) -> Credent
     code = store.people.issue_link_code(Holder(member=member.key), expires_at)
     credential = _named(member)
     credential.invite = str(replace(address, token=SINGLE_USE + code))
-    # Browsers never send what follows the #, so it reaches no log and no Referer header.
     credential.sign_in_link = f"{address.site}{LINK_PATH}#{code}"
     return credential
 

@@ -3,8 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
-from zipfile import ZipFile
 
 from arena.enums import BotKind
 from arena.proto_json import as_document
@@ -15,7 +13,7 @@ from arena.server.bots import profiles
 from arena.server.privacy.traces import parts_about, rewrite, traces_of
 from arena.server.results import exports
 from arena.server.results.visibility import Visibility
-from arena.server.store import Store, bulk, keys
+from arena.server.store import Store, keys
 from arena.v1.things_pb2 import Member
 
 _GAMES = "`arena replay download --bot NAME` and each bot's page give that bot's games."
@@ -52,7 +50,7 @@ def personal_data(store: Store, caller: Caller, name: str = "") -> Iterator[byte
             if store.bots.files_of(bot, version.number).ListFields():
                 filename, pieces = exports.source(store, reader, bot, version.number)
                 files[f"bots/{filename}"] = pieces
-    return _zipped(store, files)
+    return exports.zipped(store, files)
 
 
 def _rows_of(store: Store, member: Member) -> dict[str, object]:
@@ -68,15 +66,3 @@ def _rows_of(store: Store, member: Member) -> dict[str, object]:
             for field, part in parts_about(message, member.key):
                 found[row.table].append({"in": row.field, field: part})
     return {name.removeprefix("arena:"): rows for name, rows in found.items()}
-
-
-def _zipped(store: Store, files: dict[str, Iterator[bytes]]) -> Iterator[bytes]:
-    with store.files.spool() as file:
-        with ZipFile(file, "w") as zipped:
-            for name, pieces in files.items():
-                with zipped.open(name, "w") as inner:
-                    for piece in pieces:
-                        bulk.make_way()
-                        inner.write(piece)
-        file.seek(0)
-        yield from iter(partial(file.read, 1 << 18), b"")

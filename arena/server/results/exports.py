@@ -1,6 +1,6 @@
 """The files that staff and teams download: standings, and the sources of uploaded bots."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from zipfile import ZipFile
 
@@ -74,12 +74,26 @@ def sources(store: Store, caller: Caller, name: str) -> Iterator[bytes]:
             "Try again after its deadline."
         )
     entries = sorted(store.competitions.entries(competition.name).all(), key=lambda e: e.bot)
-    uploads = [
-        (entry, _zip_of_version(store, files))
-        for entry in entries
-        if (files := store.bots.files_of(entry.bot, entry.version)).ListFields()
-    ]
-    return _zip_of_all(store, stored_teams(store, competition), uploads)
+    teams, members = stored_teams(store, competition), store.people.members.items()
+    zips, rows = {}, []
+    for entry in entries:
+        if (files := store.bots.files_of(entry.bot, entry.version)).ListFields():
+            zips[filename := f"{entry.bot}-v{entry.version}.zip"] = _zip_of_version(store, files)
+            row = {"file": filename, "bot": entry.bot, "version": entry.version}
+            rows.append(row | _provenance(store, teams, members, entry))
+    return zipped(store, zips | {"sources.csv": [to_csv(rows, _SOURCE_COLUMNS)]})
+
+
+def zipped(store: Store, files: Mapping[str, Iterable[bytes]]) -> Iterator[bytes]:
+    with store.files.spool() as file:
+        with ZipFile(file, "w") as whole:
+            for name, pieces in files.items():
+                with whole.open(name, "w") as inner:
+                    for piece in pieces:
+                        bulk.make_way()
+                        inner.write(piece)
+        file.seek(0)
+        yield from iter(partial(file.read, 1 << 18), b"")
 
 
 def _zip_of_version(store: Store, files: VersionFiles) -> Iterator[bytes]:
@@ -89,24 +103,6 @@ def _zip_of_version(store: Store, files: VersionFiles) -> Iterator[bytes]:
         return store.files.pieces(files.old_zip.sha256)
     store.files.require(files.source.values())
     return source_zip(files.source, lambda path: store.files.pieces(files.source[path].sha256))
-
-
-def _zip_of_all(
-    store: Store, teams: TournamentTeams, uploads: list[tuple[Entry, Iterator[bytes]]]
-) -> Iterator[bytes]:
-    rows, members = [], store.people.members.items()
-    with store.files.spool() as file:
-        with ZipFile(file, "w") as zipped:
-            for entry, pieces in uploads:
-                with zipped.open(name := f"{entry.bot}-v{entry.version}.zip", "w") as inner:
-                    for piece in pieces:
-                        bulk.make_way()
-                        inner.write(piece)
-                row = {"file": name, "bot": entry.bot, "version": entry.version}
-                rows.append(row | _provenance(store, teams, members, entry))
-            zipped.writestr("sources.csv", to_csv(rows, _SOURCE_COLUMNS))
-        file.seek(0)
-        yield from iter(partial(file.read, 1 << 18), b"")
 
 
 def _provenance(

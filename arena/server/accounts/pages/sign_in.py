@@ -9,11 +9,12 @@ from fastapi import APIRouter, Response
 from arena.errors import Forbidden, OverLimit
 from arena.presenters.text import address
 from arena.server.accounts import linking, providers
-from arena.server.accounts.pages.arriving import arrive
+from arena.server.accounts.pages import sign_up
 from arena.server.site.forms import Posted, redirect
 from arena.server.site.rendering import render
-from arena.server.site.sessions import own_path, set_secret_cookie
+from arena.server.site.sessions import own_path, set_secret_cookie, with_session
 from arena.server.site.visits import DoorVisit, MemberVisit, Visitor
+from arena.v1.identities_pb2 import Identity
 
 router = APIRouter()
 
@@ -47,12 +48,30 @@ def finish(visit: DoorVisit, name: str, state: str = "", code: str = "", iss: st
     browser = visit.request.cookies.get(_cookie(visit), "")
     attempt, identity = providers.finish(visit.store, provider, browser, state, code, iss)
     if not attempt.connecting:
-        return arrive(visit, identity, attempt.then)
+        if caller := linking.sign_in(visit.store, identity):
+            return with_session(visit, redirect(visit, attempt.then), caller)
+        return _stranger(visit, identity)
     member = visit.caller.member
     if member is None or member.key != attempt.connecting:
         raise Forbidden("You have signed out since you began, so the account was not connected.")
     linking.link(visit.store, identity, member, connected=True)
     return redirect(visit, "/account/devices", f"You can now sign in with {provider.label}.")
+
+
+def _stranger(visit: Visitor, identity: Identity) -> Response:
+    """For an account that is linked to no one, and that names no one on the roster."""
+    if visit.store.people.policy().open_registration:
+        return sign_up.begin_with(visit, identity)
+    if known_as := " or ".join(filter(None, (identity.email, identity.claimed))):
+        raise Forbidden(
+            f"This arena's roster has no one with {known_as}. Sign in with the account that your "
+            "course knows, or ask the organiser to add you."
+        )
+    raise Forbidden(
+        f"{identity.provider} did not give a verified email address for your account, so the "
+        "arena cannot tell who you are. Verify your address there, or ask the organiser for an "
+        "invite."
+    )
 
 
 def _browser(visit: Visitor) -> str:

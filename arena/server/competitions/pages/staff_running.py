@@ -77,7 +77,7 @@ def give_extension(visit: StaffVisit, name: str, form: Posted[Extension]) -> Res
     message = " ".join([f"The deadline of {given.team} is now {when}.", *given.notes])
     if given.needs_entry:
         message += " The entrants were named, so an admin must also enter this team's bot."
-    return redirect(visit, f"/staff/competitions/{name}", message)
+    return _done(visit, name, message)
 
 
 @router.post("/deadline", dependencies=[back_to(competition)])

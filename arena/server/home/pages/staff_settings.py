@@ -5,7 +5,6 @@ from fastapi.responses import HTMLResponse
 
 from arena.server.access.limits import LARGEST_TEAM, MOST_ANALYSES_A_DAY
 from arena.server.home import announcements
-from arena.server.people import members
 from arena.server.site.forms import Posted, back_to, redirect
 from arena.server.site.rendering import render
 from arena.server.site.visits import AdminVisit
@@ -21,7 +20,6 @@ def settings(visit: AdminVisit) -> HTMLResponse:
         "staff/settings",
         current=announcements.about(visit.store, visit.caller),
         longest=announcements.LONGEST_TEXT,
-        policy=members.describe(visit.store, visit.caller, visit.site.address).policy,
         largest_team=LARGEST_TEAM,
         most_analyses=MOST_ANALYSES_A_DAY,
     )

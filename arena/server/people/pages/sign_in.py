@@ -19,8 +19,7 @@ router = APIRouter()
 
 @router.get("/sign-in")
 def sign_in_form(visit: DoorVisit, then: str = "") -> HTMLResponse:
-    policy, offered = visit.store.people.policy(), providers.offered(visit.store)
-    return render(visit.request, "sign_in", policy=policy, providers=offered, then=then)
+    return render(visit.request, "sign_in", providers=providers.offered(visit.store), then=then)
 
 
 @router.post("/sign-in", dependencies=[back_to(sign_in_form)])

@@ -14,6 +14,7 @@ from arena.address import Address
 from arena.errors import ArenaError, Unauthenticated
 from arena.server.access.callers import Caller, identify
 from arena.server.bots import profiles
+from arena.server.bots.logs import save_log
 from arena.server.competitions import challenges, creating, extensions
 from arena.server.grading import own_grade, similar
 from arena.server.home import announcements
@@ -23,7 +24,6 @@ from arena.server.rulings import corrections, personal, undoing
 from arena.server.store import keys
 from arena.server.store.migrations import migrate
 from arena.server.store.transactions import transaction
-from arena.server.workers.stored_log import StoredLog
 from arena.v1.arena_pb2 import Creation, PolicyChange
 from arena.v1.entries_pb2 import NewChallenge
 from arena.v1.review_pb2 import PointsRuling
@@ -110,9 +110,8 @@ class MarkedClass(GradedClass):
             record.number, record.reason = number, mark
             del record.hands[not number :]  # which makes the downloads quick
         self.store.matches.record(match, None, records)
-        log = StoredLog(self.store, match.players[0].name, "a match", match.competition)
-        log.printed(f"log-of-{match.players[0].name}")
-        log.save()
+        first_bot = match.players[0].name
+        save_log(self.store, first_bot, "a match", f"log-of-{first_bot}", match.competition)
 
     def token(self, reader):
         if reader == VISITOR:

@@ -208,7 +208,7 @@ class ArenaServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ExportStandings(self, request, context):
-        """Standings as CSV. An admin also gets owners, roster ids and submission times.
+        """Standings as CSV. The staff also get owners, roster ids and submission times.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -882,7 +882,7 @@ class AdminServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListMembers(self, request, context):
-        """Every member.
+        """Every member. Assistants may ask too.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -70,7 +70,7 @@ class ArenaStub:
     GetResults: _grpc.UnaryUnaryMultiCallable[_arena_pb2.CompetitionName, _things_pb2.Results]
     """Standings and progress."""
     ExportStandings: _grpc.UnaryUnaryMultiCallable[_arena_pb2.CompetitionName, _arena_pb2.Text]
-    """Standings as CSV. An admin also gets owners, roster ids and submission times."""
+    """Standings as CSV. The staff also get owners, roster ids and submission times."""
     Join: _grpc.UnaryUnaryMultiCallable[_arena_pb2.Entrance, _things_pb2.Entry]
     """Enter one's bot in a ladder, or in a tournament before its deadline. It also ends a benching."""
     Leave: _grpc.UnaryUnaryMultiCallable[_arena_pb2.Entrance, _things_pb2.Entry]
@@ -108,7 +108,7 @@ class ArenaAsyncStub(ArenaStub):
     GetResults: _aio.UnaryUnaryMultiCallable[_arena_pb2.CompetitionName, _things_pb2.Results]  # type: ignore[assignment]
     """Standings and progress."""
     ExportStandings: _aio.UnaryUnaryMultiCallable[_arena_pb2.CompetitionName, _arena_pb2.Text]  # type: ignore[assignment]
-    """Standings as CSV. An admin also gets owners, roster ids and submission times."""
+    """Standings as CSV. The staff also get owners, roster ids and submission times."""
     Join: _aio.UnaryUnaryMultiCallable[_arena_pb2.Entrance, _things_pb2.Entry]  # type: ignore[assignment]
     """Enter one's bot in a ladder, or in a tournament before its deadline. It also ends a benching."""
     Leave: _aio.UnaryUnaryMultiCallable[_arena_pb2.Entrance, _things_pb2.Entry]  # type: ignore[assignment]
@@ -221,7 +221,7 @@ class ArenaServicer(metaclass=_abc_1.ABCMeta):
         request: _arena_pb2.CompetitionName,
         context: _ServicerContext,
     ) -> _typing.Union[_arena_pb2.Text, _abc.Awaitable[_arena_pb2.Text]]:
-        """Standings as CSV. An admin also gets owners, roster ids and submission times."""
+        """Standings as CSV. The staff also get owners, roster ids and submission times."""
 
     @_abc_1.abstractmethod
     def Join(
@@ -259,7 +259,7 @@ class AdminStub:
     AddMembers: _grpc.UnaryUnaryMultiCallable[_arena_pb2.Members, _arena_pb2.Credentials]
     """Add all of these members, or none."""
     ListMembers: _grpc.UnaryUnaryMultiCallable[_empty_pb2.Empty, _arena_pb2.Members]
-    """Every member."""
+    """Every member. Assistants may ask too."""
     SetRosterId: _grpc.UnaryUnaryMultiCallable[_things_pb2.Member, _things_pb2.Member]
     """Set a member's `roster_id`."""
     SetPolicy: _grpc.UnaryUnaryMultiCallable[_arena_pb2.PolicyChange, _things_pb2.Policy]
@@ -305,7 +305,7 @@ class AdminAsyncStub(AdminStub):
     AddMembers: _aio.UnaryUnaryMultiCallable[_arena_pb2.Members, _arena_pb2.Credentials]  # type: ignore[assignment]
     """Add all of these members, or none."""
     ListMembers: _aio.UnaryUnaryMultiCallable[_empty_pb2.Empty, _arena_pb2.Members]  # type: ignore[assignment]
-    """Every member."""
+    """Every member. Assistants may ask too."""
     SetRosterId: _aio.UnaryUnaryMultiCallable[_things_pb2.Member, _things_pb2.Member]  # type: ignore[assignment]
     """Set a member's `roster_id`."""
     SetPolicy: _aio.UnaryUnaryMultiCallable[_arena_pb2.PolicyChange, _things_pb2.Policy]  # type: ignore[assignment]
@@ -360,7 +360,7 @@ class AdminServicer(metaclass=_abc_1.ABCMeta):
         request: _empty_pb2.Empty,
         context: _ServicerContext,
     ) -> _typing.Union[_arena_pb2.Members, _abc.Awaitable[_arena_pb2.Members]]:
-        """Every member."""
+        """Every member. Assistants may ask too."""
 
     @_abc_1.abstractmethod
     def SetRosterId(

@@ -1294,8 +1294,8 @@ class Ruling(_message.Message):
     by: _builtins.str
     """The present name of the member who made it."""
     action: _builtins.str
-    """extend, begin, cancel, withdraw, bench, void, disqualify, give-up, retry-trial, retire, replace-token,
-    override, set-team, accept-loss or undo.
+    """extend, edit, begin, cancel, withdraw, bench, void, disqualify, give-up, retry-trial, retire,
+    replace-token, override, set-team, accept-loss or undo.
     """
     competition: _builtins.str
     """Empty if it touches them all."""

@@ -1,11 +1,15 @@
 """Bots to submit, and what the engine shows of an arena's sandboxes."""
 
 import platform
+import re
 import subprocess
 import sys
+from io import BytesIO
+from itertools import filterfalse
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 from textwrap import dedent, indent
+from zipfile import ZipFile
 
 import sample_bots
 from tests.server.sandbox.uploads import python_source
@@ -37,6 +41,11 @@ class Mine(Bot):
         cards = list(view.legal_discards)
         return cards[WORTH.predict([[deadwood(view.hand - card)] for card in cards]).argmin()]
 """
+_SCIKIT_LEARN = "scikit-learn==1.9.1", "scipy==1.17.1", "numpy==2.4.6"
+_NEVER_IMPORTED = re.compile(
+    r"[^,]*(/tests?/|\.(pyi|pxd|pyx|tp|h|a)\b)|numpy/distutils/|scipy/(cluster|io|odr|signal)/"
+    r"|sklearn/(cluster|datasets|ensemble|feature_extraction|manifold)/"
+)
 
 
 def scikit_learn_bot(folder):
@@ -56,10 +65,22 @@ def scikit_learn_wheels(python):
         ]
         options += [f"--python-version={python}", "--only-binary=:all:", "--quiet"]
         with TemporaryDirectory() as scratch:
-            wanted = ["--dest", f"{scratch}/wheels", "scikit-learn==1.9.1"]
+            wanted = ["--dest", f"{scratch}/wheels", *_SCIKIT_LEARN]
             subprocess.run([sys.executable, "-m", "pip", "download", *options, *wanted], check=True)
             Path(scratch, "wheels").rename(cache)
-    return {path.name: path.read_bytes() for path in cache.iterdir()}
+    return {path.name: _trimmed(path) for path in cache.iterdir()}
+
+
+def _trimmed(path):
+    """Docker copies each file of a package three times, and most are never imported."""
+    buffer = BytesIO()
+    with ZipFile(path) as wheel, ZipFile(buffer, "w") as trimmed:
+        for name in filterfalse(_NEVER_IMPORTED.match, wheel.namelist()):
+            data = wheel.read(name)
+            if name.endswith(".dist-info/RECORD"):
+                data = "".join(filterfalse(_NEVER_IMPORTED.match, data.decode().splitlines(True)))
+            trimmed.writestr(name, data)
+    return buffer.getvalue()
 
 
 def three_languages(folder):

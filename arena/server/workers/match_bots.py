@@ -61,10 +61,13 @@ class MatchBots:
 
         A bot that has forfeited a game may be in a bad state, so it starts afresh.
         """
-        at_once = {
-            index: self._context.kept_bots.give_back(hold, games, index in at_fault)
-            for index, hold in self._holds.items()
-        }
+        context, attempt = self._context, self._assigned.attempt
+        # Removing a container can outlast the lease, without which the report would not count.
+        with context.renewals.kept(attempt.match, attempt.number):
+            at_once = {
+                index: context.kept_bots.give_back(hold, games, index in at_fault)
+                for index, hold in self._holds.items()
+            }
         return {index: at_once[index] for index in self.uploads if games}
 
     def _take(self, index: int, player: Player) -> Hold:

@@ -37,7 +37,11 @@ class Renewals:
 
     @contextmanager
     def kept(
-        self, match_id: int, attempt: int, attend: Callable[[], None], is_due: Callable[[], bool]
+        self,
+        match_id: int,
+        attempt: int,
+        attend: Callable[[], None] = lambda: None,
+        is_due: Callable[[], bool] = lambda: False,
     ) -> Iterator[None]:
         """`attend` runs in a thread if the attempt has a signal, has been replaced or `is_due`."""
         with ThreadPoolExecutor(1) as thread:

@@ -64,6 +64,7 @@ class Dispatch:
         under_way = [*snapshot.running.values(), *self.prompted]
         self._engaged = Counter(bot for match in under_way for bot in match.bots)
         self._shares = Counter(match.competition for match in under_way)
+        self._invited = {worker.id for worker in snapshot.workers if worker.is_invited}
         self._cpus = sum(worker.cpus for worker in snapshot.workers)
         self._cpus_taken = sum(map(self._cpus_for, under_way))
         self.rooms = Rooms(snapshot, under_way)
@@ -190,10 +191,11 @@ class Dispatch:
             self._engaged.update(wanted_bots)
 
     def _may_be_lent(self, match: MatchInfo) -> bool:
-        """A broken machine always has room, and would take the same match until it was parked."""
-        failures = self._snapshot.failures.get(match.id)
+        """A broken machine always has room, and would be given the same match again and again."""
+        failures, memory = self._snapshot.failures.get(match.id), self._snapshot.memory
         keeps_failing = failures and failures.in_a_row >= _FAILURES_ELSEWHERE
-        must_come_home = keeps_failing and self._can_play_at_home(match)
+        was_ignored = memory.placed.get(match.id) in self._invited and match in memory.prompted
+        must_come_home = (keeps_failing or was_ignored) and self._can_play_at_home(match)
         return not (must_come_home or self._snapshot.has_remote_bot(match))
 
     def _can_play_at_home(self, match: MatchInfo) -> bool:

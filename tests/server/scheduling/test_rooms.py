@@ -168,12 +168,19 @@ def test_an_invited_worker_is_always_prompted_by_name_and_gets_no_remote_bot():
     final = lent(Final(8, workers=2))
     final.bots["bot00"] = final.bots["bot00"]._replace(kind="remote")
     final.online["bot00"] = Presence(1, 16, "stream")
-    for _ in range(2):  # the second time, the first prompts have been ignored
-        started = [start for start in final.turn() if start.worker == "w1" or start.is_invited]
-        assert started and all(start.worker == "w1" and start.is_invited for start in started)
-        assert not any("bot00" in start.match.bots for start in started)
+    started = [start for start in final.turn() if start.worker == "w1" or start.is_invited]
+    assert started and all(start.worker == "w1" and start.is_invited for start in started)
+    assert not any("bot00" in start.match.bots for start in started)
+
+
+@pytest.mark.parametrize(("problem_at_home", "second"), [("", ""), ("Docker is away.", "w1")])
+def test_a_prompt_that_an_invited_worker_ignores_comes_home_if_it_can(problem_at_home, second):
+    final = lent(Final(2, workers=2))
+    final.workers[0] = final.workers[0]._replace(sandbox_problem=problem_at_home)
+    for worker in "w1", second, "w1":  # and it goes back if the arena's own ignore it too
+        assert [start.worker for start in final.turn()] == [worker]
         final.attempts.clear()
-        final.clock += 60
+        final.clock += 5
 
 
 @pytest.mark.parametrize(("problem_at_home", "worker"), [("", "w0"), ("Docker is away.", "w1")])

@@ -31,6 +31,7 @@ from arena.v1.storage_pb2 import OfferedSeat
 from arena.v1.things_pb2 import Competition, Match
 
 _TERMS_OF_PLAY = "name", "kind", "rules", "clock", "luck_model", "walkover_seconds", "most_games"
+_FACTS_OF_PLAY = "id", "competition", "players", "games"  # and not that an entry was late
 
 
 def terms(store: Store, match: Match) -> Competition:
@@ -76,7 +77,7 @@ def claim(store: Store, worker: Worker, asked: ClaimRequest) -> Assignment:
     of_play = {name: getattr(competition, name) for name in _TERMS_OF_PLAY}
     return Assignment(
         attempt=AttemptId(match=match.id, number=number),
-        match=match,
+        match=Match(**{name: getattr(match, name) for name in _FACTS_OF_PLAY}),
         terms=Competition(created_at=competition.created_at, **of_play),
         bots=assigned,
         unplayed=unplayed,

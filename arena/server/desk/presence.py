@@ -3,11 +3,21 @@
 from google.protobuf.empty_pb2 import Empty
 
 from arena.enums import PartKind
+from arena.errors import ArenaError
 from arena.server.access.calls import answers
 from arena.server.access.workers import Worker
 from arena.server.store import Store
 from arena.v1.desk_pb2 import Colleagues, Joined, Prompts
 from arena.v1.storage_pb2 import LivePart
+
+
+def are_amounts(*numbers: float) -> bool:
+    """Whether the scheduler and the status can reckon with them.
+
+    >>> [are_amounts(number) for number in (0, 2.5, -1, float("nan"), float("inf"))]
+    [True, True, False, False, False]
+    """
+    return all(0 <= number < 1e12 for number in numbers)
 
 
 @answers("Desk.Join")
@@ -18,6 +28,8 @@ def join(store: Store, worker: Worker, _: Empty) -> Joined:
 @answers("Desk.Beat")
 def beat(store: Store, worker: Worker, live: LivePart) -> Colleagues:
     """It cannot announce itself as a referee or an API, to which other workers would then go."""
+    if not are_amounts(live.part.cpus, abs(live.part.free_cpus), abs(live.clock_ahead)):
+        raise ArenaError("That cannot be a worker's heartbeat.")
     live.part.kind, live.part.id, live.part.invited = PartKind.WORKER, worker.id, True
     store.live.note_beat(live)
     return Colleagues(workers=store.live.worker_ids(), now=store.time.seconds())

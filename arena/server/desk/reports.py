@@ -11,19 +11,20 @@ from arena.server.bots.logs import save_log
 from arena.server.competitions.applying import apply
 from arena.server.competitions.benching import note_showing
 from arena.server.desk.attempts import held, terms
+from arena.server.desk.presence import are_amounts
 from arena.server.entries.snapshots import bot_info, read_now, read_snapshot
 from arena.server.scheduling.formats import format_of
 from arena.server.scheduling.penalties import Attendance, Showing, failure, is_excused
 from arena.server.scheduling.snapshot import CutOff, Now, PlayerInfo
 from arena.server.store import Store, wakeups
-from arena.v1.desk_pb2 import AttemptReport, Timeouts
+from arena.v1.desk_pb2 import AttemptId, AttemptReport, Timeouts
 from arena.v1.things_pb2 import Competition, Match
 
 
 @answers("Desk.NoteTimeouts")
 def note_timeouts(store: Store, worker: Worker, noted: Timeouts) -> Empty:
     """So that a bot which keeps timing out is benched before its match is over."""
-    if match := held(store, worker, noted.attempt):
+    if match := _running(store, worker, noted.attempt):
         player, so_far = match.players[noted.player], noted.so_far
         showing = Showing(so_far.dealt, so_far.timeouts[:])
         note_showing(store, terms(store, match), player, so_far.showing, showing)
@@ -32,12 +33,16 @@ def note_timeouts(store: Store, worker: Worker, noted: Timeouts) -> Empty:
 
 @answers("Desk.Finish")
 def finish(store: Store, worker: Worker, report: AttemptReport) -> Empty:
-    """A report counts only while its attempt is running, so one that is sent again does nothing."""
-    match = held(store, worker, report.attempt)
-    if match is None or not store.matches.is_running(match):
+    if (match := _running(store, worker, report.attempt)) is None:
         return Empty()
-    if len(report.bots) != len(match.players) or report.games > match.games:
+    seconds = (each for did in report.bots for each in (did.absent_seconds, did.thinking_seconds))
+    fits = len(report.bots) == len(match.players) and report.games <= match.games
+    if not (fits and are_amounts(*seconds)):
         raise ArenaError(f"That cannot be a report of match {match.id}.")
+    never_began = not report.games and any(did.absence for did in report.bots)
+    if worker.is_invited and never_began and not report.excused:
+        # It may have been built for another processor. The arena's own workers will judge it.
+        report.excused, report.failure = True, "a bot did not start on an invited worker"
     competition, now = terms(store, match), read_now(store)
     for index in range(len(match.players)):
         _keep_notes(store, competition, match, report, index)
@@ -46,6 +51,12 @@ def finish(store: Store, worker: Worker, report: AttemptReport) -> Empty:
     if competition.kind == Kind.TOURNAMENT:  # a ladder keeps its own pace
         store.wakeups.send(wakeups.PLAN)
     return Empty()
+
+
+def _running(store: Store, worker: Worker, attempt: AttemptId) -> Match | None:
+    """A report counts only until its attempt has ended, so a late or repeated one does nothing."""
+    match = held(store, worker, attempt)
+    return match if match and store.matches.is_running(match) else None
 
 
 def _keep_notes(

@@ -37,4 +37,7 @@ def without_name(live: LivePart) -> LivePart:
     part = Part()
     part.CopyFrom(live.part)
     part.id = part.kind
+    if part.invited:  # what another machine writes is for the staff to judge
+        part.sandbox_problem = part.sandbox_problem and "It cannot run uploads."
+        return LivePart(part=part)
     return LivePart(part=part, problem=live.problem.replace(live.part.id, f"one {part.kind}"))

@@ -1,5 +1,7 @@
 """What an invited worker is told, and that it can touch only its own attempts."""
 
+from math import inf, nan
+
 import pytest
 from google.protobuf.empty_pb2 import Empty
 
@@ -8,11 +10,24 @@ from arena.errors import ArenaError, Duplicate, Forbidden, NotFound, Unauthentic
 from arena.server.access.workers import Worker, identify_worker, release
 from arena.server.competitions import creating
 from arena.server.desk import attempts, invites, presence, reports
-from arena.server.scheduling.snapshot import Presence
+from arena.server.health.status import status
+from arena.server.sandbox import NoDocker
+from arena.server.scheduling.snapshot import PlayerInfo, Presence
 from arena.server.store import keys
+from arena.server.store.matches import LEASE_SECONDS
+from arena.server.workers.attendance import AttendanceSheet
+from arena.server.workers.context import WorkerContext
 from arena.server.workers.match import _in_messages
+from arena.server.workers.match_bots import MatchBots
 from arena.v1.arena_pb2 import Creation
-from arena.v1.desk_pb2 import AttemptReport, Attempts, BotReport, ClaimRequest, FinishedGames
+from arena.v1.desk_pb2 import (
+    AttemptReport,
+    Attempts,
+    BotReport,
+    ClaimRequest,
+    FinishedGames,
+    Timeouts,
+)
 from arena.v1.storage_pb2 import LivePart
 from arena.v1.things_pb2 import Competition, Part
 from referee.limits import LARGEST_MESSAGE
@@ -88,12 +103,32 @@ def test_a_heartbeat_is_always_that_of_the_invited_worker(course):
     assert not course.store.live.parts()
 
 
+@pytest.mark.parametrize("number", [nan, inf, -inf])
+def test_a_number_that_would_stop_the_scheduler_is_refused(course, match, number):
+    for live in LivePart(part=Part(cpus=number)), LivePart(clock_ahead=number):
+        with pytest.raises(ArenaError, match="cannot be a worker's heartbeat"):
+            presence.beat(course.store, LAB, live)
+    bots = [BotReport(thinking_seconds=number), BotReport()]
+    report = AttemptReport(attempt=claim(course, LAB, match).attempt, games=1, bots=bots)
+    with pytest.raises(ArenaError, match="cannot be a report"):
+        reports.finish(course.store, LAB, report)
+
+
+def test_only_the_staff_read_what_it_says_of_itself(course):
+    live = LivePart(part=Part(sandbox_problem="Its own words."), problem="Its own words.")
+    presence.beat(course.store, LAB, live)
+    assert str(status(course.store, course.admin)).count("Its own words.") == 2
+    assert "Its own words." not in str(status(course.store, course.caller("Ada")))
+
+
 def test_an_assignment_names_no_person_and_has_no_key(course, match):
+    match.late = True
+    course.store.matches.add([match])
     course.store.live.beat(LivePart(part=Part(kind="referee", id="referee"), key="a-secret-key"))
     assigned = claim(course, LAB, match)
     assert assigned.unplayed == [0, 1] and assigned.terms.rules.target == 100
     people = [word for name in ("Ada", "Ben") for word in (name, course.caller(name).member.key)]
-    assert not [word for word in [*people, "secret"] if word in str(assigned)]
+    assert not [word for word in [*people, "secret", "late"] if word in str(assigned)]
 
 
 def test_a_remote_bots_match_is_not_given_to_it(course, match):
@@ -125,6 +160,50 @@ def test_only_the_worker_that_holds_an_attempt_can_touch_it(course, match):
         reports.finish(store, LAB, report)
     assert not store.matches.is_running(match) and store.matches.unplayed(match) == [1]
     assert store.bots.log("ace").count("Hello") == 1
+
+
+def test_a_bot_that_does_not_start_is_blamed_only_on_the_arenas_own_machine(course, match):
+    store = course.store  # noqa: F811
+    for kind in "api", "referee", "scheduler", "worker":
+        store.live.beat(LivePart(part=Part(kind=kind, id=f"{kind}@home/1/abcd")))
+    for worker, blamed in (LAB, []), (Worker("worker@home/1/abcd"), [match.players[0].name]):
+        bots = [BotReport(absence="failed to start", absent_seconds=10), BotReport()]
+        report = AttemptReport(attempt=claim(course, worker, match).attempt, bots=bots)
+        reports.finish(store, worker, report)
+        assert list(store.live.absences("cup")) == blamed
+        assert store.matches.failures()[match.id].in_a_row == 1, "which soon brings it home"
+
+
+def test_a_note_that_arrives_after_the_report_changes_nothing(course, match):
+    store, assigned = course.store, claim(course, LAB, match)  # noqa: F811
+    bots = [BotReport(showing=bot.showing, dealt=2) for bot in assigned.bots]
+    reports.finish(store, LAB, AttemptReport(attempt=assigned.attempt, games=2, bots=bots))
+    bots[0].timeouts.append(0)
+    reports.note_timeouts(store, LAB, Timeouts(attempt=assigned.attempt, so_far=bots[0]))
+    [showing] = store.showings("cup", PlayerInfo(match.players[0].name, 1)).around()
+    assert (showing.timeouts, showing.failure) == ([], "")
+
+
+def test_a_report_outlasts_the_slow_removal_of_a_container(course, match, monkeypatch):
+    def no_docker():
+        raise NoDocker("There is none.")
+
+    def remove_slowly(*_):
+        for _ in range(LEASE_SECONDS):
+            context.renewals.renew()
+            store.matches.release_lapsed(store.live.lead("scheduler", 2))
+        return 0
+
+    store, assigned = course.store, claim(course, LAB, match)  # noqa: F811
+    context = WorkerContext(store, LAB.id, 1, 1, no_docker)
+    bots = MatchBots(context, assigned)
+    monkeypatch.setattr(bots, "_holds", {0: None})
+    monkeypatch.setattr(context.kept_bots, "give_back", remove_slowly)
+    bots.logs[0].fault("Its last words.")
+    bots.give_back(0, [])
+    report = AttendanceSheet(context.desk, assigned, bots.logs).report("", excused=False)
+    context.desk.ask(reports.finish, report)
+    assert "Its last words." in store.bots.log(match.players[0].name)
 
 
 def test_games_are_sent_in_lots_that_fit_a_message():

@@ -3,6 +3,7 @@
 import logging
 import os
 import secrets
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -51,7 +52,7 @@ class _Presence:
 
 
 def run_invited_worker(invite: Address, settings: Settings) -> None:
-    """Until SIGINT or SIGTERM, or until the arena turns it away."""
+    """Until SIGINT, SIGTERM or SIGHUP, or until the arena turns it away."""
     if not invite.token.startswith(WORKER_ONLY):
         raise ArenaError(
             "That is not a worker's invite. An admin can make one with "
@@ -60,6 +61,8 @@ def run_invited_worker(invite: Address, settings: Settings) -> None:
     if not (invite.trust or invite.is_loopback):
         raise ArenaError("The end of that invite is missing. Copy the whole of it again.")
     with as_a_part(PartKind.WORKER):
+        if signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:  # and not under nohup
+            signal.signal(signal.SIGHUP, _hang_up)
         desk = InvitedDesk(invite, f"{os.getpid()}/{secrets.token_hex(2)}")
         joined, here = desk.ask(presence.join, Empty()), _Presence(desk)
         log.info("This machine has joined the arena at %s as %s.", invite.target, joined.worker_id)
@@ -75,6 +78,12 @@ def run_invited_worker(invite: Address, settings: Settings) -> None:
                 _play_when_prompted(desk, context)
 
 
+def _hang_up(*_: object) -> None:
+    """Its terminal has been closed, and no later worker may come to remove its containers."""
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # the shell and the system each send one
+    raise KeyboardInterrupt
+
+
 def _play_when_prompted(desk: InvitedDesk, context: MatchContext) -> None:
     def play(match_id: int) -> None:
         try:
@@ -87,7 +96,7 @@ def _play_when_prompted(desk: InvitedDesk, context: MatchContext) -> None:
     with ThreadPoolExecutor(SLOT * context.slots) as threads:
         try:
             while not desk.refusal:
-                with suppress(Unavailable):
+                with suppress(ArenaError):  # only a refusal ends it, and the heartbeat logs others
                     for match_id in desk.ask(presence.take_prompts, Empty()).matches:
                         threads.submit(play, match_id)
                 time.sleep(_PROMPT_SECONDS)

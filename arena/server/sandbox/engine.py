@@ -37,7 +37,7 @@ _LIMITS = {  # by the engine's name for its ability to apply each
     "CpuCfsQuota": ("CPU", "nano_cpus"),
     "PidsLimit": ("processes", "pids_limit"),
 }
-_ACCEPT = "To run uploads all the same, pass --accept-missing-limits"
+_ACCEPT = "To run uploads all the same, set ARENA_ACCEPT_MISSING_LIMITS=true"
 
 
 @contextmanager
@@ -62,7 +62,7 @@ class Engine:
         except ENGINE_ERRORS as error:
             raise (NoDocker if _is_absent() else Unavailable)(
                 f"Uploads need a Docker engine, and none answers ({_reason(error)}). The organiser "
-                "can start one, or pass --trust-uploads to run them as plain processes."
+                "can start one, or run them as plain processes with `arena serve --trust-uploads`."
             ) from None
         if info.get("OSType") != "linux":
             raise Unavailable("Uploads need a Docker engine that runs Linux containers.")

@@ -57,6 +57,8 @@ class InvitedDesk:
         )
 
     def ask(self, duty: Duty[Request, Reply], request: Request) -> Reply:
+        if self.refusal:  # or hundreds of matches would run into the limit on wrong tokens
+            raise Unavailable(str(self.refusal))
         name = next(answer.call for answer in ANSWERS if answer.function is duty).partition(".")[2]
         call = getattr(self._stub, name)
         try:

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import signal
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -17,6 +19,12 @@ from tools.harness import command
 from tools.harness.command import refusal
 from tools.harness.running import Arena
 from tools.harness.waiting import eventually
+
+UNDO_NOHUP = """
+import os, signal, sys
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+os.execvp(sys.argv[1], sys.argv[1:])
+"""
 
 
 @pytest.fixture(scope="module")
@@ -64,12 +72,12 @@ def test_it_plays_with_the_arenas_runtimes_until_it_is_revoked(arena, tmp_path):
     eventually(lambda: not arena.status().problems)
 
 
-def test_it_stops_when_told_and_takes_its_invite_from_a_file(arena, tmp_path):
+def test_it_stops_with_its_terminal_and_takes_its_invite_from_a_file(arena, tmp_path):
     invite = arena.json("admin", "worker", "invite", "lab-2")["invite"]
     (tmp_path / "invite").write_text(f"{invite}\r\n", encoding="utf-8-sig")
-    worker = arena.invited_worker(tmp_path / "invite")
+    worker = arena.invited_worker(tmp_path / "invite", [sys.executable, "-c", UNDO_NOHUP])
     eventually(lambda: connected(arena) == {"lab-2"})
-    worker.terminate()
+    worker.send_signal(signal.SIGHUP)
     assert worker.wait(60) == 0
     assert not connected(arena) and not arena.store().live.missed_workers()
 

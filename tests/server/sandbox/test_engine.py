@@ -69,7 +69,7 @@ def test_with_no_engine_uploads_are_refused_unless_trusted(tmp_path, monkeypatch
 
 def test_a_missing_limit_is_refused_unless_accepted(monkeypatch):
     with weak_engine(monkeypatch, CpuCfsQuota=False, PidsLimit=False) as heard:
-        said = r"cannot limit a bot's CPU, processes\. To run uploads all the same, pass --acc"
+        said = r"cannot limit a bot's CPU, processes\. To run uploads all the same, set ARENA_ACC"
         with pytest.raises(Unavailable, match=said):
             sandbox_of(RUNTIMES)
         sandbox = sandbox_of(RUNTIMES, accept_missing_limits=True)

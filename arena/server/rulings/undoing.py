@@ -36,9 +36,14 @@ def undo(
 ) -> Ruling:
     """Returns the new ruling that records it."""
     admin, until = caller.as_admin(), time.monotonic() + _STOPPING_SECONDS
+    ruling_id = ruling_id.strip().lower()
+    ruling = store.rulings.get(ruling_id) or Ruling()
+    is_void = ruling.action == RulingAction.VOID and not ruling.undone_by
+    recounted = (ruling.changed or [ruling.competition]) if is_void else []
     while True:
         try:
-            return _undo(store, admin, ruling_id, reason, public)
+            with store.tallies.frozen(*recounted):
+                return _undo(store, admin, ruling_id, reason, public)
         except _StillStopping as refusal:
             if time.monotonic() > until:
                 raise ArenaError(str(refusal)) from None
@@ -48,7 +53,7 @@ def undo(
 @transaction
 def _undo(store: Store, admin: Member, ruling_id: str, reason: str, public: bool) -> Ruling:
     record = store.rulings.oldest_first()
-    ruling = next((each for each in record if each.id == ruling_id.strip().lower()), None)
+    ruling = next((each for each in record if each.id == ruling_id), None)
     if ruling is None:
         raise NotFound(f"There is no ruling {quoted(ruling_id)}. `arena rulings` lists them.")
     if ruling.undone_by:

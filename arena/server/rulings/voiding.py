@@ -4,10 +4,10 @@ A void match plays no more. Its games stay in the store and in backups, but coun
 """
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 
 from arena.enums import Kind, RulingAction, State
 from arena.errors import ArenaError, NotFound
+from arena.presenters.text import counted
 from arena.server.access.callers import Caller
 from arena.server.access.calls import answers
 from arena.server.access.finding import find_competition
@@ -78,9 +78,7 @@ def void_worker(
                 ruling.unchanged.add(competition=place.name, why="It is damaged.")
             else:
                 found[place.name] = own
-    with ExitStack() as stack:
-        for name in found:
-            stack.enter_context(store.tallies.frozen(name))
+    with store.tallies.frozen(*found):
         return _void_worker(store, admin, ruling, found)
 
 
@@ -114,14 +112,15 @@ def _void_match(store: Store, admin: Member, match: Match, reason: str, public: 
     if match.id in store.games.voided():
         raise ArenaError(f"Match {match.id} is void already.")
     place = find_competition(store, match.competition)
-    games = store.tallies.void([match])
+    games = counted(store.tallies.void([match]), "game")
     store.competitions.forget_results(place.name)
-    if _is_drawn_again(match):
+    # A verdict rests on a set number of games, and a round on every match, so it is replayed.
+    if match.pass_games or match.round:
         reopen(store, place)
     ruling = Ruling(
         action=RulingAction.VOID,
         competition=match.competition,
-        detail=f"match {match.id}, {first} against {second}, was voided with its {games} games",
+        detail=f"match {match.id}, {first} against {second}, was voided with its {games}",
         reason=required_reason(reason),
         public=public,
         bots=[first, second],
@@ -151,25 +150,20 @@ def _void_worker(
             "A game's page gives the staff its worker's name."
         )
     what = "1 match of one worker was" if count == 1 else f"{count:,} matches of one worker were"
-    ruling.detail = f"{what} voided, with {games:,} games"
+    ruling.detail = f"{what} voided, with {counted(games, 'game')}"
     bots = store.bots.get_many({p.name for match in before.matches for p in match.players})
     return record_ruling(store, admin, ruling, bots, before)
 
 
 def _play_again(store: Store, place: Competition, voided: Sequence[Match]) -> list[Match]:
-    """Returns the new matches of a round robin, which would otherwise be left with holes."""
+    """Returns the new matches, which an undoing voids. A round's come from its planner instead."""
     if place.kind != Kind.TOURNAMENT:
         return []
-    replays = store.matches.numbered([match_info(m) for m in voided if not _is_drawn_again(m)])
+    replays = store.matches.numbered([match_info(m) for m in voided if not m.round])
     if place.state != State.CANCELLED:  # or else they wait for that to be undone
         store.matches.add(replays)
     reopen(store, place)
     return replays
-
-
-def _is_drawn_again(match: Match) -> bool:
-    """A verdict rests on a set number of games, and a round on all, so its planner sees to it."""
-    return bool(match.pass_games or match.round)
 
 
 def _in_full(store: Store, ruling: Ruling, kept: Match) -> Match:

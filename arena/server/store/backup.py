@@ -181,9 +181,7 @@ def _load(store: Store, file: IO[bytes]) -> int:
                 sum(store.archive.take_games(match))
         elif item.HasField("unfinished") and store.matches.unplayed(item.unfinished):
             store.matches.add([item.unfinished])
-    for voided in (int(row.key) for row in rows if row.table == keys.VOIDED):
-        if found := store.games.whole_match(voided):
-            games -= transaction(store.tallies.void)([found.match])
+    games -= _void_again(store, [int(row.key) for row in rows if row.table == keys.VOIDED])
     for player, files in old_uploads.rows.items():
         rows.append(Row(table=keys.FILES, key=field(player), value=files.SerializeToString()))
     now = store.time.nanoseconds()
@@ -192,6 +190,14 @@ def _load(store: Store, file: IO[bytes]) -> int:
     _publish(store, rows)
     migrate(store)  # the rows include the backup's format number
     return games
+
+
+def _void_again(store: Store, ids: list[int]) -> int:
+    """All at once, because a worker's may be thousands, and each search reads an archive file."""
+    by_competition = defaultdict(list)
+    for entry in store.games.whole_matches(ids):
+        by_competition[entry.match.competition].append(entry.match)
+    return sum(map(transaction(store.tallies.void), by_competition.values()))
 
 
 def _pieces(rest: Iterator[Item]) -> Iterator[bytes]:

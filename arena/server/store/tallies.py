@@ -5,8 +5,8 @@ and that must not tilt the ranking.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import astuple
 from operator import add, sub
 from typing import NamedTuple
@@ -208,9 +208,13 @@ class Tallies:
                 self._redis.hdel(keys.tallies(competition, player.name), field)
         return scheduled
 
-    def frozen(self, competition: str) -> AbstractContextManager[bool]:
+    @contextmanager
+    def frozen(self, *competitions: str) -> Iterator[None]:
         """Workers hold their games meanwhile, so play cannot keep a transaction from committing."""
-        return Lease(self._redis, keys.frozen(competition), _FROZEN_SECONDS).held()
+        with ExitStack() as stack:
+            for name in competitions:
+                stack.enter_context(Lease(self._redis, keys.frozen(name), _FROZEN_SECONDS).held())
+            yield
 
     def rebuild(self, competition: str, bots: Sequence[str]) -> tuple[int, bool]:
         """Count the stored games again. Returns how many there are, and whether anything changed.

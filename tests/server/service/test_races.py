@@ -161,7 +161,7 @@ def test_a_match_can_be_voided_while_its_games_keep_arriving(course, store, monk
 
     monkeypatch.setattr(store.games, "whole_matches", overtaken)
     ruling = voiding.void_match(store, course.admin, match.id, "The machine was faulty.")
-    assert ruling.detail.endswith("was voided with its 1 games")
+    assert ruling.detail.endswith("was voided with its 1 game")
     assert store.tallies.totals("cup").games == 0
     with pytest.raises(Replaced):
         store_a_game()

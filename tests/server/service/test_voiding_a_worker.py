@@ -117,6 +117,29 @@ def test_a_round_robin_plays_the_voided_matches_again_until_that_is_undone(lab):
     assert not corrections.rebuild(lab.store, lab.admin, "cup").changed
 
 
+def test_after_an_undoing_a_verdict_rests_on_its_first_games_alone(lab):
+    lab.play_cup(pass_against="house")
+    before = lab.grades()["Cyd"]
+    ruling = lab.void()
+    lab.run()
+    assert (before.verdict, lab.grades()["Cyd"].verdict) == ("pass", "fail")
+    lab.undo(ruling)
+    assert not lab.run() and lab.grades()["Cyd"] == before
+
+
+def test_workers_hold_their_games_while_matches_are_counted_again(lab, monkeypatch):
+    lab.play_cup()
+    ruling, unvoid, held = lab.void(), lab.store.tallies.unvoid, []
+
+    def watched(matches):
+        held.append(lab.store.redis.exists(keys.frozen("cup")))
+        unvoid(matches)
+
+    monkeypatch.setattr(lab.store.tallies, "unvoid", watched)
+    lab.undo(ruling)
+    assert held == [1] and not lab.store.redis.exists(keys.frozen("cup"))
+
+
 @pytest.mark.parametrize("terms", [{"format": "knockout"}, {"format": "swiss"}])
 def test_rounds_are_played_again_too(lab, terms):
     lab.play_cup(**terms)

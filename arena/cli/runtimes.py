@@ -65,6 +65,8 @@ def runtime(
         key, equals, value = setting.partition("=")
         if not equals:
             raise ArenaError(f"Write each setting as in memory_mb=1024, not as {setting[:60]!r}.")
+        if key in change.settings:
+            raise ArenaError(f"The setting {key[:60]} is given twice. Give it one value.")
         change.settings[key] = value
     with Connection() as arena:
         table = arena.call(arena.runtimes.ChangeRuntime, change)

@@ -166,7 +166,9 @@ def split_parameters(text: str) -> tuple[str, dict[str, str]]:
         name, equals, value = setting.partition("=")
         if not equals:
             raise ArenaError(f"Write each parameter as name=value, not {setting!r}.")
-        parameters[name.strip()] = value.strip()
+        if (name := name.strip()) in parameters:
+            raise ArenaError(f"The parameter {name} is given twice. Give it one value.")
+        parameters[name] = value.strip()
     return match[1], parameters
 
 

@@ -122,6 +122,11 @@ def test_the_parameters_may_be_longer_than_a_files_name():
     assert locate(f"simple:{typed}")[1] == given
 
 
+def test_a_parameter_that_is_given_twice_is_refused():
+    with pytest.raises(ArenaError, match="parameter a is given twice"):
+        locate("simple:a=1,b=2, a=3")
+
+
 @pytest.mark.parametrize("text", ["~no-such-user/mine.py", "x" * 300], ids=["home", "long"])
 def test_a_path_that_cannot_exist_is_not_found(text):
     with pytest.raises(ArenaError, match="is neither a file, a folder nor a sample bot"):

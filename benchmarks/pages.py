@@ -178,7 +178,8 @@ def show_downloads(arena: Arena, site: httpx.Client, student: str) -> None:
 
 
 def main() -> None:
-    with TemporaryDirectory() as folder, Arena(Path(folder), ladder_games_kept=GAMES) as arena:
+    settings = {"ladder_games_kept": GAMES, "backups_kept": 0}  # or one begins after a minute
+    with TemporaryDirectory() as folder, Arena(Path(folder), **settings) as arena:
         arena.make_public()
         fill(arena.store(), BOTS, GAMES)
         student = enrol(arena)

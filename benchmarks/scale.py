@@ -47,7 +47,7 @@ def main() -> None:
         "--whole", action="store_true", help="write every game to a file, and not a fortieth"
     )
     share = 1 if parser.parse_args().whole else 40
-    with TemporaryDirectory() as folder, Arena(Path(folder)) as arena:
+    with TemporaryDirectory() as folder, Arena(Path(folder), backups_kept=0) as arena:
         arena.make_public()
         store = arena.store()
         empty = store.redis.info("memory")["used_memory"]

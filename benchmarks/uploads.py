@@ -132,7 +132,7 @@ def main() -> None:
             names = [Path(folder, f"bot{n}") for n in range(asked.students)]
             bots = list(threads.map(partial(write_bot, case=case, weights=weights), names))
             os.sync()  # or the arena would wait for the students' own disks
-            with Arena(Path(folder, "arena"), "--trust-uploads") as arena:
+            with Arena(Path(folder, "arena"), "--trust-uploads", backups_kept=0) as arena:
                 rush(arena, bots, asked.seconds)
 
 

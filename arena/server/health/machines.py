@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from arena.presenters.status import roughly
+from arena.presenters.text import first_few
 from arena.server.store.live import name_of_part
 from arena.v1.storage_pb2 import LivePart
 from arena.v1.things_pb2 import Part
@@ -28,8 +29,7 @@ def machine_problems(parts: Sequence[LivePart], missed: Mapping[str, int]) -> li
     ]
     for what in sorted({what for live in parts for what in live.unreachable}):
         names = sorted({name_of_part(live.part.id) for live in parts if what in live.unreachable})
-        more = f" and {len(names) - _MOST_NAMES} more" if names[_MOST_NAMES:] else ""
-        found.append(f"From {', '.join(names[:_MOST_NAMES])}{more}, {what}")
+        found.append(f"From {first_few(names, _MOST_NAMES)}, {what}")
     return found
 
 

@@ -25,14 +25,10 @@ def replacing(path: Path, private: bool = False, durable: bool = False) -> Itera
     If the older file cannot be replaced, the new one is kept beside it and the error names it.
     A link is followed, and no one may read the new file who could not read the older one.
     """
+    target, mode = file_to_replace(path), 0o600 if private else 0o666
     with explaining_write_errors(path):
-        mode = 0o600 if private else 0o666
         with suppress(FileNotFoundError):
-            older = path.stat().st_mode
-            if not stat.S_ISREG(older):  # such as /dev/null, which root could replace
-                raise OSError(0, "it is a folder" if stat.S_ISDIR(older) else "it is not a file")
-            mode &= older | 0o600
-        target = path.resolve() if path.is_symlink() else path
+            mode &= target.stat().st_mode | 0o600
         unfinished = target.with_name(f".{target.name}.{get_native_id()}")
         file = io.BufferedWriter(_UnfinishedFile(unfinished, path, mode))
     try:
@@ -47,6 +43,15 @@ def replacing(path: Path, private: bool = False, durable: bool = False) -> Itera
             unfinished.unlink()
         raise
     _move_into_place(unfinished, target)
+
+
+def file_to_replace(path: Path) -> Path:
+    """What a link leads to. Anything but a file is refused, since root could replace /dev/null."""
+    with explaining_write_errors(path):
+        with suppress(FileNotFoundError):
+            if not stat.S_ISREG(mode := path.stat().st_mode):
+                raise OSError(0, "it is a folder" if stat.S_ISDIR(mode) else "it is not a file")
+        return path.resolve() if path.is_symlink() else path
 
 
 def read_file(path: Path) -> bytes:

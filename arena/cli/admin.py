@@ -21,10 +21,11 @@ from arena.cli import (
 )
 from arena.client.connection import Connection
 from arena.errors import ArenaError
-from arena.files import explaining_read_errors, explaining_write_errors, replacing
+from arena.files import explaining_read_errors, explaining_write_errors, file_to_replace, replacing
 from arena.presenters import quotas
 from arena.presenters.membership import limits
 from arena.presenters.rulings import just_made
+from arena.presenters.text import counted
 from arena.v1.arena_pb2 import Chunk, CompetitionName, Decision, PolicyChange
 from arena.v1.entries_pb2 import TrialDecision
 from arena.v1.things_pb2 import Player
@@ -156,7 +157,7 @@ def rebuild(name: options.CompetitionName, as_json: options.AsJson = False) -> N
     with Connection() as arena:
         done = arena.call(arena.admin.Rebuild, CompetitionName(name=name))
     outcome = "the standings are corrected" if done.changed else "the standings were right"
-    output.report(done, as_json, f"Counted {done.games} games; {outcome}.")
+    output.report(done, as_json, f"Counted {counted(done.games, 'game')}; {outcome}.")
 
 
 @app.command()
@@ -246,10 +247,9 @@ def backup(path: _File, as_json: options.AsJson = False) -> None:
 
     Play goes on meanwhile. The file holds uploads and keys, so keep it private.
     """
-    if path.is_dir():
-        raise ArenaError(f"Cannot write {path}: it is a folder.")
+    target = file_to_replace(path)
     # An older backup at `path` may have the only copy of what this one lacks.
-    saved, size, lack = path.with_name(f"{path.name}.incomplete"), 0, None
+    saved, size, lack = target.with_name(f"{target.name}.incomplete"), 0, None
     with Connection() as arena, replacing(saved, private=True, durable=True) as file:
         chunk = Chunk()
         try:
@@ -262,7 +262,7 @@ def backup(path: _File, as_json: options.AsJson = False) -> None:
     if lack:
         raise ArenaError(f"{lack} Everything else is in {saved}, which can be restored.")
     with explaining_write_errors(path):
-        saved.replace(path)
+        saved.replace(target)
     sentence = f"Wrote {size:,} bytes to {path}. It holds uploads and keys: keep it private."
     output.report({"file": str(path), "bytes": size}, as_json, sentence)
 
@@ -278,7 +278,8 @@ def restore(path: _File, as_json: options.AsJson = False) -> None:
         file = path.open("rb")
     with file, Connection() as arena:
         done = arena.send(arena.admin.Restore, Chunk(), file)
-    sentence = f"Restored, with {done.games} games. If the arena uses TLS, restart it now."
+    games = counted(done.games, "game")
+    sentence = f"Restored, with {games}. If the arena uses TLS, restart it now."
     if not done.games:
         sentence += " If that was a template, go on with `arena admin next-term list`."
     output.report(done, as_json, sentence)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from arena.enums import ChallengeState
 from arena.presenters import bots
-from arena.presenters.text import joined
+from arena.presenters.text import counted, joined
 from arena.terminal import Grid, Part
 from arena.v1.entries_pb2 import Challenge
 
@@ -19,7 +19,7 @@ def players(challenge: Challenge, linked: bool = True) -> str:
 def score(challenge: Challenge) -> str:
     return (
         f"{challenge.bot.name} won {challenge.wins}, lost {challenge.losses} and drew "
-        f"{challenge.draws}, in {challenge.played} of {challenge.games} games"
+        f"{challenge.draws}, in {challenge.played} of {counted(challenge.games, 'game')}"
     )
 
 

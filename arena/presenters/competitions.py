@@ -16,7 +16,7 @@ from arena.presenters import (
     status,
     terms,
 )
-from arena.presenters.text import joined, when, with_times
+from arena.presenters.text import counted, joined, when, with_times
 from arena.terminal import Grid, Part
 from arena.v1.things_pb2 import Competition, Entry, Results, Standing
 
@@ -39,8 +39,9 @@ def has_standings(competition: Competition) -> bool:
 
 
 def progress(results: Results) -> str:
-    scheduled = results.competition.scheduled_games
-    return f"{results.games:,}{f' of {scheduled:,}' if scheduled else ''} games"
+    if scheduled := results.competition.scheduled_games:
+        return f"{results.games:,} of {counted(scheduled, 'game')}"
+    return counted(results.games, "game")
 
 
 def entrant(entry: Entry | Standing, competition: Competition) -> str:
@@ -80,7 +81,7 @@ def in_a_terminal(results: Results, more: bool = False) -> Iterator[Part]:
         yield ""
         yield from rounds.in_a_terminal(results)
         yield from standings.in_a_terminal(results, more) if is_ranked(competition) else [UNRANKED]
-        yield f"\n{progress(results)}, {results.hands:,} hands"
+        yield f"\n{progress(results)}, {counted(results.hands, 'hand')}"
         if results.HasField("forecast"):
             yield status.forecast(results.forecast)
     entries: list[Entry | Standing] = [*results.standings, *results.unranked]

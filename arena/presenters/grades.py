@@ -7,7 +7,7 @@ from arena.competitions.schemes import out_of
 from arena.enums import Luck, State
 from arena.presenters import bots, lateness, marks, standings
 from arena.presenters.tables import ROOMY, SUBJECT, TERMINAL, Column, grid
-from arena.presenters.text import Text, badge, joined, link, only_on_a_page, small, when
+from arena.presenters.text import Text, badge, counted, joined, link, only_on_a_page, small, when
 from arena.terminal import Grid, Part
 from arena.v1.grading_pb2 import Grade, Grades, MarkResult
 from arena.v1.things_pb2 import Competition
@@ -22,7 +22,8 @@ def in_a_terminal(found: Grades) -> Iterator[Part]:
     # In a column, a sentence would squeeze every row of the table.
     yield from (f"{_student(row)}: {_note(row)}" for row in rows if _note(row))
     if missing := [_student(row) for row in rows if not row.bot]:
-        yield f"There is no entry for {len(missing)} of {len(rows)} students: {', '.join(missing)}."
+        students = counted(len(rows), "student")
+        yield f"There is no entry for {len(missing)} of {students}: {', '.join(missing)}."
     else:
         yield "Every student has an entry."
     counts = Counter(filter(None, (_verdict(tournament, row) for row in rows)))

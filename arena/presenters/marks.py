@@ -3,6 +3,7 @@
 from arena.competitions.marking import MarkReason
 from arena.competitions.pass_mark import PassVerdict
 from arena.competitions.schemes import MarkKind, borderline_points
+from arena.presenters.text import counted
 from arena.v1.grading_pb2 import MarkResult
 from arena.v1.schemes_pb2 import Mark
 
@@ -47,7 +48,7 @@ def evidence(result: MarkResult) -> str:
     is_undecided = result.reason == MarkReason.WAITING
     if result.reason != MarkReason.PLAYED and not (is_undecided and result.games):
         return _WITHOUT_GAMES[result.reason]
-    won = f"{result.share:.1%} of {result.games:,} games"
+    won = f"{result.share:.1%} of {counted(result.games, 'game')}"
     if mark.beat:
         won += f" against {mark.beat}"
     if result.HasField("adjusted_share"):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from arena.competitions.practice import opponents, opponents_for
 from arena.enums import ChallengeState
 from arena.presenters import marks
+from arena.presenters.text import counted
 from arena.v1.entries_pb2 import Challenge
 from arena.v1.feedback_pb2 import MarkEstimate, Practice
 from arena.v1.things_pb2 import Competition
@@ -72,7 +73,8 @@ def notes(found: Practice) -> Iterator[str]:
         if latest.state == ChallengeState.CANCELLED:
             yield f"The last practice against {name} was cancelled: {latest.note}."
         elif latest.opponent_forfeits:
-            yield f"{name} forfeited {latest.opponent_forfeits} games, so please tell the staff."
+            games = counted(latest.opponent_forfeits, "game")
+            yield f"{name} forfeited {games}, so please tell the staff."
     yield (
         "Practice games do not count. The tournament deals new cards, so this is only an "
         "estimate, and it leaves out any late penalty."

@@ -5,7 +5,7 @@ from itertools import count
 
 from arena.presenters.bots import named
 from arena.presenters.tables import ROOMY, SUBJECT, Column, grid
-from arena.presenters.text import first_few, when
+from arena.presenters.text import counted, first_few, when
 from arena.terminal import Grid, Part
 from arena.v1.things_pb2 import Policy, Version
 from arena.v1.uploads_pb2 import Quota, UploadToken
@@ -23,8 +23,9 @@ def versions_in_words(versions: Sequence[Version]) -> str:
 
 def limits(policy: Policy) -> str:
     return (
-        f"A team may keep {policy.bots_per_team:,} bots, {policy.versions_per_bot:,} versions of "
-        f"each, and {policy.megabytes_per_team:,} MB of files."
+        f"A team may keep {counted(policy.bots_per_team, 'bot')}, "
+        f"{counted(policy.versions_per_bot, 'version')} of each, and "
+        f"{policy.megabytes_per_team:,} MB of files."
     )
 
 
@@ -32,8 +33,8 @@ def use(quota: Quota) -> str:
     if quota.exempt:
         return f"The bots of {quota.team} take {_size(quota.bytes)}, and no quota applies."
     return (
-        f"{quota.team} uses {quota.bots:,} of its {quota.most_bots:,} places for bots, and "
-        f"{_size(quota.bytes)} of its {_size(quota.most_bytes)}. When a new version does "
+        f"{quota.team} uses {quota.bots:,} of its {counted(quota.most_bots, 'place')} for bots, "
+        f"and {_size(quota.bytes)} of its {_size(quota.most_bytes)}. When a new version does "
         f"not fit, or a bot has more than {quota.most_versions:,}, the oldest versions that are "
         "not pinned are retired."
     )

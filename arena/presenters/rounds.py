@@ -6,6 +6,7 @@ from arena.competitions.fixtures import DecidedBy, Progress
 from arena.competitions.knockout import DECIDER_GAMES, MOST_DECIDERS
 from arena.competitions.pass_mark import is_pass_or_fail
 from arena.enums import Kind, Luck, State, TournamentFormat
+from arena.presenters.text import counted
 from arena.terminal import Grid, Part
 from arena.v1.things_pb2 import Pairing, Results
 
@@ -65,7 +66,7 @@ def outcome(results: Results) -> str:
     if competition.luck == Luck.RANK:
         figure = f"a luck-adjusted score of {first.adjusted_share:.1%}"
     if competition.format == TournamentFormat.SWISS:
-        figure = f"{first.match_points:g} of {len(results.rounds)} points"
+        figure = f"{first.match_points:g} of {counted(len(results.rounds), 'point')}"
     narrowly = ", on a tie-break" if first.tie_break else ""
     return f"{winner} won {competition.name} with {figure}{narrowly}."
 

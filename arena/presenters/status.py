@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from arena.enums import PartKind
-from arena.presenters.text import joined, when, with_times
+from arena.presenters.text import counted, joined, when, with_times
 from arena.v1.arena_pb2 import Status
 from arena.v1.things_pb2 import Forecast, Part
 
@@ -79,4 +79,5 @@ def _part(part: Part) -> str:
     if part.kind != PartKind.WORKER:
         return part.id
     sandbox = part.sandbox_problem or f"{part.free_cpus:g} CPUs free for uploads"
-    return f"{part.id}: playing {part.busy} of the {part.slots} matches that it can; {sandbox}"
+    most = counted(part.slots, "match")
+    return f"{part.id}: playing {part.busy} of the {most} that it can; {sandbox}"

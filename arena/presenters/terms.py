@@ -7,7 +7,7 @@ from arena.competitions.schemes import beat_marks, is_ranked, out_of
 from arena.enums import Kind, Luck, State, TournamentFormat
 from arena.presenters import lateness, marks
 from arena.presenters.finals import qualifying
-from arena.presenters.text import first_few, when
+from arena.presenters.text import counted, first_few, when
 from arena.v1.arena_pb2 import Created, Estimate
 from arena.v1.things_pb2 import Competition
 from referee.wire import decode_rules
@@ -86,9 +86,9 @@ def new_tournament(created: Created, dry_run: bool) -> list[str]:
         size, precision = f"{estimate.megabytes:.1f} MB", f"±{estimate.precision:.0f} Elo"
         size = f", {size}, and ratings within {precision}" if estimate.precision else f" and {size}"
         lines = [
-            f"{name} {opening} {estimate.bots} bots, {estimate.matches} matches and "
-            f"{estimate.games} games. Expect about {timedelta(seconds=round(estimate.seconds))} of "
-            f"play{size}.",
+            f"{name} {opening} {counted(estimate.bots, 'bot')}, "
+            f"{counted(estimate.matches, 'match')} and {counted(estimate.games, 'game')}. "
+            f"Expect about {timedelta(seconds=round(estimate.seconds))} of play{size}.",
             basis_of(estimate),
             *[f"Its deadline would be {due}."] * (dry_run and is_later),
         ]

@@ -115,10 +115,11 @@ def address(path: str, /, **query: object) -> str:
 
 def counted(number: int, thing: str) -> str:
     """
-    >>> counted(1, "game"), counted(1200, "free day")
-    ('1 game', '1,200 free days')
+    >>> counted(1, "game"), counted(1200, "free day"), counted(2, "match")
+    ('1 game', '1,200 free days', '2 matches')
     """
-    return f"{number:,} {thing}{'s' * (number != 1)}"
+    ending = "" if number == 1 else "es" if thing.endswith("ch") else "s"
+    return f"{number:,} {thing}{ending}"
 
 
 def as_argument(path: object) -> str:

@@ -11,6 +11,7 @@ from queue import SimpleQueue
 import grpc
 
 from arena.endpoint import Endpoint
+from arena.presenters.text import counted
 from arena.seating.joint_seat import JointSeat
 from referee.gin.deal import NONCE_SIZE, commitment
 from referee.gin.events import Ending
@@ -147,8 +148,8 @@ class SeatStream:
     @property
     def _left_open(self) -> str:
         return (
-            f"It had {_games(len(self._games))} open, which it forfeits unless the arena itself "
-            "failed. `arena logs` lists a bot's forfeits."
+            f"It had {counted(len(self._games), 'game')} open, which it forfeits unless the arena "
+            "itself failed. `arena logs` lists a bot's forfeits."
         )
 
     def _dial(self) -> Iterator[pb.RefereeFrame] | None:
@@ -221,7 +222,7 @@ class SeatStream:
         self._was_welcomed = True
         if lost:
             why = "was cut off from the referee" if frame.welcome else "answered too late"
-            self._warn(f"The bot {why}, and forfeited {_games(lost)}.")
+            self._warn(f"The bot {why}, and forfeited {counted(lost, 'game')}.")
 
     def _resume(self, frame: pb.RefereeFrame) -> None:
         """A new stream tells every open game from its beginning: drop what is known."""
@@ -249,10 +250,6 @@ class SeatStream:
         forfeits = [f for old in sent for f in old.forfeits if f.table in still_open]
         if answers or forfeits:
             self.send(pb.BotFrame(answers=answers, forfeits=forfeits))
-
-
-def _games(count: int) -> str:
-    return "1 game" if count == 1 else f"{count} games"
 
 
 def forfeit_open_games(invitation: Invitation | JointSeat, ending: Ending, reason: str) -> None:

@@ -13,6 +13,7 @@ from arena.errors import ArenaError
 from arena.files import read_text, replacing
 from arena.replays.files import read_replays, writing
 from tools.harness.command import ARENA, environment, refusal, run_here
+from tools.harness.ports import free_port
 
 
 def deny(*_):
@@ -85,6 +86,8 @@ def test_a_pipe_or_a_device_is_not_replaced(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     with pytest.raises(ArenaError, match="pipe: it is not a file"), writing(pipe):
         pass
+    backup = run_here(tmp_path, "admin", "backup", pipe, url=f"127.0.0.1:{free_port()}")
+    assert "pipe: it is not a file" in refusal(backup)
     assert pipe.is_fifo()
 
 

@@ -54,7 +54,7 @@ def test_a_crash_opens_the_debugger_where_it_happened(tmp_path):
         assert "KeyError" in exchange("", "(Pdb) ")
         exchange("p clue\n", "42")
         exchange("c\n", "discard()")
-        exchange("q\n", "1 games")
+        exchange("q\n", "1 game,")
         assert process.wait(30) == 130
 
 

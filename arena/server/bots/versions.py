@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from arena.competitions.ownership import give_to, team_key
 from arena.enums import EVERYWHERE, BotKind, VersionState
 from arena.errors import ArenaError, Duplicate, Forbidden, OverLimit
+from arena.presenters.text import counted
 from arena.server.access.arena_rules import check_accepted
 from arena.server.access.callers import Caller
 from arena.server.access.calls import answers
@@ -99,8 +100,8 @@ def new_bot(store: Store, owner: Member | None, name: str, kind: BotKind) -> Bot
     team, most = team_key(bot), store.people.policy().bots_per_team
     if limited and sum(team_key(b) == team and not b.retired for b in store.bots.all()) >= most:
         raise OverLimit(
-            f"A team may have {most} bots at most. Submit a new version of one of your bots "
-            "instead, or make room with `arena retire NAME`."
+            f"A team may have {counted(most, 'bot')} at most. Submit a new version of one of your "
+            "bots instead, or make room with `arena retire NAME`."
         )
     store.time.stamp(bot.created_at)
     return bot

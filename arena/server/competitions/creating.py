@@ -6,6 +6,7 @@ from arena.competitions import schemes, swiss
 from arena.competitions.ownership import student_team_key, team_name
 from arena.enums import BotKind, Kind, State
 from arena.errors import ArenaError, Duplicate, OverLimit
+from arena.presenters.text import counted
 from arena.server.access.callers import Caller
 from arena.server.access.calls import answers
 from arena.server.access.finding import find_bot, find_competition
@@ -207,9 +208,8 @@ def check_size(store: Store, tournament: Competition, entries: Sequence[Entry]) 
             raise ArenaError("A tournament needs at least two bots.")
         if tournament.swiss_rounds > (most := swiss.most_rounds(len(entrants))):
             raise ArenaError(
-                f"{len(entrants)} bots have all met each other after {most} "
-                f"{'round' if most == 1 else 'rounds'}, so they cannot play "
-                f"{tournament.swiss_rounds}."
+                f"{len(entrants)} bots have all met each other after {counted(most, 'round')}, "
+                f"so they cannot play {tournament.swiss_rounds}."
             )
     return estimate(store, snapshot, tournament, matches)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from arena.competitions.ownership import give_to, is_staff, team_key
 from arena.enums import EVERYWHERE, LIVE_STATES, PLAYING, Kind, State
 from arena.errors import ArenaError, Duplicate, Forbidden, NotFound, OverLimit
+from arena.presenters.text import counted
 from arena.server.access.callers import Caller
 from arena.server.access.calls import answers
 from arena.server.access.directory import Directory
@@ -237,7 +238,7 @@ def _check_room(store: Store, people: Directory, team: str, more: int) -> None:
     if size == 1:
         raise Forbidden("The organiser has set the team size to 1, so students work alone.")
     if len(_describe(people, team).members) + more > size:
-        raise OverLimit(f"A team may have {size} members at most.")
+        raise OverLimit(f"A team may have {counted(size, 'member')} at most.")
 
 
 def _find(people: Directory, name: str) -> str:

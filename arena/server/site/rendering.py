@@ -45,6 +45,7 @@ _templates.globals |= {"present": _present, "viewer_scripts": SCRIPTS}
 _templates.globals |= {"link": text.address, "badge": text.badge, "bot_link": bots.named}
 _templates.filters |= {
     "when": text.when,
+    "counted": text.counted,
     "times": text.with_times,
     "table": tables.html,
     "markdown": markdown,

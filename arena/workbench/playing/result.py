@@ -7,6 +7,7 @@ from google.protobuf.json_format import ParseDict
 
 from arena.local.scoreboard import Scores
 from arena.presenters import standings
+from arena.presenters.text import counted
 from arena.terminal import Part
 from arena.v1.things_pb2 import Results
 from arena.workbench.results.games import GamesReport, RunFacts
@@ -43,6 +44,7 @@ class PlayResult(GamesReport):
             scores.competition.luck_model = str(self._document.get("luck_model"))
         yield from standings.in_a_terminal(scores, more=True)
         yield ""
-        seed = ", seed {seed}" if self.seed else ""
-        yield ("{games} games, {hands} hands, {seconds:.1f} s" + seed).format_map(self._document)
+        played = (counted(self._document[f"{thing}s"], thing) for thing in ("game", "hand"))
+        seed = f", seed {self.seed}" if self.seed else ""
+        yield f"{', '.join(played)}, {self._document['seconds']:.1f} s{seed}"
         yield from self._left_out()

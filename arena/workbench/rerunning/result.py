@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TypedDict
 
+from arena.presenters.text import counted
 from arena.terminal import Part
 from arena.workbench.results.report import Report
 
@@ -48,7 +49,8 @@ class RerunResult(Report):
             yield f"  then {change['recorded'] or 'forfeited'}, now {now}"
         if more := document["different"] + document["faults"] - len(shown):
             yield f"… and {more} more; --game picks one game."
+        sizes = {f"{each}s": counted(document[f"{each}s"], each) for each in ("game", "decision")}
         yield (
-            "{bot} in seat {seat}: {games} games, {decisions} decisions, "
-            "{different} made otherwise, {faults} forfeited.".format_map(document)
+            "{bot} in seat {seat}: {games}, {decisions}, "
+            "{different} made otherwise, {faults} forfeited.".format_map({**document, **sizes})
         )

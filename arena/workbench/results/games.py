@@ -9,6 +9,7 @@ from typing import SupportsIndex, overload
 
 from arena.errors import ArenaError, NotFound
 from arena.packaging.provenance import Provenance
+from arena.presenters.text import counted
 from arena.replays.files import write_replays
 from arena.replays.format import MatchFacts, Replay, expand
 from arena.workbench.results.report import Report
@@ -63,7 +64,7 @@ class KeptGames(Sequence[Replay]):
         return expand(self._matches[match], GameRecord.FromString(data))
 
     def __repr__(self) -> str:
-        return f"<{len(self)} replays>"
+        return f"<{counted(len(self), 'replay')}>"
 
     def _block(self, number: int) -> list[tuple[_MatchKey, bytes]]:
         if number == len(self._blocks):

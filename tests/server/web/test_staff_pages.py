@@ -239,7 +239,7 @@ def test_each_form_makes_its_change(course):
     post("rulings/void", match=1, reason="Power cut")
     assert course.results().games == played - 20
     post(f"rulings/{corrections.list_rulings(kept, course.admin)[-1].id}/undo")
-    assert f"{played} games were counted" in said(post("competitions/cup/rebuild"))
+    assert f"Counted {played} games" in said(post("competitions/cup/rebuild"))
     post("rulings/disqualify", bot="ada", competition="cup", reason="Copied")
     assert course.grades()["Ada"].note == "ada was disqualified."
     assert corrections.list_rulings(kept, course.caller("Cyd"))[-1].reason == ""

@@ -8,6 +8,7 @@ from pydantic import Field
 from arena.competitions.ownership import is_student
 from arena.enums import EntryState
 from arena.errors import ArenaError
+from arena.presenters.text import counted
 from arena.server.access import finding
 from arena.server.competitions import closing, entering, extensions, outages, pace
 from arena.server.entries.snapshots import awaited_outage
@@ -112,7 +113,7 @@ def set_pace(visit: AdminVisit, name: str, form: Posted[Pace]) -> Response:
     if (games := 0 if form.pause else form.pace) is None:
         raise ArenaError("Give the pace, in games an hour.")
     ladder = pace.set_pace(visit.store, visit.caller, name, games)
-    state = f"plays {ladder.pace:,} games an hour" if ladder.pace else "is paused"
+    state = f"plays {counted(ladder.pace, 'game')} an hour" if ladder.pace else "is paused"
     return _done(visit, name, f"{ladder.name} {state}.")
 
 
@@ -138,7 +139,7 @@ def close(visit: AdminVisit, name: str, form: Posted[Reason]) -> Response:
 def rebuild(visit: AdminVisit, name: str) -> Response:
     done = corrections.rebuild(visit.store, visit.caller, name)
     outcome = "have been corrected" if done.changed else "were right"
-    return _done(visit, name, f"{done.games:,} games were counted. The standings {outcome}.")
+    return _done(visit, name, f"Counted {counted(done.games, 'game')}. The standings {outcome}.")
 
 
 def _done(visit: Visitor, name: str, message: str) -> Response:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from arena.enums import BotKind, ChallengeState, State, VersionState
+from arena.presenters.text import counted
 from arena.server.home.overview import Overview
 from arena.v1.things_pb2 import Competition
 
@@ -74,7 +75,7 @@ def changes_since(
                 yield Change(text, f"/bots/{bot.name}", tone)
     for each in overview.challenges:
         if each.created_at.seconds > then.at and each.state == ChallengeState.FINISHED:
-            score = f"won {each.wins} of {each.games} games"
+            score = f"won {each.wins} of {counted(each.games, 'game')}"
             text = f"{each.bot.name} challenged {each.opponent.name}, and {score}."
             yield Change(text, f"/challenges/{each.id}")
 

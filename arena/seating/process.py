@@ -79,8 +79,8 @@ class BotProcess:
     def hear_tables(self, message: Json) -> bool:
         """Note how many games the message asks for, and say whether that has changed."""
         before, asked = self.tables, message.get("tables")
-        if type(asked) is int:
-            self.tables = min(max(asked, 1), MOST_TABLES)
+        if isinstance(asked, int | float) and asked >= 0:  # some languages have only floats
+            self.tables = int(min(max(asked, 1), MOST_TABLES))
         return self.tables != before
 
     def give_way(self, overstays: bool) -> None:

@@ -28,7 +28,7 @@ def moves(records):
 
 @pytest.fixture(scope="module")
 def transcript():
-    bot = plain(transcript="yes", tables="3")
+    bot = plain(transcript="yes", tables="3.0")
     play(bot, direct(), games=12, rules=Rules(target=50))
     return [line for line in bot.output.splitlines() if line.startswith("{")]
 

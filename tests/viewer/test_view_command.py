@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from arena.cli.main import app
-from arena.errors import ArenaError, OverLimit
+from arena.errors import ArenaError, NotFound, OverLimit
 from arena.replays.files import as_line
 from arena.viewer import MOST_GAMES, offline_page
 from tests.viewer.games import played, walkover
@@ -31,6 +31,13 @@ def test_the_page_goes_beside_the_file_and_opens_only_when_asked(tmp_path, monke
     assert opened == []
     assert "No browser could be started" in view(file, "--open").stderr
     assert opened == [page.as_uri()]
+
+
+def test_a_hand_that_the_game_lacks_is_refused(tmp_path):
+    file, last = saved(tmp_path / "games.jsonl", game := played(1)), len(game["hands"])
+    assert view(file, "--hand", last).exit_code == 0
+    with pytest.raises(NotFound, match=f"so no hand {last + 1}"):
+        view(file, "--hand", last + 1)
 
 
 @pytest.mark.parametrize("game", ["match-40", str(MOST_GAMES + 1)])

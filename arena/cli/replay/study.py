@@ -133,6 +133,8 @@ def view(
     replays = list(islice(games, MOST_GAMES))
     if not replays:
         raise NotFound(f"{file} has no games.")
+    if hand and hand > (hands := len(replays[0]["hands"])):
+        raise NotFound(f"Game {replays[0]['id']} has {counted(hands, 'hand')}, so no hand {hand}.")
     truncated = next(games, None) is not None
     out = out or file.with_name(f"{file.name}.html")
     if out.suffix.lower() not in (".html", ".htm"):

@@ -71,7 +71,7 @@ def main():
     if fault == "refuse_at_start":
         return say({"error": "I have no weights."})
     if fault != "silent":
-        say({"tables": int(parameters.get("tables", 1))})
+        say({"tables": json.loads(parameters.get("tables", "1"))})
     if fault == "exit_when_ready":
         return None
     seats = {}

@@ -32,7 +32,8 @@ def entries(
     """
     with Connection() as arena:
         found = read_entries(arena, bot)
-    output.report(found, as_json, list(in_a_terminal(found)) or "No tournament is open to you.")
+    none = "No tournament takes entries from you. `arena tournament list` shows them all."
+    output.report(found, as_json, list(in_a_terminal(found)) or none)
 
 
 def promote(

@@ -196,6 +196,7 @@ def main() -> None:
             "a new bot knocking at 5 against itself at 10": [changed, str(starter)],
             "heuristic against simple": ["heuristic", "simple"],
             "expert against heuristic": ["expert", "heuristic"],
+            "champion against expert": ["champion", "expert"],
         }
         if settings.pair:
             pairs = {" against ".join(settings.pair): settings.pair}

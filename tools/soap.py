@@ -41,5 +41,10 @@ class Soap:
         self.average += max(share, 10 / (self._steps + 9)) * (self.weights - self.average)
 
 
+def rates(highest: float, steps: int) -> list[float]:
+    """The rate for each step: it rises quickly, stays a while, and then falls to nothing."""
+    return [highest * min((step + 1) / 50, 1, (1 - step / steps) / 0.7) for step in range(steps)]
+
+
 def _axes(spread: Array) -> Array:
     return np.linalg.eigh(spread.astype(np.float64))[1].astype(np.float32)

@@ -8,7 +8,7 @@ stop a ladder at every upgrade.
 
 import json
 
-from arena.analysis.luck import MODEL_VERSION, game_luck, luck_by_hand
+from arena.analysis.luck import MODEL_VERSION, MODEL_VERSIONS, game_luck, luck_by_hand
 from arena.replays.format import Replay
 from arena.replays.playback import BadReplay
 from referee.gin.rules import Rules
@@ -17,13 +17,13 @@ from referee.v1.game_pb2 import GameRecord
 TOLERANCE = 1e-4  # machines round the model's arithmetic differently
 
 
-def adjust(rules: Rules, record: GameRecord) -> None:
+def adjust(rules: Rules, record: GameRecord, version: str = MODEL_VERSION) -> None:
     """Add the game's luck to its record, whatever its ending.
 
     Leaving a forfeit's luck out would pay a bot to give up the games that it loses despite luck.
     """
-    record.adjustment.millionths = round(game_luck(rules, record) * 1e6)
-    record.adjustment.model = MODEL_VERSION
+    record.adjustment.millionths = round(game_luck(rules, record, version) * 1e6)
+    record.adjustment.model = version
 
 
 def check_adjustment(replay: Replay) -> bool:
@@ -33,7 +33,7 @@ def check_adjustment(replay: Replay) -> bool:
             pass
         case _:
             raise BadReplay(replay, "its adjustment needs a model and the luck of both seats")
-    if model != MODEL_VERSION:
+    if model not in MODEL_VERSIONS:
         return False
     luck = sum(luck_by_hand(replay))
     for said, due in zip(stated, (luck, -luck), strict=True):

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.analysis.lookahead import PLAYING, look_ahead
+from arena.analysis.models import fitted_model
 from arena.analysis.policy_model import PolicyModel
 from arena.analysis.race import Race
 from arena.analysis.trajectory import DEALT, Steps
-from arena.analysis.value_model import fitted_model, result_odds, result_points
+from arena.analysis.value_model import result_odds, result_points
 from referee.gin.rules import Rules
 
 _USUAL_HANDS = 60  # imagined, so that the first few real ones do not make a bot's lead extreme
@@ -20,10 +21,10 @@ _CHUNK = 64  # steps, whose inputs fit in the processor's cache
 class Estimator:
     """Whatever it has learnt only makes luck more precise, so long as it was from other deals."""
 
-    def __init__(self, rules: Rules) -> None:
-        self.race = _usual_race(rules)
-        self._rules = rules
-        self._policies = [PolicyModel(fitted_model().usual_policy) for _ in range(2)]
+    def __init__(self, rules: Rules, version: str) -> None:
+        self.race = _usual_race(rules, version)
+        self._rules, self._version = rules, version
+        self._policies = [PolicyModel(fitted_model(version).usual_policy) for _ in range(2)]
         self._points: Counter[int] = Counter()
         self._raced_on = 0
 
@@ -33,14 +34,14 @@ class Estimator:
 
     def learn_choices(self, steps: Steps) -> None:
         for seat, policy in enumerate(self._policies):
-            policy.learn(steps, seat)
+            policy.learn(steps, seat, fitted_model(self._version).critic)
 
     def learn_results(self, points: list[int]) -> None:
         """Notes what seat 0 won or lost in some hands."""
         self._points.update(points)
         if self._points.total() > 1.5 * self._raced_on:
             self._raced_on = self._points.total()
-            self.race = _race(self._rules, self._points)
+            self.race = _race(self._rules, self._version, self._points)
 
     def luck(self, steps: Steps) -> NDArray[np.float64]:
         """Seat 0's luck at each deal and draw among the steps of whole hands."""
@@ -57,13 +58,14 @@ class Estimator:
         stakes = self._after(deals[:, None], points).mean(axis=2, dtype=np.float32)
         stakes = np.hstack([stakes, stakes[::-1]])  # by result, and then by seat and hand
         policies = np.array([policy.numbers for policy in self._policies])
-        totals, endings = np.zeros(len(steps)), []
+        model, totals, endings = fitted_model(self._version), np.zeros(len(steps)), []
         for start in range(0, len(steps), _CHUNK):
-            ends, inputs = look_ahead(self._rules, steps[start : start + _CHUNK], policies, luck)
+            part = steps[start : start + _CHUNK]
+            ends, inputs = look_ahead(self._rules, part, policies, model.critic, luck)
             playing = ends["outcome"] == PLAYING
             seat, weight, origin = (ends[name][playing] for name in ("seat", "weight", "origin"))
             origin += start
-            odds = result_odds(fitted_model().layers, inputs)
+            odds = result_odds(model.layers, inputs)
             odds *= stakes.take(seat * len(deals) + hand[origin], axis=1)
             totals += np.bincount(origin, weight * odds.sum(axis=0), len(steps))
             endings.append(ends[~playing])
@@ -84,14 +86,15 @@ class Estimator:
         return self.race.chance(needed - np.maximum(points, 0), other_needs + np.minimum(points, 0))
 
 
-def _race(rules: Rules, seen: Counter[int]) -> Race:
+def _race(rules: Rules, version: str, seen: Counter[int]) -> Race:
     points = result_points(rules)
     if rules.oklahoma:
         points = np.hstack([points, points, points, 2 * points])
-    odds = np.repeat(fitted_model().usual_results, points.shape[1]) * _USUAL_HANDS / points.shape[1]
+    usual = fitted_model(version).usual_results
+    odds = np.repeat(usual, points.shape[1]) * _USUAL_HANDS / points.shape[1]
     return Race(rules.target, np.append(points, list(seen)), np.append(odds, list(seen.values())))
 
 
 @cache
-def _usual_race(rules: Rules) -> Race:
-    return _race(rules, Counter())
+def _usual_race(rules: Rules, version: str) -> Race:
+    return _race(rules, version, Counter())

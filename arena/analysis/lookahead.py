@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.analysis.trajectory import Steps
+from arena.analysis.trajectory import SIGNS, Steps
 from arena.kernel.calls import call
 from arena.kernel.layout import pack_rules
 from referee.gin.rules import Rules
@@ -27,6 +27,7 @@ _LINE = np.dtype(
         *((name, np.int64) for name in ("held", "other", "stock", "shown")),
         *((name, np.int32) for name in ("origin", "seat", "outcome", "points")),
         ("weight", np.float64),
+        *((name, np.int64) for name in SIGNS),
     ]
 )
 
@@ -42,8 +43,12 @@ class Lines(NamedTuple):
     inputs: Floats
 
 
-def look_ahead(rules: Rules, steps: Steps, policies: Floats, luck: bool = False) -> Lines:
+def look_ahead(
+    rules: Rules, steps: Steps, policies: Floats, critic: Floats | None, luck: bool = False
+) -> Lines:
     """Each step's lines, weighted by their chances. `policies` has a row for each seat.
+
+    The `critic` is needed unless their subtlety is 0.
 
     If a step that has just drawn has several cards as its `card`, each is as likely as the others.
     With `luck`, the steps must be deals and draws. The lines of all that could have come instead
@@ -52,8 +57,8 @@ def look_ahead(rules: Rules, steps: Steps, policies: Floats, luck: bool = False)
     room = len(steps) * (100 if luck else 20)
     while True:
         ends, inputs = np.empty(room, _LINE), np.empty((room, INPUTS), np.float32)
-        given = pack_rules(rules), steps, len(steps), policies, luck
-        size = call("gin_luck_lines", *given, ends, inputs, room)
+        given = pack_rules(rules), critic, steps, len(steps), policies, luck
+        size = call("gin_look_ahead", *given, ends, inputs, room)
         if size <= room:
             return Lines(ends[:size], inputs[: np.count_nonzero(ends["outcome"][:size] == PLAYING)])
         room = size

@@ -23,8 +23,9 @@ from referee.gin.moves import PASS, STOCK
 from referee.gin.rules import Rules
 from referee.v1.game_pb2 import GameRecord
 
-MODEL_VERSION = "2"
-"""It changes whenever the weights or the method do, since a game's luck then changes too."""
+MODEL_VERSIONS = ("2", "3")
+"""Any change to a game's luck needs a new one, since stored games and competitions name theirs."""
+MODEL_VERSION = MODEL_VERSIONS[-1]
 
 
 class Chance(NamedTuple):
@@ -35,9 +36,17 @@ class Chance(NamedTuple):
     """What the deal or the draw from the stock added to it. Other moves have none."""
 
 
-def game_luck(rules: Rules, record: GameRecord) -> float:
+def version_for(replay: Replay) -> str:
+    """The model that the game was adjusted by, if this release has it, and else the newest."""
+    match replay.get("adjustment"):
+        case {"model": str(version)} if version in MODEL_VERSIONS:
+            return version
+    return MODEL_VERSION
+
+
+def game_luck(rules: Rules, record: GameRecord, version: str) -> float:
     """Seat 0's luck in a game, judged from that game alone; seat 1's is the opposite."""
-    hands = _hands(rules, recorded_trajectory(rules, record).steps)
+    hands = _hands(rules, version, recorded_trajectory(rules, record).steps)
     return float(sum(estimator.luck(steps).sum() for steps, estimator in hands))
 
 
@@ -46,7 +55,7 @@ def luck_by_hand(replay: Replay) -> list[float]:
     if not replay["hands"]:
         return []
     game = played_to_the_end(replay)
-    hands = _hands(game.rules, played_trajectory(game).steps)
+    hands = _hands(game.rules, version_for(replay), played_trajectory(game).steps)
     return [float(estimator.luck(steps).sum()) for steps, estimator in hands]
 
 
@@ -58,7 +67,7 @@ def chances(replay: Replay) -> list[list[Chance]]:
     if not replay["hands"]:
         return []
     game, found = played_to_the_end(replay), list[list[Chance]]()
-    for steps, estimator in _hands(game.rules, played_trajectory(game).steps):
+    for steps, estimator in _hands(game.rules, version_for(replay), played_trajectory(game).steps):
         if found:
             needs = [steps[0]["needed"], steps[0]["other_needs"]][:: -1 if steps[0]["seat"] else 1]
             found[-1][-1] = Chance(float(estimator.race.chance(*needs)), 0.0)
@@ -83,9 +92,9 @@ def _hand_chances(steps: Steps, estimator: Estimator) -> list[Chance]:
     return found
 
 
-def _hands(rules: Rules, steps: Steps) -> Iterator[tuple[Steps, Estimator]]:
+def _hands(rules: Rules, version: str, steps: Steps) -> Iterator[tuple[Steps, Estimator]]:
     """Each hand's steps, with an estimator that has learnt from the hands before it."""
-    estimator = Estimator(rules)
+    estimator = Estimator(rules, version)
     hands = np.split(steps, np.flatnonzero(steps["move"] == DEALT))[1:]
     for number, hand in enumerate(hands):
         if number:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from typing_extensions import TypedDict  # pydantic reads only this one on Python 3.11
 
 from arena.analysis.explanations import explain, subject_for
-from arena.analysis.luck import MODEL_VERSION, chances
+from arena.analysis.luck import chances, version_for
 from arena.champion import Memory
 from arena.champion.networks import is_fitted
 from arena.replays.format import Replay
@@ -89,7 +89,7 @@ def analyse_game(replay: Replay, judge: Judge) -> GameAnalysis:
     return {
         "game": replay["id"],
         "judge": judge.version,
-        "luck_model": MODEL_VERSION,
+        "luck_model": version_for(replay),
         "fitted_rules": is_fitted(rules_of(replay)),
         "chances": [
             [[round(winning, 3), round(luck, 3)] for winning, luck in hand]

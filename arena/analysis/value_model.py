@@ -1,13 +1,11 @@
 """The network that sees both hands, and gives the odds of each way in which the hand may end.
 
-tools/fit_luck.py fits it. A result is a band of margins for one kind of ending, and not a number
+tools/fit_luck fits it. A result is a band of margins for one kind of ending, and not a number
 of points, so that one network serves whatever the bonuses are.
 """
 
 from functools import cache
-from importlib.resources import files
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,23 +18,6 @@ WINS = [(outcome, *band) for outcome, edges in _EDGES.items() for band in pairwi
 """Each is an ending, its least margin, and the next band's."""
 RESULTS = 2 * len(WINS) + 1
 """The losses in reverse, a void hand, and the wins. The other seat's are the same backwards."""
-
-
-class ValueModel(NamedTuple):
-    layers: list[Floats]
-    """A layer's last column is its bias."""
-    usual_policy: Floats
-    """The numbers of a policy model that has seen none of its bot's choices."""
-    usual_results: Floats
-    """The odds of each result before the deal."""
-
-
-@cache
-def fitted_model() -> ValueModel:
-    with files("arena.analysis").joinpath("luck_model.npz").open("rb") as file:
-        saved = dict(np.load(file))
-    policy, results = saved.pop("usual_policy"), saved.pop("usual_results")
-    return ValueModel([saved[name] for name in sorted(saved)], policy, results)
 
 
 def result_odds(layers: list[Floats], inputs: Floats) -> Floats:

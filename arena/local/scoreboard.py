@@ -43,7 +43,7 @@ class Scores(TypedDict):
 class Scoreboard:
     def __init__(self, bots: Sequence[str], luck: Luck = Luck.OFF) -> None:
         """Unless `luck` is off, each game must come with its adjustment."""
-        self._bots, self._luck, self._luck_model = bots, luck, ""
+        self._bots, self._luck, self._luck_models = bots, luck, set[str]()
         self._versions: dict[str, int] = {}
         self._results: dict[tuple[str, str], Tally] = {}
         self._forfeits: Counter[str] = Counter()
@@ -57,7 +57,7 @@ class Scoreboard:
         winner = record.winner if record.HasField("winner") else None
         luck = record.adjustment.millionths
         count_game(self._results, names, winner, record.scores, ending.value, luck)
-        self._luck_model = record.adjustment.model or self._luck_model
+        self._luck_models.add(record.adjustment.model)
         self._versions |= {player["name"]: player["version"] for player in match.players}
         self._games += 1
         self._hands += len(record.hands)
@@ -87,5 +87,6 @@ class Scoreboard:
             ],
         }
         if self._luck != Luck.OFF:
-            scores["luck"], scores["luck_model"] = self._luck.value, self._luck_model
+            scores["luck"] = self._luck.value
+            scores["luck_model"] = ", ".join(sorted(self._luck_models - {""}))
         return scores

@@ -2,11 +2,14 @@
 
 import random
 from functools import cache
+from pathlib import Path
 
 from arena.packaging.spec import locate
 from arena.sdk import Rules, View
 from arena.sdk.engine import Game, decide
 from arena.sdk.loading import load
+
+EXPERT = str(Path(__file__).parents[2] / "sample_bots" / "expert" / "bot.py")
 
 
 @cache

@@ -1,4 +1,5 @@
 import pickle
+from itertools import product
 from statistics import fmean, stdev, variance
 
 import numpy as np
@@ -6,15 +7,17 @@ import pytest
 
 from arena.analysis.estimator import Estimator
 from arena.analysis.lookahead import PLAYING, look_ahead
-from arena.analysis.policy_model import PolicyModel
+from arena.analysis.luck import MODEL_VERSION
+from arena.analysis.models import fitted_model
+from arena.analysis.policy_model import SUBTLETY, PolicyModel
 from arena.analysis.race import Race
-from arena.analysis.trajectory import DEALT, DRAWN, played_trajectory
-from arena.analysis.value_model import fitted_model
+from arena.analysis.trajectory import DEALT, DRAWN, HABITS, played_trajectory
 from arena.sdk import Rules
-from arena.sdk.engine import KNOCK, PASS, STOCK, cards_in
+from arena.sdk.engine import KNOCK, PASS, STOCK, cards_in, least_deadwood
 from referee.gin.rules import PRESETS
-from tests.analysis.games import play
+from tests.analysis.games import EXPERT, play
 
+MODEL = fitted_model(MODEL_VERSION)
 HOUSE_RULES = [
     Rules(target=300, knock_limit=40, layoffs=False, throw_back=True, undercut_bonus=0),
     Rules(target=10_000, gin_bonus=10_000, max_hands=3, max_turns=9),
@@ -28,7 +31,7 @@ def steps_of(*games):
 
 
 def taught(games):
-    estimator = Estimator(games[0].rules)
+    estimator = Estimator(games[0].rules, MODEL_VERSION)
     for game in games:
         steps, points = played_trajectory(game)
         estimator.learn_choices(steps)
@@ -37,14 +40,14 @@ def taught(games):
 
 
 def policies_from(steps):
-    policies = [PolicyModel(fitted_model().usual_policy) for _ in range(2)]
+    policies = [PolicyModel(MODEL.usual_policy) for _ in range(2)]
     for seat, policy in enumerate(policies):
-        policy.fit(steps[(steps["seat"] == seat) & (steps["move"] >= 0)], rounds=8)
+        policy.fit(steps[(steps["seat"] == seat) & (steps["move"] >= 0)], MODEL.critic, rounds=8)
     return np.array([policy.numbers for policy in policies])
 
 
 @ALL_RULES
-@pytest.mark.parametrize("bot", ["heuristic", "random"])
+@pytest.mark.parametrize("bot", [pytest.param(EXPERT, id="expert"), "heuristic", "random"])
 def test_the_luck_of_a_draw_averages_nothing_over_the_cards_that_could_have_come(rules, bot):
     estimator = taught([play(0, rules, (bot, "simple"), most_moves=100)])
     steps = steps_of(play(1, rules, (bot, "simple"), most_moves=120))
@@ -63,7 +66,7 @@ def test_the_luck_of_a_draw_averages_nothing_over_the_cards_that_could_have_come
 @pytest.mark.parametrize("preset", ["standard", "oklahoma"])
 def test_the_luck_of_a_deal_averages_nothing(preset):
     rules = Rules.preset(preset)
-    estimator = taught([play(number, rules) for number in range(4)])
+    estimator = taught([play(number, rules, (EXPERT, "simple")) for number in range(4)])
     lucks = estimator.luck(steps_of(*(play(n, rules, most_moves=0) for n in range(4, 2004))))
     assert stdev(lucks) > 0.01
     assert abs(fmean(lucks)) < 3 * stdev(lucks) / len(lucks) ** 0.5
@@ -71,7 +74,7 @@ def test_the_luck_of_a_deal_averages_nothing(preset):
 
 def test_a_game_cut_short_counts_every_card_that_was_seen():
     """Or a bot that crashes at the sight of a bad card would not be charged with it."""
-    estimator = Estimator(Rules())
+    estimator = Estimator(Rules(), MODEL_VERSION)
     whole = estimator.luck(steps_of(play(2)))
     for cut in range(70):
         game = play(2, most_moves=cut)
@@ -106,26 +109,65 @@ def test_the_steps_have_the_cards_and_the_points_that_the_engine_has(rules):
         assert last["stock"] == sum(1 << card for card in hand.stock)
 
 
-def test_the_lines_of_play_foresee_a_bots_discards_and_knocks():
-    policies = policies_from(steps_of(*map(play, range(10, 25))))
-    games = [play(number) for number in range(8)]
-    steps = steps_of(*games)
+def test_the_steps_have_what_each_seat_has_been_seen_to_do():
+    game = play(3, names=(EXPERT, "heuristic"))
+    steps, habits = steps_of(game), np.zeros((2, 4), int)
+    for number, hand in enumerate(game.hands):
+        last = steps[steps["hand_number"] == number][-1]
+        assert [last[name] for name in HABITS] == [*habits[last["seat"]], *habits[1 - last["seat"]]]
+        moves = [event for event in hand.events[last["seat"]] if event.kind == "discard"]
+        theirs = [event.card for event in moves if not event.mine]
+        assert last["other_thrown"] == sum({card.bit for card in theirs})
+        assert last["other_latest"] % 64 == (theirs[-1].id + 1 if theirs else 0)
+        for seat, cards in enumerate(hand.cards):
+            deadwood, knocked = least_deadwood(cards), hand.showdown.knocker == seat
+            turns = int(last["thrown" if seat == last["seat"] else "other_thrown"]).bit_count() + 1
+            plainly, waited = knocked and deadwood > 0, not knocked and deadwood <= 10
+            habits[seat] += plainly, plainly and turns > 5, knocked and not deadwood, waited
+    assert habits.any(axis=0).all()
+
+
+def foreseen(policies, steps):
+    """The share of seat 0's discards and knocks that the lines of play foresee."""
     discards = steps[(steps["seat"] == 0) & (steps["move"] >= 0) & (steps["move"] < PASS)]
-    ends = look_ahead(Rules(), discards, policies).ends
+    ends = look_ahead(Rules(), discards, policies, MODEL.critic).ends
     assert np.bincount(ends["origin"], ends["weight"]) == pytest.approx(1, abs=1e-5)
     step = discards[ends["origin"]]
     kept = (step["held"] | step["card"]) ^ 1 << step["move"] % KNOCK
     knocked = (ends["outcome"] != PLAYING) & (ends["seat"] == 0)
-    foreseen = (np.where(ends["seat"], ends["other"], ends["held"]) == kept) & (
+    is_real = (np.where(ends["seat"], ends["other"], ends["held"]) == kept) & (
         knocked == (step["move"] >= KNOCK)
     )
-    assert ends["weight"][foreseen].sum() > 0.9 * len(discards)
+    return ends["weight"][is_real].sum() / len(discards)
+
+
+def learnt(games):
+    policies = [PolicyModel(MODEL.usual_policy) for _ in range(2)]
+    for steps, (seat, policy) in product(map(steps_of, games), enumerate(policies)):
+        policy.learn(steps, seat, MODEL.critic)
+    return np.array([policy.numbers for policy in policies])
+
+
+def test_a_rule_of_thumb_is_foreseen_without_the_critic():
+    policies = learnt(map(play, range(10, 30)))
+    assert policies[:, SUBTLETY].tolist() == [0, 0]
+    assert foreseen(policies, steps_of(*map(play, range(8)))) > 0.9
+
+
+def test_the_critic_foresees_much_more_of_a_strong_bots_play():
+    games = [play(number, names=(EXPERT, "heuristic")) for number in range(16)]
+    policies, steps = learnt(games[:10]), steps_of(*games[10:])
+    assert policies[0, SUBTLETY] == 1
+    subtle, policies[0, SUBTLETY] = foreseen(policies, steps), 0
+    assert subtle > foreseen(policies, steps) + 0.12
 
 
 def test_erratic_bots_do_not_multiply_the_lines_of_play():
     steps = steps_of(play(0, names=("random", "random"), most_moves=600))
     draws = steps[steps["move"] == DRAWN]
-    assert len(look_ahead(Rules(), draws, policies_from(steps), luck=True).ends) < 500 * len(draws)
+    assert len(
+        look_ahead(Rules(), draws, policies_from(steps), MODEL.critic, luck=True).ends
+    ) < 500 * len(draws)
 
 
 def test_a_race_is_the_gamblers_own():

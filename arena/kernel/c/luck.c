@@ -4,6 +4,7 @@
 // None of it needs to be exact, as an error costs precision and cannot cause bias. But all of it
 // must be continuous in a policy's weights, whose last digits differ from machine to machine.
 #include "chance.h"
+#include "luck_critic.h"
 #include "luck_inputs.h"
 
 enum { DEALT = -1, DRAWN = -2, PLAYING = 0 };
@@ -14,10 +15,12 @@ typedef struct {
     Cards held, other, stock, shown;
     int32_t origin, seat, outcome, points;
     double weight;
+    Signs signs[2];
 } Line;
 
 typedef struct {
     const Rules *rules;
+    const Critic *critic;
     const Step *step;
     Line *lines;
     float *inputs;
@@ -29,7 +32,12 @@ typedef struct {
     Cards stock, shown;
     double weight, chance;  // of the deal or the draw, and of the choices since
     int takes;
+    Signs signs[2];  // as in the step
 } Path;
+
+static Path path_from(const Step *step, Cards stock, double weight) {
+    return (Path){stock, step->shown, weight, 1, 0, {step->signs[0], step->signs[1]}};
+}
 
 static Path share(Path path, float chance) { return path.chance *= chance, path; }
 
@@ -45,12 +53,47 @@ static bool end_line(Search *search, Path path, const Player *player, Cards held
                      int outcome, int points) {
     if (search->size++ >= search->room) return false;
     *search->lines++ = (Line){held, other, path.stock, path.shown, (int32_t)search->origin,
-                              player->seat, outcome, points, path.weight * path.chance};
+                              player->seat, outcome, points, path.weight * path.chance,
+                              {path.signs[player->turned], path.signs[!player->turned]}};
     return true;
 }
 
 static void offer(Search *search, Path path, const Side *me, const Side *them, Cards card,
                   int passes);
+
+// The chances of playing on and of knocking with each card, by its place among those `held`.
+typedef float Chances[11][2];
+
+static inline int place_in(Cards cards, Cards card) { return count(cards & (card - 1)); }
+
+// Adds `trust` times the chances that the critic's opinions lead to.
+static void add_subtle(const Search *search, Path path, const Player *player, const View *view,
+                       Cards held, Cards loose, Cards card, float trust, Chances chances) {
+    Dilemma dilemma;
+    list_discards(held, loose, card & path.shown, &dilemma);
+    if (!dilemma.deadwood[0]) {
+        chances[place_in(held, dilemma.cards)][1] += trust;
+        return;
+    }
+    Subtleties rows[11][2];
+    find_facts(search->step, player->turned, view, path.signs, held, loose, card, &dilemma);
+    criticise(search->critic, view, held, &dilemma, rows);
+    float log_odds[22], odds[22], *odd = odds;
+    int size = 0;
+    for (int i = 0; i < count(dilemma.cards); i++) {
+        for (int knocks = 0; knocks <= (dilemma.deadwood[i] <= view->limit); knocks++) {
+            log_odds[size++] = dot((float *)&rows[i][knocks], (float *)&player->models->subtle,
+                                   sizeof(Subtleties) / sizeof(float));
+        }
+    }
+    choose(log_odds, size, odds);
+    int *deadwood = dilemma.deadwood;
+    EACH(thrown, dilemma.cards) {
+        float *chance = chances[place_in(held, thrown)];
+        chance[0] += trust * *odd++;
+        if (*deadwood++ <= view->limit) chance[1] += trust * *odd++;
+    }
+}
 
 // `me` has just got `card`, and must discard.
 static void discard(Search *search, Path path, const Side *me, const Side *them, Cards card) {
@@ -62,10 +105,14 @@ static void discard(Search *search, Path path, const Side *me, const Side *them,
     discard_odds(player->policy, &view, held, loose, spare, card, log_odds);
     choose(log_odds, count(spare), odds);
     int highest = lowest(spare & worth_at_least(top_value(spare)));
-    EACH(thrown, spare) {
-        float chance = attention(path) * *odd++ + (1 - attention(path)) * (thrown == bit(highest));
-        if (!chance) continue;
-        Path next = share(path, chance);
+    float heed = attention(path), trust = heed * player->models->subtlety;
+    Chances chances = {0};
+    if (trust > 0) add_subtle(search, path, player, &view, held, loose, card, trust, chances);
+    EACH(thrown, held) {
+        float plain = thrown & spare ? (heed - trust) * *odd++ : 0;
+        float *chance = chances[place_in(held, thrown)];
+        plain += (1 - heed) * (thrown == bit(highest));
+        if (!(plain + chance[0] + chance[1])) continue;
         Cards kept = held ^ thrown, left = thrown & loose ? loose ^ thrown : loose_cards(kept);
         float knocks = !left;
         if (left && value(left) <= view.limit) {
@@ -73,13 +120,16 @@ static void discard(Search *search, Path path, const Side *me, const Side *them,
             knock_traits(&view, view.stock, value(left), count(left), outs, row);
             knocks = yes_or_no(dot(row, player->policy->knock, KNOCK_TRAITS));
         }
-        if (knocks > 0) {
+        chance[0] += plain * (1 - knocks), chance[1] += plain * knocks;
+        if (chance[1] > 0) {
             Showdown end = score_knock(search->rules, kept, them->held);
-            end_line(search, share(next, knocks), player, kept, them->held, end.outcome,
+            end_line(search, share(path, chance[1]), player, kept, them->held, end.outcome,
                      points_for(end, 0));
         }
-        if (knocks == 1) continue;
-        next = share(next, 1 - knocks);
+        if (!chance[0]) continue;
+        Path next = share(path, chance[0]);
+        Signs *signs = &next.signs[player->turned];
+        signs->thrown |= thrown, signs->latest = signs->latest << 6 | (lowest(thrown) + 1);
         if (view.stock <= DEAD_STOCK) {
             end_line(search, next, player, kept, them->held, VOID, 0);
             continue;
@@ -88,7 +138,7 @@ static void discard(Search *search, Path path, const Side *me, const Side *them,
         // To save time, the other cards keep the odds that they have just been given.
         after.spare = spare & left;
         float *later = after.odds;
-        EACH(other, after.spare) *later++ = log_odds[count(spare & (other - 1))];
+        EACH(other, after.spare) *later++ = log_odds[place_in(spare, other)];
         study(&after, player, kept, left, path.stock, path.stock | them->loose);
         offer(search, next, them, &after, thrown, 0);
     }
@@ -111,6 +161,7 @@ static void offer(Search *search, Path path, const Side *me, const Side *them, C
     }
     if (takes == 1) return;
     path = share(path, 1 - takes);
+    path.signs[me->player->turned].declined |= card;
     if (passes) {
         offer(search, path, them, me, passes > 1 ? card : 0, passes - 1);
     } else if (end_line(search, path, me->player, me->held, them->held, PLAYING, 0)) {
@@ -144,7 +195,8 @@ static void other_deals(Search *search, const Player *players) {
         shuffle(deck, 51, &state);
         for (int i = 0; i < 20; i++) hands[i / 10] |= bit(deck[i]);
         hands[2] = hands[0];
-        Path path = {ALL_CARDS ^ step->card ^ hands[0] ^ hands[1], 0, -0.5 / OTHER_DEALS, 1, 0};
+        Cards stock = ALL_CARDS ^ step->card ^ hands[0] ^ hands[1];
+        Path path = path_from(step, stock, -0.5 / OTHER_DEALS);
         for (int first = 0; first < 2; first++) {
             Side sides[2];
             study_both(search, path, players, hands + first, sides);
@@ -168,21 +220,21 @@ static void every_draw(Search *search, const Side *me, const Side *them) {
     EACH(card, (step->stock ^ dull) | kept) {
         double stands_for = card & dull ? (double)count(dull) / count(kept) : 1;
         double weight = (card == step->card) - stands_for / count(step->stock);
-        discard(search, (Path){step->stock ^ card, step->shown, weight, 1, 0}, me, them, card);
+        discard(search, path_from(step, step->stock ^ card, weight), me, them, card);
     }
 }
 
 // Follows each step to the next draw from the stock or to the end of the hand. A step's weights
 // add up to 1. With `luck`, all that could have come instead is also there, adding up to -1.
 // It returns the number of lines, and writes those that there is room for.
-EXPORT int64_t gin_luck_lines(const Rules *rules, const Step *steps, int64_t size,
-                              const PolicyModel *policies, int64_t luck, Line *lines, float *inputs,
-                              int64_t room) {
-    Search search = {rules, steps, lines, inputs, 0, 0, room};
+EXPORT int64_t gin_look_ahead(const Rules *rules, const Critic *critic, const Step *steps,
+                              int64_t size, const Models *policies, int64_t luck, Line *lines,
+                              float *inputs, int64_t room) {
+    Search search = {rules, critic, steps, lines, inputs, 0, 0, room};
     for (; search.origin < size; search.origin++, search.step++) {
         const Step *step = search.step;
         Player players[2] = {player_of(step, policies, false), player_of(step, policies, true)};
-        Path path = {step->stock, step->shown, 1, 1, 0};
+        Path path = path_from(step, step->stock, 1);
         Side sides[2];
         study_both(&search, path, players, (Cards[]){step->held, step->other}, sides);
         if (step->move == DEALT || step->move >= PASS) {
@@ -194,7 +246,7 @@ EXPORT int64_t gin_luck_lines(const Rules *rules, const Step *steps, int64_t siz
             every_draw(&search, &sides[0], &sides[1]);
         } else {
             EACH(card, step->card) {
-                path = (Path){step->stock & ~card, step->shown, 1.0 / count(step->card), 1, 0};
+                path = path_from(step, step->stock & ~card, 1.0 / count(step->card));
                 discard(&search, path, &sides[0], &sides[1], card);
             }
         }
@@ -203,11 +255,12 @@ EXPORT int64_t gin_luck_lines(const Rules *rules, const Step *steps, int64_t siz
 }
 
 // Writes the traits of the options at each choice, of which there are at most 13 for a step.
-// The chosen one is marked 1, and `choices` numbers the choices. It returns how many it wrote.
-EXPORT int64_t gin_luck_options(const Step *steps, int64_t size, PolicyModel *options,
+// The chosen one is marked 1. `choices` gets twice the step's number, plus 1 if the choice is
+// between yes and no. It returns how many it wrote.
+EXPORT int64_t gin_plain_options(const Step *steps, int64_t size, PolicyModel *options,
                                 int64_t *choices, bool *chosen) {
     int64_t at = 0, choice = 0;
-    for (const Step *step = steps; step < steps + size; step++) {
+    for (const Step *step = steps; step < steps + size; step++, choice += 2) {
         Cards held = step->held | step->card, stock = step->stock & ~held;
         View view = view_of(step, false, stock, held, step->other, step->shown);
         Cards loose = loose_cards(held), thrown = bit(step->move % KNOCK);
@@ -222,7 +275,6 @@ EXPORT int64_t gin_luck_options(const Step *steps, int64_t size, PolicyModel *op
                 memcpy(options[at].discard, row++, sizeof *row);
                 choices[at] = choice, chosen[at++] = card == thrown;
             }
-            choice += !!(spare & thrown);
             loose = loose_cards(held ^= thrown);
             if (!loose || value(loose) > view.limit) continue;
             int outs = count(gin_cards(held, loose) & view.unseen);
@@ -230,8 +282,38 @@ EXPORT int64_t gin_luck_options(const Step *steps, int64_t size, PolicyModel *op
             yes = step->move >= KNOCK;
         }
         // Saying no is a second option, whose traits are all zero.
-        choices[at] = choice, chosen[at++] = yes;
-        choices[at] = choice++, chosen[at++] = !yes;
+        choices[at] = choice + 1, chosen[at++] = yes;
+        choices[at] = choice + 1, chosen[at++] = !yes;
+    }
+    return at;
+}
+
+// The same for the subtle model, whose options are the discards with and without a knock. There
+// are at most 22 for a step. If `facts` is given, it gets what the critic is told of each.
+EXPORT int64_t gin_subtle_options(const Step *steps, int64_t size, Subtleties *options,
+                                       int64_t *choices, bool *chosen, const Critic *critic,
+                                       float (*facts)[FACTS]) {
+    int64_t at = 0, choice = 0;
+    for (const Step *step = steps; step < steps + size; step++, choice += 2) {
+        if (step->move >= PASS) continue;
+        Cards held = step->held | step->card, loose = loose_cards(held);
+        View view = view_of(step, false, step->stock & ~held, held, step->other, step->shown);
+        Dilemma dilemma;
+        list_discards(held, loose, step->card & step->shown, &dilemma);
+        if (!dilemma.deadwood[0] || !(dilemma.cards & bit(step->move % KNOCK))) continue;
+        Subtleties rows[11][2];
+        find_facts(step, false, &view, step->signs, held, loose, step->card, &dilemma);
+        criticise(critic, &view, held, &dilemma, rows);
+        EACH(card, dilemma.cards) {
+            int i = place_in(dilemma.cards, card);
+            for (int knocks = 0; knocks <= (dilemma.deadwood[i] <= view.limit); knocks++, at++) {
+                options[at] = rows[i][knocks], choices[at] = choice;
+                chosen[at] = step->move == lowest(card) + KNOCK * knocks;
+                if (!facts) continue;
+                memcpy(facts[at], dilemma.situation, sizeof dilemma.situation);
+                memcpy(facts[at] + SITUATION, dilemma.facts[i], sizeof *dilemma.facts);
+            }
+        }
     }
     return at;
 }

@@ -9,6 +9,7 @@ enum { INPUTS = 176, MEASURES = 12, MAIN_MEASURES = 8, KNOCK_TABLE = 16 };
 // of knocking next turn with each deadwood, and `knocks_with` is the most deadwood that it is
 // expected to knock with next turn, soon, and later.
 typedef struct {
+    const Models *models;
     const PolicyModel *policy;
     int seat;
     bool turned;
@@ -33,9 +34,9 @@ typedef struct {
     Out out[42];
 } Side;
 
-static Player player_of(const Step *step, const PolicyModel *policies, bool turned) {
+static Player player_of(const Step *step, const Models *policies, bool turned) {
     int seat = (int)step->seat ^ turned;
-    Player player = {&policies[seat], seat, turned, {1}, {0}};
+    Player player = {&policies[seat], &policies[seat].plain, seat, turned, {1}, {0}};
     Cards other = turned ? step->held : step->other;
     View view = view_of(step, turned, step->stock, 0, other, step->shown);
     for (int when = 0; when < 3; when++) {

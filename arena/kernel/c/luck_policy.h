@@ -4,13 +4,24 @@
 
 #include "hand.h"
 
-enum { DISCARD_TRAITS = 36, TAKE_TRAITS = 16, KNOCK_TRAITS = 12, STYLES = 6 };
+enum { DISCARD_TRAITS = 36, TAKE_TRAITS = 16, KNOCK_TRAITS = 12, STYLES = 6, OPINIONS = 8 };
 
-// trajectory.py describes the fields.
+// trajectory.py describes the fields of these three.
+typedef struct {
+    Cards thrown, declined;
+    uint64_t latest;
+} Signs;
+
+typedef struct {
+    int64_t knocks, late_knocks, gins, waits;
+} Habits;
+
 typedef struct {
     int64_t move, hand_number, seat;
     Cards card, held, other, stock, shown;
     int64_t knock_limit, multiplier, needed, other_needs;
+    Habits habits[2];  // the seat's own, and then the other's
+    Signs signs[2];
 } Step;
 
 // A weight for each trait, and then a summary of the bot's style.
@@ -18,11 +29,23 @@ typedef struct {
     float discard[DISCARD_TRAITS], take[TAKE_TRAITS], knock[KNOCK_TRAITS], style[STYLES];
 } PolicyModel;
 
+// The traits of a discard with or without a knock, which include the opinions of luck_critic.h.
+typedef struct {
+    float discard[DISCARD_TRAITS], playing[OPINIONS], knocking[OPINIONS], knock[KNOCK_TRAITS];
+} Subtleties;
+
+// A bot's two models. `subtlety`, from 0 to 1, is how far the second one foretells its discards.
+typedef struct {
+    PolicyModel plain;
+    Subtleties subtle;
+    float subtlety;
+} Models;
+
 // What a seat knows as it chooses. `known` are the opponent's cards that came from the pile.
 typedef struct {
-    Cards unseen, known, pile;
+    Cards unseen, known, pile, shown;
     int stock, limit;
-    float nearly_won, nearly_lost;
+    float nearly_won, nearly_lost, needs[2];
 } View;
 
 #define EACH(card, cards) \
@@ -92,9 +115,11 @@ static inline int runs(unsigned a, unsigned b) { return count((a & b >> 1) | (b 
 static View view_of(const Step *step, bool turned, Cards stock, Cards held, Cards other,
                     Cards shown) {
     float nearly[2] = {most(1 - step->needed / 40.f, 0), most(1 - step->other_needs / 40.f, 0)};
+    float needs[2] = {most(step->needed, 0), most(step->other_needs, 0)}, times = step->multiplier;
     Cards pile = ALL_CARDS & ~(stock | held | other);
-    return (View){stock | (other & ~shown), other & shown, pile, count(stock),
-                  (int)step->knock_limit, nearly[turned], nearly[!turned]};
+    return (View){stock | (other & ~shown), other & shown, pile, shown, count(stock),
+                  (int)step->knock_limit, nearly[turned], nearly[!turned],
+                  {needs[turned] / times, needs[!turned] / times}};
 }
 
 // Writes a row for each of `spare`. `outs` and `hopes` count unseen cards that would meld a card,

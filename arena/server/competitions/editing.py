@@ -75,6 +75,8 @@ def changed(old: Competition, wanted: Creation, fields: Collection[str]) -> Comp
     if not (fields or wanted.points):
         raise ArenaError("Give something to change, such as --title or --scheme.")
     asked = terms.checked(_merged(old, wanted.competition, fields), Kind.TOURNAMENT, wanted.points)
+    if old.luck_model and asked.luck_model:
+        asked.luck_model = old.luck_model
     new, copied = deepcopy(old), [*_TERMS, "luck_model"]
     if old.state != State.OPEN:
         _check_needs_no_games(old, asked, fields)

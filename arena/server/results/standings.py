@@ -1,6 +1,6 @@
 """A competition's results, as far as the caller may see them."""
 
-from arena.analysis.luck import MODEL_VERSION
+from arena.analysis.luck import MODEL_VERSIONS
 from arena.competitions.schemes import is_ranked
 from arena.competitions.tournament_teams import name_of_bots_team, owner_of_bot
 from arena.enums import LIVE_STATES, EntryState, Kind, RulingAction, State, TournamentFormat
@@ -33,7 +33,7 @@ def results(store: Store, caller: Caller, name: str, kind: str = "") -> Results:
         entries = Entrants(store, competition).entries()
         found.ClearField("unranked")
         found.unranked.extend(Entry(competition=competition.name, **e._asdict()) for e in entries)
-    found.luck_model_missing = competition.luck_model not in ("", MODEL_VERSION)
+    found.luck_model_missing = competition.luck_model not in ("", *MODEL_VERSIONS)
     found.winner = _winner(found)
     _name_teams(store, found)
     _note_reasons(found)

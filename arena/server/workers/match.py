@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from functools import partial
 
 from arena.analysis.adjustments import adjust
-from arena.analysis.luck import MODEL_VERSION
+from arena.analysis.luck import MODEL_VERSIONS
 from arena.enums import EntryState, Kind
 from arena.errors import Unavailable
 from arena.replays.format import arena_version
@@ -304,12 +304,12 @@ class _HostedAttempt:
         """Add what the referee does not know: the arena's version, and each game's luck."""
         for record in records:
             record.arena_version = arena_version()
-        if self._competition.luck_model != MODEL_VERSION:
+        if self._competition.luck_model not in MODEL_VERSIONS:
             return  # without the competition's own model, plain scores are just as fair
         rules = wire.decode_rules(self._competition.rules)
         for record in records:
             try:
-                adjust(rules, record)
+                adjust(rules, record, self._competition.luck_model)
             except Exception:  # failing the attempt would deal the loser of this game a new one
                 log.exception("Game %d-%d cannot be adjusted.", self._match.id, record.number)
 

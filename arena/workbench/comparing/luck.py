@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.analysis.estimator import Estimator
+from arena.analysis.luck import MODEL_VERSION
 from arena.analysis.trajectory import recorded_trajectory
 from arena.local.workers import Task, Workers
 from arena.replays.format import MatchFacts
@@ -36,7 +37,7 @@ class Adjuster:
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._estimator = Estimator(rules)
+        self._estimator = Estimator(rules, MODEL_VERSION)
         self._pairs, self._total = 1, 0.5
         self._products = self._squares = _TRUST
 

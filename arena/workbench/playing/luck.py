@@ -31,9 +31,9 @@ def _adjusted(games: Iterator[tuple[MatchFacts, GameRecord]], workers: Workers) 
 
 def _adjust(rules: Rules, records: list[GameRecord]) -> list[GameRecord]:
     from arena.analysis.adjustments import adjust  # noqa: PLC0415 (numpy)
-    from arena.analysis.luck import MODEL_VERSION  # noqa: PLC0415
+    from arena.analysis.luck import MODEL_VERSIONS  # noqa: PLC0415
 
     for record in records:
-        if record.hands and record.adjustment.model != MODEL_VERSION:
+        if record.hands and record.adjustment.model not in MODEL_VERSIONS:
             adjust(rules, record)
     return records

@@ -288,6 +288,25 @@ def test_anyone_can_check_luck_adjusted_standings_from_the_replays(arena):
     assert "1 of them was not checked" in verified(model="another").stdout
 
 
+def test_a_competition_goes_on_with_the_model_of_luck_that_it_was_made_with(arena):
+    later = in_seconds(3600)
+    arena.create("tournament", "older", "simple", "random", deadline=later, luck="rank", **SHORT)
+    arena.store().competitions.change("older", lambda c: setattr(c, "luck_model", "2"))
+    arena.json("tournament", "edit", "older", "--title", "Made before the upgrade")
+    reach_deadline(arena, "older")
+    found, games = arena.finished("older"), downloaded(arena, "older")
+    assert not found.luck_model_missing
+    assert [game["adjustment"]["model"] for game in games] == ["2"] * 4
+    file = arena.folder / "older.jsonl"
+    assert arena.json("replay", "verify", file)["adjustments_checked"] == 4
+    again = arena.json("replay", "standings", file, "--luck", "rank")
+    assert again["luck_model"] == "2"
+    shares = {row.bot: row.adjusted_share for row in found.standings}
+    assert {row["bot"]: row["adjusted_share"] for row in again["standings"]} == pytest.approx(
+        shares
+    )
+
+
 def test_games_are_not_adjusted_unless_asked_and_by_the_competitions_own_model(arena):
     for name, luck in ("plain", "off"), ("outdated", "rank"):
         later = in_seconds(3600)

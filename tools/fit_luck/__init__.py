@@ -1,0 +1,1 @@
+"""Fits the networks behind the luck adjustment."""

@@ -9,9 +9,9 @@ from google.protobuf.empty_pb2 import Empty
 from arena.cli import options, output
 from arena.client.connection import Connection
 from arena.client.following import follow_challenge
+from arena.competitions.practice import GAMES_PER_CHALLENGE
 from arena.errors import ArenaError
 from arena.presenters.challenges import in_a_terminal, listed
-from arena.server.access.limits import GAMES_PER_CHALLENGE
 from arena.v1.entries_pb2 import Challenge, ChallengeId, NewChallenge
 from arena.v1.things_pb2 import Player
 

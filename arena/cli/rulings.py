@@ -68,7 +68,7 @@ def void(
     public: options.Public = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Strike a match, or a worker's matches, from the results.
+    """Strike a match or a worker's matches.
 
     The games leave the standings and the downloads. `arena admin undo` brings them back.
     """

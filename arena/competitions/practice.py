@@ -19,6 +19,7 @@ from arena.v1.schemes_pb2 import Mark, Scheme
 from arena.v1.things_pb2 import Competition
 
 MOST_OPPONENTS = schemes.MOST_MARKS
+GAMES_PER_CHALLENGE = 200  # the most that any may have, and what one for practice has
 
 
 def opponents(tournament: Competition) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from arena.competitions.ownership import team_key, why_retired
+from arena.competitions.practice import GAMES_PER_CHALLENGE
 from arena.enums import BotKind, ChallengeState, VersionState
 from arena.errors import ArenaError, Forbidden, NotFound, OverLimit
 from arena.server.access.callers import Caller
@@ -11,7 +12,6 @@ from arena.server.access.calls import answers
 from arena.server.access.finding import find_bot, find_competition, find_version
 from arena.server.access.limits import (
     CHALLENGES_A_DAY,
-    GAMES_PER_CHALLENGE,
     OPEN_CHALLENGES_PER_TEAM,
 )
 from arena.server.competitions.applying import apply

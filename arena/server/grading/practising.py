@@ -7,13 +7,13 @@ as those are now, under the tournament's rules and clock.
 from collections import defaultdict
 
 from arena.competitions import practice
+from arena.competitions.practice import GAMES_PER_CHALLENGE
 from arena.competitions.tally import Tally
 from arena.enums import ChallengeState, Kind
 from arena.errors import ArenaError
 from arena.server.access.callers import Caller
 from arena.server.access.calls import answers
 from arena.server.access.finding import find_bot, find_version
-from arena.server.access.limits import GAMES_PER_CHALLENGE
 from arena.server.competitions import challenges
 from arena.server.entries.entrants import Entrants
 from arena.server.grading.evidence import MOST_FORFEITED

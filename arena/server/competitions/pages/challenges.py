@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 from pydantic import Field
 
-from arena.server.access.limits import GAMES_PER_CHALLENGE
+from arena.competitions.practice import GAMES_PER_CHALLENGE
 from arena.server.competitions import challenges
 from arena.server.home.pages.front import members_home
 from arena.server.results import games

@@ -6,11 +6,11 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
+from arena.competitions.practice import GAMES_PER_CHALLENGE
 from arena.enums import BotKind, State
 from arena.packaging.archive import LARGEST_ARCHIVE
 from arena.server.access import finding
 from arena.server.access.finding import each_readable
-from arena.server.access.limits import GAMES_PER_CHALLENGE
 from arena.server.bots import profiles
 from arena.server.entries.ways_to_submit import ways_to_submit
 from arena.server.home import announcements

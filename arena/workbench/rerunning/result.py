@@ -49,8 +49,8 @@ class RerunResult(Report):
             yield f"  then {change['recorded'] or 'forfeited'}, now {now}"
         if more := document["different"] + document["faults"] - len(shown):
             yield f"… and {more} more; --game picks one game."
-        sizes = {f"{each}s": counted(document[f"{each}s"], each) for each in ("game", "decision")}
         yield (
-            "{bot} in seat {seat}: {games}, {decisions}, "
-            "{different} made otherwise, {faults} forfeited.".format_map({**document, **sizes})
+            f"{document['bot']} in seat {document['seat']}: {counted(document['games'], 'game')}, "
+            f"{counted(document['decisions'], 'decision')}, "
+            f"{document['different']} made otherwise, {document['faults']} forfeited."
         )

@@ -44,7 +44,8 @@ class PlayResult(GamesReport):
             scores.competition.luck_model = str(self._document.get("luck_model"))
         yield from standings.in_a_terminal(scores, more=True)
         yield ""
-        played = (counted(self._document[f"{thing}s"], thing) for thing in ("game", "hand"))
+        games, hands = self._document["games"], self._document["hands"]
+        played = f"{counted(games, 'game')}, {counted(hands, 'hand')}"
         seed = f", seed {self.seed}" if self.seed else ""
-        yield f"{', '.join(played)}, {self._document['seconds']:.1f} s{seed}"
+        yield f"{played}, {self._document['seconds']:.1f} s{seed}"
         yield from self._left_out()

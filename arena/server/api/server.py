@@ -21,7 +21,7 @@ from arena.server.access.limits import Throttle
 from arena.server.access.repeats import once
 from arena.server.api.binding import Handler, bind
 from arena.server.api.calls import Call
-from arena.server.bots.rpc import Lobby
+from arena.server.bots.rpc import Lobby, is_own_worker
 from arena.server.store import Store
 from arena.server.subjects import import_services
 from referee.server import listening, new_server
@@ -56,8 +56,10 @@ async def running_api(
     import_services()
 
     def new_call(context: Any) -> Call:
-        note_peer(context.peer())
-        return Call(store, address, throttle, context)
+        call = Call(store, address, throttle, context)
+        if not is_own_worker(call):  # which has another address for the API
+            note_peer(context.peer())
+        return call
 
     lobby = Lobby(store)
     services: dict[str, dict[str, Any]] = {}

@@ -51,7 +51,7 @@ async def upload(call: Call, chunks: AsyncIterator[Chunk]) -> Version:
 
 @answers("Files.Fetch")
 async def fetch(call: Call, file: StoredFile) -> None:
-    if not _is_own_worker(call):
+    if not is_own_worker(call):
         await in_thread(invited_name, call.store, call.token)
     pieces = call.store.files.pieces(file.sha256)
     while piece := await asyncio.to_thread(next, pieces, b""):
@@ -60,7 +60,7 @@ async def fetch(call: Call, file: StoredFile) -> None:
 
 @answers("Files.Keep")
 async def keep(call: Call, chunks: AsyncIterator[Chunk]) -> StoredFile:
-    if not _is_own_worker(call):
+    if not is_own_worker(call):
         raise Unauthenticated("Only the arena's own workers may do that.")
     with call.store.files.spool() as file:
         await receive(await next_chunk(chunks), chunks, file, LARGEST_BUILD_FOLDER)
@@ -68,7 +68,7 @@ async def keep(call: Call, chunks: AsyncIterator[Chunk]) -> StoredFile:
         return await asyncio.to_thread(call.store.files.add, pieces)
 
 
-def _is_own_worker(call: Call) -> bool:
+def is_own_worker(call: Call) -> bool:
     return secrets.compare_digest(call.token.encode(), WORKERS_KEY.encode())
 
 

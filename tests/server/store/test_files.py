@@ -330,6 +330,15 @@ def test_a_worker_fetches_every_file_over_one_channel(course, monkeypatch):
     assert len(opened) == 1
 
 
+def test_the_arenas_own_worker_does_not_show_that_its_public_address_works(course):
+    peers = []
+    with serving(course.store, note_peer=peers.append) as (_, target):
+        for token in WORKERS_KEY, "any other":
+            with connection(target, token) as arena, pytest.raises(Unauthenticated):
+                arena.call(arena.public.ListBots, Empty())
+            assert bool(peers) == (token != WORKERS_KEY)
+
+
 def test_the_workers_key_opens_nothing_else(course):
     with serving(course.store) as (_, target), connection(target, WORKERS_KEY) as arena:
         with pytest.raises(Unauthenticated):

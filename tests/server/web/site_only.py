@@ -27,7 +27,7 @@ class _Unlimited(Throttle):
 
 
 @contextmanager
-def serving(store, public=False, throttle=None):
+def serving(store, public=False, throttle=None, note_peer=lambda _: None):
     """Gives the site's URL and the API's target."""
     if public:
         transaction(store.people.set_policy)(Policy(members_only=False))
@@ -37,7 +37,7 @@ def serving(store, public=False, throttle=None):
     server = uvicorn.Server(uvicorn.Config(create_site(store, address, throttle), log_config=None))
 
     async def serve(listener):
-        async with running_api(store, address, throttle, target, None):
+        async with running_api(store, address, throttle, target, None, note_peer):
             await server.serve([listener])
 
     with listener, ThreadPoolExecutor(1) as thread:

@@ -1,1 +1,1 @@
-"""How much the cards helped each side of a game. Begin with luck.py."""
+"""What the cards gave each side of a game (luck.py), and what its moves cost (mistakes.py)."""

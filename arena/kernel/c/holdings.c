@@ -130,18 +130,35 @@ static int64_t ways(int cards, int chosen) {
     return found;
 }
 
+// The chance of each band. That of a band with no hand goes to the nearest that has one.
+static void fold_bands(const Reading *reading, const bool filled[BANDS], float chances[BANDS]) {
+    for (int band = 0; band < BANDS; band++) {
+        int nearest = band;
+        for (int step = 1; nearest < 0 || nearest >= BANDS || !filled[nearest]; step++) {
+            nearest += step % 2 ? -step : step;
+        }
+        chances[nearest] += reading->bands[band] + 1e-4f;
+    }
+}
+
 // Raking: the weights are scaled in turn to agree with the cards' chances and with the deadwood's.
 // All cards are mended at once, so each goes only part of the way. No weight reaches zero.
 static void rake(const Reading *reading, const uint8_t *band_of, int size, const Cards *hands,
                  Cards *loose, float *weights) {
     const float slack = 0.004f;
-    for (int i = 0; i < size; i++) loose[i] = loose_cards(hands[i]), weights[i] = 1.0f / size;
+    bool filled[BANDS] = {0};
+    for (int i = 0; i < size; i++) {
+        loose[i] = loose_cards(hands[i]), weights[i] = 1.0f / size;
+        filled[band_of[value(loose[i])]] = true;
+    }
+    float wanted[BANDS] = {0};
+    fold_bands(reading, filled, wanted);
     for (int round = 0;; round++) {
         float bands[BANDS] = {0}, cards[2][52] = {{0}}, total = 0;
         for (int i = 0; i < size; i++) bands[band_of[value(loose[i])]] += weights[i];
         for (int i = 0; i < size; i++) {
             int band = band_of[value(loose[i])];
-            total += weights[i] = weights[i] / bands[band] * (reading->bands[band] + 1e-4f) + 1e-9f;
+            total += weights[i] = weights[i] / bands[band] * wanted[band] + 1e-9f;
         }
         for (int i = 0; i < size; i++) weights[i] /= total;
         if (round == ROUNDS) return;

@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from arena.champion.cards import (
+    ACES,
     BITS,
     VALUES,
     Array,
@@ -13,9 +14,11 @@ from arena.champion.cards import (
     fitting,
     flags,
     near,
+    ranks,
     top_value,
     value,
 )
+from arena.champion.knowledge import Knowledge
 from arena.champion.options import Options
 from arena.champion.reading import (
     CARD_FACTS,
@@ -31,6 +34,8 @@ from arena.sdk.engine import is_meld
 
 SLOTS = 6  # loose cards that are described one by one
 DEADWOOD_BAND = np.searchsorted([0, 2, 4, 7, 10, 16, 26], np.arange(111))
+_AT_MOST = np.float32(VALUES[:, None] <= np.arange(11))
+_BELOW = BITS @ (VALUES[:, None] <= np.arange(10))
 
 
 def partners(card: Card) -> list[tuple[int, int]]:
@@ -75,8 +80,41 @@ def describe(reading: Reading, choices: Options) -> Array:
         *_outs(reading, choices, loose, deadwood, thrown),
         *_loose_cards(reading, row, loose),
         reading.context[row],
+        _swaps(reading, row, deadwood, top),
+        _signals(reading.seen, choices, loose, thrown),
+        *_lowest(loose, reading.seen.knock_limit[row]),
     ]
     return np.concatenate(parts, axis=1, dtype=np.float32)
+
+
+def _swaps(reading: Reading, row: Array, deadwood: Array, top: Array) -> Array:
+    """How near a knock is, if a card that melds nothing replaces the highest loose one."""
+    at_most = reading.drawing @ _AT_MOST
+    over = deadwood - reading.seen.knock_limit[row]
+    enough = np.where(over > 0, np.maximum(top - over, 0), 10).astype(int)
+    gains = at_most.cumsum(axis=1) - at_most
+    near_knock = over <= 0, over.clip(-10, 15) / 10, at_most[row, enough] * 2
+    return np.array([*near_knock, gains[row, top.astype(int)] / 3], np.float32).T
+
+
+def _lowest(loose: Array, limit: Array) -> list[Array]:
+    """The deadwood of the lowest two, three and four loose cards, which a knock may keep."""
+    below = np.bitwise_count(loose & _BELOW[:, None]).astype(np.int8)
+    kept = np.minimum(
+        np.bitwise_count(loose).astype(np.int8), np.arange(2, 5, dtype=np.int8)[:, None]
+    )
+    sums = np.maximum(kept[:, None] - below, 0).sum(axis=1).T
+    return [np.minimum(sums, 20) / 10, sums <= limit[:, None]]
+
+
+def _signals(seen: Knowledge, choices: Options, loose: Array, thrown: Array) -> Array:
+    """What the opponent will have seen me do, which sways its discards and its knocks."""
+    row, hand, _ = choices
+    shown, gone = (seen.exposed | seen.offered)[row] & hand, seen.thrown[row] | thrown
+    counted: list[Array] = [shown, shown & loose, shown & fitting(shown), loose & near(gone)]
+    counted += [hand & near(thrown), gone & ACES * 0x7, gone & ACES * 0x3F]
+    mean = (value(gone) + 10) / (np.bitwise_count(gone) + 1) / 5
+    return np.array([*np.bitwise_count(counted) / 2, mean], np.float32).T
 
 
 def _outs(
@@ -92,6 +130,8 @@ def _outs(
     drawing, throwing = reading.drawing.take(place) * 8, reading.throwing.take(place) * 8
     coming, gain = drawing + throwing, deadwood[option] - left_value
     next_outs = np.bitwise_count(fitting(kept) & ~kept & reading.likely[row[option]]) / 4
+    unmelded = left | (hand[option] | bit) ^ kept  # the discard need not be the highest card
+    next_melds = np.bitwise_count(fitting(unmelded) & ~bit & reading.likely[row[option]]) / 4
     exposed = (seen.exposed | seen.offered)[row] & hand
 
     def by_class(classes: Array, weights: Array) -> Array:
@@ -99,6 +139,7 @@ def _outs(
 
     by_count, extends = np.minimum(left_count, 7), bit & fitting(hand ^ loose)[option] > 0
     theirs = reading.loose.take(place)
+    knocks = (gain > 0) & (left_value <= seen.knock_limit[row[option]])
     sums = [
         coming * gain / 10,
         coming * melds,
@@ -108,6 +149,12 @@ def _outs(
         throwing * melds * (bit & near(thrown)[option] > 0),  # and may think that these are safe
         theirs * extends * VALUES[out] / 5,  # what it could lay off
         theirs * melds,
+        drawing * knocks,
+        throwing * knocks,
+        throwing * melds * (bit & (ranks(thrown) * ACES)[option] > 0),
+        drawing * melds * (bit & near(thrown)[option] > 0),
+        drawing * melds * (bit & near(exposed)[option] > 0),
+        coming * melds * (bit & fitting(exposed)[option] > 0),
     ]
     return [
         by_class(by_count, drawing * melds),
@@ -115,6 +162,7 @@ def _outs(
         by_class(by_count, coming * melds * next_outs),
         by_class(DEADWOOD_BAND[left_value.astype(int)], coming * (gain > 0)),
         np.array([np.bincount(option, each, size) for each in sums]).T,
+        by_class(by_count, coming * melds * next_melds),
     ]
 
 

@@ -31,23 +31,22 @@ def options(seen: Knowledge, every: bool = False) -> Options:
         fours = (melded & melded >> 13 & melded >> 26 & melded >> 39) * ACES
         run_starts = melded & melded >> 1 & melded >> 2 & melded >> 3 & ACES * 0x3FF
         spare = fours | run_starts | run_starts << 3 | melded & fitting(loose)
-        # With many loose cards, the low ones are not the ones to throw or to pick up.
-        early = np.bitwise_count(loose) > 5
-        tried = np.where(early, loose & ~np.uint64(ACES * 0xF), loose | spare)
-        tried = (tried | best_discards(held)) & discardable
-        useful = fitting(seen.hand) | np.where(
-            early, ACES * 0x3, ACES * 0x3F | near(loose & seen.hand)
-        )
+        tried = (loose | spare | best_discards(held)) & discardable
+        useful = fitting(seen.hand) | ACES * 0x1F | near(loose & seen.hand)
         useful &= ~seen.thrown  # or two players could pass the same cards round for ever
-        # Near the end, the safest discard may be any card.
-        ending = (seen.stock <= DEAD_STOCK + 1) | (seen.turns_left <= 2)
-        discardable = np.where((tried > 0) & ~ending, tried, discardable) * (
+        discardable = np.where((tried > 0) & ~is_ending(seen), tried, discardable) * (
             seen.offered & ~useful == 0
         )
     row, card = each_card(discardable | (seen.offered > 0).astype(np.uint64) << 52)
     draws = card == 52
     hand = np.where(draws, seen.hand[row], held[row] ^ BITS.take(card, mode="clip"))
     return Options(row, hand, np.where(draws, -1, card))
+
+
+def is_ending(seen: Knowledge) -> Array:
+    """Whether at most one turn can follow this one. The safest discard may then be any card."""
+    ending: Array = (seen.stock <= DEAD_STOCK + 1) | (seen.turns_left <= 2)
+    return ending
 
 
 def knocks(held: Array, discardable: Array, limit: Array) -> Options:

@@ -14,9 +14,10 @@ from arena.champion.outcomes import GIN, TIE_BREAK, UNDERCUT
 # The reading network says how likely the opponent is to be within each of these.
 DEADWOOD_STEPS = np.array([1, 2, 3, 4, 5, 6, 8, 10, 14, 20, 30, 45])
 LOOSE_STEPS = np.array([1, 2, 3, 4, 6])
-# For each card, it also gives the chance that the opponent holds it or holds it unmelded, and
-# that the card would extend one of its melds, make a new one, lower its deadwood or give it gin.
-HOLDS, HOLDS_LOOSE, EXTENDS, COMPLETES, HELPS, GIVES_GIN = range(CARD_FACTS := 6)
+# For each card, it also gives the chance that the opponent holds it, holds it unmelded or will
+# throw it next, and that the card would extend one of its melds, make a new one, lower its
+# deadwood or give it gin.
+HOLDS, HOLDS_LOOSE, THROWS, EXTENDS, COMPLETES, HELPS, GIVES_GIN = range(CARD_FACTS := 7)
 _TELLING = np.outer([1, -1], [3, 12, 30, GIN + 4, GIN + 20, UNDERCUT + 2]).ravel()
 
 
@@ -98,11 +99,9 @@ class Reading:
         unseen = flags(self.unseen).astype(np.float32)
         in_stock = unseen * (1.001 - self.cards[..., HOLDS])
         self.drawing = in_stock / in_stock.sum(axis=1, keepdims=True)
-        self.loose = self.cards[..., HOLDS_LOOSE] * (unseen + flags(seen.known))
-        # The opponent throws a card that it draws and cannot use, or else one of its loose ones.
-        passed_on = self.drawing * (1 - self.cards[..., HELPS])
-        swaps = (1 - passed_on.sum(axis=1)) / (self.loose @ VALUES + 1)
-        self.throwing = passed_on + self.loose * VALUES * swaps[:, None]
+        elsewhere = unseen + flags(seen.known)
+        self.loose = self.cards[..., HOLDS_LOOSE] * elsewhere
+        self.throwing = self.cards[..., THROWS] * elsewhere
         self.coming = self.drawing + self.throwing
         self.likely = (in_stock > 0.5) @ BITS
         self.context = np.column_stack(

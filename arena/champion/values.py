@@ -10,7 +10,7 @@ from arena.champion.features import describe
 from arena.champion.holdings import holdings
 from arena.champion.knowledge import Knowledge
 from arena.champion.networks import Networks, result_chances, value_layers
-from arena.champion.options import Options, knocks, options
+from arena.champion.options import Options, is_ending, knocks, options
 from arena.champion.outcomes import TIE_BREAK, WITHIN_RESULTS
 from arena.champion.reading import Reading
 from arena.kernel import least_deadwood
@@ -19,6 +19,7 @@ from referee.gin.hand import DEAD_STOCK
 
 SAMPLES = 128
 _LATE_SAMPLES = 286  # every hand that there can be while the stock has three cards
+_FAR_BEHIND = 0.03  # of the spread of what the results are worth, which is about a point
 _RESULTS_TIE_BREAK = TIE_BREAK @ WITHIN_RESULTS
 
 
@@ -42,10 +43,13 @@ def outlook(
 ) -> Outlook:
     """`every` is as in `options`, and a knock is scored against `samples` hands."""
     reading, playing = Reading(networks.reader, seen), options(seen, every)
-    row, inputs = playing.row, describe(reading, playing)
-    output = value_layers(networks.valuers, inputs)[-1]
+    inputs, worth = describe(reading, playing), seen.stakes @ WITHIN_RESULTS
+    if not every and len(networks.valuers[0]) > 1:
+        kept = _contenders(networks, seen, playing.row, inputs, worth + _RESULTS_TIE_BREAK)
+        playing, inputs = Options(*[each[kept] for each in playing]), inputs[kept]
+    row, output = playing.row, value_layers(networks.valuers, inputs)[-1]
     results = result_chances(output, seen.knock_limit[row] == 0)
-    chances = np.einsum("nor,or->no", results, (seen.stakes @ WITHIN_RESULTS)[row])
+    chances = np.einsum("nor,or->no", results, worth[row])
     results = results.mean(axis=0)
     values = np.stack([chances, chances + results @ _RESULTS_TIE_BREAK], axis=-1)
     exact = _search_last_turns(reading, playing, values)
@@ -89,6 +93,17 @@ def best_of_each(merits: Array, row: Array) -> Array:
     good = np.flatnonzero(merits > best[row] - 1e-7)
     np.minimum.at(places, row[good], good)
     return places
+
+
+def _contenders(
+    networks: Networks, seen: Knowledge, row: Array, inputs: Array, worth: Array
+) -> Array:
+    """Which options are worth asking every network about. One is enough to rule out the rest."""
+    output = value_layers([layer[0] for layer in networks.valuers], inputs)[-1]
+    merits = np.einsum("or,or->o", result_chances(output, seen.knock_limit[row] == 0), worth[row])
+    enough = merits[best_of_each(merits, row)] - _FAR_BEHIND * worth.std(axis=1)
+    kept: Array = (merits >= enough[row]) | is_ending(seen)[row]
+    return kept
 
 
 def _knocks(seen: Knowledge) -> Options:

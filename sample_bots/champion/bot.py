@@ -9,7 +9,7 @@ from arena.sdk.batching import BatchingBot
 from arena.sdk.engine import KNOCK, TAKE
 
 # An arena tells a house bot's versions apart by its files, so this names the weights it plays by.
-WEIGHTS = "be30744d30ee"
+WEIGHTS = "b87e4ec1ba10"
 
 
 class Champion(BatchingBot):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from arena.champion import Memory, best_moves, card_chances, move_values, opponent_hands
+from arena.kernel import least_deadwood
 from arena.sdk import CardSet, Phase
 from arena.training import SeededGame
 from referee.gin.scores import Sheet
@@ -33,6 +34,18 @@ def test_each_guessed_hand_fits_the_view_and_together_they_fit_the_reading():
     held = np.einsum("vs,vsc->vc", weights, hands[..., None] >> np.arange(52, dtype=np.uint64) & 1)
     assert abs(held - card_chances(VIEWS)).mean() < 0.015
     assert (opponent_hands(VIEWS[:1], samples=300, seed=1).hands != hands[:1]).any()
+
+
+def test_a_few_guesses_do_not_lose_the_chance_of_rare_strong_hands():
+    few, many = (opponent_hands(VIEWS, samples=size) for size in (24, 500))
+    strong = [(weights * (least_deadwood(hands) <= 10)).sum() for hands, weights in (few, many)]
+    assert strong[0] > 0.72 * strong[1]
+
+
+def test_ruling_out_options_by_one_network_seldom_changes_a_move(monkeypatch):
+    moves = best_moves(VIEWS)
+    monkeypatch.setattr("arena.champion.values._FAR_BEHIND", 1000)
+    assert np.mean(best_moves(VIEWS) == moves) > 0.98
 
 
 def test_late_in_a_hand_every_possible_hand_is_given_once():

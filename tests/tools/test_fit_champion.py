@@ -10,7 +10,7 @@ from arena.champion.outcomes import points_of
 from arena.champion.reading import reading_chances, reading_inputs, reading_layers
 from arena.kernel import Policy
 from arena.sdk import Rules, View
-from arena.sdk.engine import Game
+from arena.sdk.engine import KNOCK, Game
 from tests.training.games import RULES
 from tools.fit_champion import learning
 from tools.fit_champion.__main__ import train
@@ -45,6 +45,27 @@ def test_house_rules_change_every_rule_that_bears_on_play():
     assert fixed == {"game_bonus", "box_bonus", "shutout_bonus", "max_void_hands"}
 
 
+def test_the_reader_is_taught_the_opponents_next_discard_in_the_same_hand(monkeypatch):
+    tables = Tables([Rules()], 8, 3, [Policy()], self_play=1)
+    step, turns = tables.step, []
+
+    def recording(moves):
+        turns.append(
+            list(zip(tables.to_move(), tables.state["deals"], moves.tolist(), strict=True))
+        )
+        return step(moves)
+
+    def next_discard(place, game):
+        (seat, deal, _), *later = (each[game] for each in turns[place:])
+        theirs = (move for mover, then, move in later if mover != seat and then == deal)
+        return next((1 << move for move in theirs if move < KNOCK), 0)
+
+    monkeypatch.setattr(tables, "step", recording)
+    taught = play(shipped(), tables, 45).hidden[:, 1].tolist()
+    assert taught == [next_discard(place, game) for place in range(0, 45, 3) for game in range(8)]
+    assert any(taught) and tables.state["deals"].any()
+
+
 def test_gradients_match_the_change_in_the_loss():
     random = np.random.default_rng(2)
     tables = Tables([Rules()], 16, 2, population(random, 20))
@@ -52,11 +73,16 @@ def test_gradients_match_the_change_in_the_loss():
     reader = [each.astype(float) for each in fresh.reader]
     valuer = [each[0].astype(float) for each in fresh.valuers]
     made = play(Networks(reader, fresh.valuers), tables, 12)
-    facts, counted, steps = learning.true_reading(made.seen, made.theirs)
+    facts, counted, steps = learning.true_reading(made.seen, made.hidden)
+
+    at_first = result_chances(value_layers(valuer, made.inputs)[-1])
+    variance = (at_first * made.worth**2).sum(axis=1) - (at_first * made.worth).sum(axis=1) ** 2
 
     def value_loss(weights):
         chances = result_chances(value_layers(weights, made.inputs)[-1])
-        return -(made.targets * np.log(chances)).sum() / len(made.inputs)
+        misses = ((chances - made.targets) * made.worth).sum(axis=1)
+        entropy = -(made.targets * np.log(chances)).sum(axis=1)
+        return np.mean(entropy + 1.5 * misses**2 / (variance + 0.1))
 
     def reading_loss(weights):
         cards, whole = reading_chances(reading_layers(weights, *reading_inputs(made.seen))[-1])
@@ -64,8 +90,12 @@ def test_gradients_match_the_change_in_the_loss():
         return -(by_card / 2 + np.log(np.where(steps, whole, 1 - whole)).sum()) / len(steps)
 
     for loss, weights, gradients in (
-        (value_loss, valuer, learning.value_gradients(valuer, made.inputs, made.targets)),
-        (reading_loss, reader, learning.reading_gradients(reader, made.seen, made.theirs)),
+        (
+            value_loss,
+            valuer,
+            learning.value_gradients(valuer, made.inputs, made.targets, made.worth),
+        ),
+        (reading_loss, reader, learning.reading_gradients(reader, made.seen, made.hidden)),
     ):
         for place, gradient in enumerate(gradients):
             nudged = [*weights[:place], weights[place] - 1e-6 * gradient, *weights[place + 1 :]]

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator, Sequence
+from math import ceil
 from pathlib import Path
 from time import process_time
 
@@ -15,7 +16,7 @@ from tools.fit_champion.playing import play
 from tools.fit_champion.tables import Tables, house_rules, population
 from tools.soap import Soap
 
-_STEPS_A_ROUND = 80
+_STEPS_A_ROUND, _SHARE_LEARNT = 96, 0.6
 _PRESETS = [PRESETS["standard"], *PRESETS.values(), *PRESETS.values()]  # a group of games for each
 _HOUSE_GROUPS = 3  # one of them gets new rules in every round
 
@@ -25,7 +26,7 @@ def train(
     seed: int,
     rates: Sequence[float],
     start: Networks | None = None,
-    group_size: int = 96,
+    group_size: int = 192,
 ) -> Iterator[tuple[int, dict[str, Array]]]:
     """After each round, the number of games so far and the arrays of weights.npz."""
     random = np.random.default_rng(seed)
@@ -42,13 +43,15 @@ def train(
         games += made.games
         # The optimiser needs a few rounds to find its axes.
         rate = float(np.interp(number, [0, rounds], rates)) * min(1, (number + 1) / 4)
-        for rows in _batches(len(made.theirs), 1024, random):
-            seen, theirs = made.seen.only(rows), made.theirs[rows]
-            _step(reader, reading_gradients(_weights(reader), seen, theirs), rate / 2, 0.02)
+        for rows in _batches(len(made.hidden), 1536, random):
+            seen, hidden = made.seen.only(rows), made.hidden[rows]
+            _step(reader, reading_gradients(_weights(reader), seen, hidden), rate / 2, 0.02)
         for network in valuers:
-            for rows in _batches(len(made.inputs), 2048, random):
-                inputs, targets = made.inputs[rows], made.targets[rows]
-                _step(network, value_gradients(_weights(network), inputs, targets), rate, 0.01)
+            # Each learns from a part of the examples, so that their errors differ.
+            batches = _batches(len(made.inputs), 3072, random)
+            for rows in batches[: ceil(_SHARE_LEARNT * len(batches))]:
+                examples = made.inputs[rows], made.targets[rows], made.worth[rows]
+                _step(network, value_gradients(_weights(network), *examples), rate, 0.01)
         layers = map(np.stack, zip(*map(_averages, valuers), strict=True))
         arrays = {f"reading_{place}": each for place, each in enumerate(_averages(reader))}
         yield games, arrays | {f"value_{place}": each for place, each in enumerate(layers)}
@@ -74,7 +77,7 @@ def _step(network: list[Soap], gradients: list[Array], rate: float, averaging: f
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.fit_champion", description=__doc__)
-    parser.add_argument("--rounds", type=int, default=600, help="each is some 500 games")
+    parser.add_argument("--rounds", type=int, default=600, help="each is some 1,000 games")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument(
         "--rates", type=float, nargs=2, default=(2e-3, 0), help="the first and last learning rates"
@@ -86,7 +89,8 @@ def main() -> None:
     rounds = train(chosen.rounds, chosen.seed, chosen.rates, start)
     for number, (games, arrays) in enumerate(rounds, 1):
         if number % 5 == 0 or number == chosen.rounds:
-            np.savez_compressed(chosen.out, allow_pickle=False, **arrays)
+            halved = {name: each.astype(np.float16) for name, each in arrays.items()}
+            np.savez_compressed(chosen.out, allow_pickle=False, **halved)
             print(f"round {number}: {games:,} games, {process_time():.0f} CPU seconds", flush=True)
 
 

@@ -26,7 +26,7 @@ from arena.training import Batch
 _FIRST_UPCARD, _DISCARDING = 0, 2  # the kernel's numbers for the phases
 _KINDS = np.array([0, 0, GIN, UNDERCUT, 0])  # by the kernel's `last_outcome`
 NETWORK = -1  # in place of a built-in policy's number
-_SHARE_OF_SELF_PLAY, _SHARE_WITH_TASTES = 0.75, 0.4
+_SHARE_OF_SELF_PLAY, _SHARE_WITH_TASTES = 0.85, 0.4
 
 
 def house_rules(random: np.random.Generator) -> Rules:
@@ -94,8 +94,8 @@ class Tables:
         self.stakes = np.zeros((seats, len(OUTCOMES)), np.float32)
         self.needs = np.zeros((seats, 2))
         self.player = np.zeros(seats, int)
-        self.tastes = np.zeros((seats, 2), np.float32)
-        """Points that a network's seat adds for knocking, and for each point of deadwood."""
+        self.tastes = np.zeros((seats, 3), np.float32)
+        """Points that a network's seat adds for a knock, each point of deadwood and a take."""
         self._batches = [Batch(size, 0, each) for each in rules]
         for group, each in enumerate(rules):
             self.start_group(group, each)
@@ -194,6 +194,8 @@ class Tables:
         built_in = random.integers(len(self.policies), size=size)
         self.player[other] = np.where(random.random(size) < self._self_play, NETWORK, built_in)
         self.player[other ^ 1] = NETWORK
-        tastes = np.column_stack([random.normal(1, 5, size), -random.exponential(0.1, size)])
+        tastes = np.column_stack(
+            [random.normal(-1, 4, size), -random.exponential([0.1, 1], (size, 2))]
+        )
         self.tastes[other] = tastes * (random.random((size, 1)) < _SHARE_WITH_TASTES)
         self.tastes[other ^ 1] = self.habits[other] = self.habits[other ^ 1] = 0

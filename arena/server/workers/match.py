@@ -68,7 +68,7 @@ def play_match(context: MatchContext, match_id: int) -> None:
         log.exception("Match %d failed.", match_id)
     context.failures_in_a_row = context.failures_in_a_row + 1 if failure else 0
     # The report may have to wait its turn, and counts only while the lease lasts.
-    with context.renewals.kept(match_id, assigned.attempt.number, lambda: None, lambda: False):
+    with context.renewals.kept(match_id, assigned.attempt.number):
         context.persistently(partial(context.desk.ask, reports.finish, attempt.report(failure)))
 
 

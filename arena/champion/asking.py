@@ -94,6 +94,8 @@ def _parts(views: Sequence[View], memories: Sequence[Memory] | None) -> Iterator
     if not (isinstance(views, Sequence) and all(isinstance(view, View) for view in views)):
         raise TypeError(f"Expected a list of views, such as [view], and not {views!r:.60}.")
     memories = [Memory()] * len(views) if memories is None else memories
+    if not (isinstance(memories, Sequence) and all(isinstance(m, Memory) for m in memories)):
+        raise TypeError(f"Expected a list of memories, such as [memory], and not {memories!r:.60}.")
     if len(memories) != len(views):
         raise ValueError(f"Expected a memory for each of {len(views)} views, not {len(memories)}.")
     if any(view.phase is Phase.OVER for view in views):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -68,11 +68,16 @@ class Memory(NamedTuple):
 
     def after(self, events: Sequence[Event]) -> "Memory":
         """Return the memory after one more hand, given its events from the deal to the showdown."""
-        deal, *moves, end = events
-        if not (isinstance(deal, Dealt) and isinstance(end, HandEnded)):
-            raise ValueError("The events must be those of one hand, from its deal to its showdown.")
+        moves = [event for event in events if isinstance(event, Moved)]
+        match [event for event in events if not isinstance(event, Moved)]:
+            case [Dealt() as deal, HandEnded() as end]:
+                pass
+            case _:
+                raise ValueError(
+                    "The events must be those of one hand, from its deal to its showdown."
+                )
         hand = np.array([end.spreads[1].cards.mask], np.uint64)
-        history = _histories([_follow(deal, cast("list[Moved]", moves))])
+        history = _histories([_follow(deal, moves)])
         knocked, limit = np.array([end.knocked is False]), np.array([deal.knock_limit])
         habits = self.habits + habits_shown(hand, knocked, history, limit)[0]
         return Memory(tuple(habits.tolist()), self.voids + 1 if end.knocked is None else 0)

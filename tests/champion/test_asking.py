@@ -9,6 +9,7 @@ import pytest
 from arena.champion import Memory, best_moves, card_chances, move_values, opponent_hands
 from arena.kernel import least_deadwood
 from arena.sdk import CardSet, Phase
+from arena.sdk.engine import Hand
 from arena.training import SeededGame
 from referee.gin.scores import Sheet
 from tests.champion.test_counting import last_turns, possible_hands
@@ -59,6 +60,9 @@ def test_no_views_get_no_answers():
 
 def test_bad_arguments_are_explained():
     view = SeededGame(seed=0).view()
+    hand = Hand(view.rules.changed({"max_turns": 1}), list(range(52)), dealer=1)
+    while not hand.showdown:
+        hand.play(hand.legal_moves()[0])
     no_card = CardSet.from_mask(view.hand.mask | 1 << 63)
     for wrong, message in [
         (lambda: best_moves([view], []), "a memory for each of 1 views"),
@@ -66,9 +70,12 @@ def test_bad_arguments_are_explained():
         (lambda: opponent_hands([replace(view, hand=CardSet("AC"))]), "cannot arise"),
         (lambda: opponent_hands([replace(view, hand=no_card, stock_size=32)]), "cannot arise"),
         (lambda: opponent_hands([view], samples=0), "from 1 to"),
-        (lambda: Memory().after(view.events * 2), "from its deal to its showdown"),
+        (lambda: Memory().after(view.events), "from its deal to its showdown"),
+        (lambda: Memory().after(hand.events[0] * 2), "from its deal to its showdown"),
     ]:
         with pytest.raises(ValueError, match=message):
             wrong()
     with pytest.raises(TypeError, match="a list of views"):
         move_values(view)
+    with pytest.raises(TypeError, match="a list of memories"):
+        move_values([view, view], Memory())

@@ -68,10 +68,10 @@ def test_the_baseline_is_the_bot_that_tuning_found(notebook):
     assert notebook.baseline.parameters == notebook.tuning.best
 
 
-def test_search_beats_the_tuned_baseline_by_less_and_not_against_simple(notebook):
+def test_search_beats_the_tuned_baseline_by_less_and_not_against_heuristic(notebook):
     assert notebook.too_easy.interval[0] > notebook.study.interval[1]
     assert notebook.study.verdict == "better"
-    assert [row["low"] > 0 for row in notebook.figures["against"]] == [False, True]
+    assert [row["low"] > 0 for row in notebook.figures["against"]] == [True, False]
 
 
 def test_only_blind_guesses_about_double_the_opponents_deadwood(notebook):

@@ -189,7 +189,8 @@ def test_registration_and_members_only(arena, tmp_path):
 
 def test_status_metrics_and_health(arena):
     shown = arena.run("status", token="").stdout
-    assert "All is well." in shown and "The store uses" in shown and "worker@" in shown
+    assert "All is well." in shown and "The store uses" in shown and "  worker: " in shown
+    assert "@" not in shown and "  worker@" in arena.run("status").stdout
     with urllib.request.urlopen(f"{arena.web}/metrics") as reply:
         assert 'arena_parts{kind="referee"} 1.0' in reply.read().decode()
     with arena.admin.endpoint.channel() as channel:

@@ -39,6 +39,7 @@ lint: .venv/kernel
 	$(BIN)/buf lint proto
 	$(BIN)/buf breaking proto --against tests/frozen/format-1/protocol.binpb
 	$(BIN)/buf breaking proto --against tests/frozen/format-2/protocol.binpb
+	$(BIN)/buf breaking proto --against tests/frozen/format-3/protocol.binpb
 	$(BIN)/python proto/generate.py --check
 	$(BIN)/python -m tools.write_references --check
 

@@ -13,6 +13,7 @@ from google.protobuf.proto import parse_length_prefixed
 
 from arena.replays.files import read_replays
 from arena.server.store import items, keys
+from arena.server.store.connection import FORMAT
 from arena.v1.storage_pb2 import Item
 from arena.v1.things_pb2 import Player
 from tools.harness.running import Arena
@@ -37,7 +38,7 @@ class Frozen:
         with Arena(tmp_path, *flags) as arena:
             if source == "backup":
                 arena.json("admin", "restore", self.folder / "arena.backup")
-            else:
+            elif self.folder.name != f"format-{FORMAT}":
                 self.check_backed_up(arena.data)
             check_sources(arena)
             yield arena

@@ -29,7 +29,7 @@ def commands():
 
 def names():
     """Lines such as `arena.sdk.View.of(hand, time_left=)`, where = marks an optional argument."""
-    for module in PUBLIC:
+    for module in PUBLIC.keys() - {"arena.gym.sb3"}:  # which needs a library that tests lack
         for name in public_names(module):
             path, value = f"{module}.{name}", getattr(import_module(module), name)
             made_for_us = _MADE_BY_THE_WORKBENCH.fullmatch(path)
@@ -58,9 +58,16 @@ def still_works(line):
     return list(signature.parameters)[: len(by_place)] == [each.rstrip("=") for each in by_place]
 
 
-def unannounced(lines, changelog):
-    """Those whose last word the changelog has not shown as code since version 1.1.0."""
-    code = " ".join(re.findall(r"`([^`]+)`", changelog.partition("\n## 1.1.0")[0]))
+def unannounced_breaks(frozen, since):
+    gone = set(frozen.lines("commands.txt")) - set(commands())
+    changed = {line for line in frozen.lines("names.txt") if not still_works(line)}
+    changelog = (frozen.folder.parents[2] / "CHANGELOG.md").read_text("utf-8")
+    return unannounced(gone | changed, changelog, since)
+
+
+def unannounced(lines, changelog, since):
+    """Those whose last word the changelog has not shown as code since that version."""
+    code = " ".join(re.findall(r"`([^`]+)`", changelog.partition(f"\n## {since}")[0]))
     named = set(re.findall(r"[\w-]+", code))
     return sorted(x for x in lines if re.split(r"[ .]", x.partition("(")[0])[-1] not in named)
 

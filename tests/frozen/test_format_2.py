@@ -117,17 +117,14 @@ def test_the_checkpoint_gives_back_every_score():
 
 
 def test_the_changelog_names_each_command_flag_setting_and_python_name_that_broke():
-    gone = set(FROZEN.lines("commands.txt")) - set(public.commands())
-    changed = {line for line in FROZEN.lines("names.txt") if not public.still_works(line)}
-    changelog = (FROZEN.folder.parents[2] / "CHANGELOG.md").read_text("utf-8")
-    assert public.unannounced(gone | changed, changelog) == []
+    assert public.unannounced_breaks(FROZEN, since="1.1.0") == []
 
 
 def test_a_break_is_announced_only_by_its_whole_name_in_code_since_that_release():
     changelog = "## Unreleased\n`arena play --games`, `View.of`, hand\n## 1.1.0\n`--seed`"
     told = ["arena play --games", "arena.sdk.View.of(hand)"]
     untold = ["arena play --game", "arena play --seed", "arena.sdk.View.hand"]
-    assert public.unannounced(told + untold, changelog) == untold
+    assert public.unannounced(told + untold, changelog, "1.1.0") == untold
 
 
 @pytest.mark.parametrize(

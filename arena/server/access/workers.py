@@ -16,7 +16,6 @@ from arena.server.store.people import digest
 
 RELEASE_HEADER, PROCESS_HEADER = "arena-release", "arena-worker"
 _PROCESS = re.compile(r"\d{1,10}/[0-9a-f]{4}", re.ASCII)
-_PACKAGES = "arena", "referee", "sample_bots"
 
 
 class Worker(NamedTuple):
@@ -24,12 +23,16 @@ class Worker(NamedTuple):
     is_invited: bool = False
 
 
+def package_folders() -> list[Path]:
+    """Where the code of this release is installed."""
+    return [Path(str(files(package))) for package in ("arena", "referee", "sample_bots")]
+
+
 @cache
 def release() -> str:
     """The version, and a hash of the code, since installs from git can differ under one version."""
     code = sha256()
-    for package in _PACKAGES:
-        folder = Path(str(files(package)))
+    for folder in package_folders():
         for path in sorted(folder.rglob("*.py")):
             if not path.is_relative_to(folder / "docs"):  # only a wheel has the manual there
                 code.update(path.read_bytes().replace(b"\r\n", b"\n"))

@@ -4,13 +4,11 @@ from base64 import urlsafe_b64encode
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import distribution
-from importlib.resources import files
-from pathlib import Path
 
 from arena import manual
 from arena.packaging.archive import write_zip
+from arena.server.access.workers import package_folders
 
-_PACKAGES = ("arena", "referee", "sample_bots")
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: gin-arena\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
@@ -25,10 +23,9 @@ def digest() -> str:
 
 @cache
 def content() -> bytes:
-    folders = [Path(str(files(package))) for package in _PACKAGES]
     members = {
         path.relative_to(folder.parent).as_posix(): path.read_bytes()
-        for folder in folders
+        for folder in package_folders()
         for path in folder.rglob("*")
         if path.is_file() and "__pycache__" not in path.parts
     }

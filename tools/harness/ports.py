@@ -25,4 +25,4 @@ _candidates = _own_ports()
 def free_port() -> int:
     while True:
         with suppress(ArenaError):
-            return free_ports("127.0.0.1", [next(_candidates)])[0]
+            return free_ports(("127.0.0.1", next(_candidates)))[0]

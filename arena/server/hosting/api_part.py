@@ -92,9 +92,9 @@ class _LossGuard:
 
 def run(settings: Settings, store: Store, part_id: str) -> None:
     # Invites and sign-in links need the real ports.
-    with bound_socket(settings.site_host(), settings.web_port) as site:
-        settings.web_port = site.getsockname()[1]
-        [settings.port] = free_ports(settings.host, [settings.port])
+    settings.web_port, settings.port = free_ports(
+        (settings.site_host(), settings.web_port), (settings.host, settings.port)
+    )
     identity = identity_of(settings, store)
     address, throttle = public_address(settings, identity), Throttle()
     _set_up(settings, store, address)

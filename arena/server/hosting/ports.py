@@ -22,7 +22,7 @@ def bound_socket(host: str, port: int) -> socket.socket:
     return listener
 
 
-def free_ports(host: str, wanted: list[int]) -> list[int]:
-    """The ports as given, with any free one for each 0."""
+def free_ports(*wanted: tuple[str, int]) -> list[int]:
+    """For each host and port, the port as given, or any free one for a 0."""
     with ExitStack() as stack:
-        return [stack.enter_context(bound_socket(host, port)).getsockname()[1] for port in wanted]
+        return [stack.enter_context(bound_socket(*each)).getsockname()[1] for each in wanted]

@@ -16,7 +16,7 @@ from arena.enums import PartKind
 from arena.errors import ArenaError
 from arena.server.hosting import own_redis
 from arena.server.hosting.part import open_store, part_prefix
-from arena.server.hosting.ports import bound_socket, free_ports
+from arena.server.hosting.ports import free_ports
 from arena.server.hosting.settings import Settings
 from arena.server.hosting.tls import organisers_identity
 from arena.server.store import connection, disk
@@ -91,9 +91,11 @@ def running_arena(settings: Settings) -> Iterator[RunningArena]:
     disk.watch(settings.data)
     if settings.redis_url:
         open_store(settings)
-    with bound_socket(settings.site_host(), settings.web_port) as site:
-        web_port = site.getsockname()[1]
-        port, referee_port = free_ports(settings.host, [settings.port, settings.own_referee_port])
+    web_port, port, referee_port = free_ports(
+        (settings.site_host(), settings.web_port),
+        (settings.host, settings.port),
+        (settings.host, settings.own_referee_port),
+    )
     ports = {"port": port, "referee_port": referee_port, "web_port": web_port}
     settings = settings.model_copy(update=ports)
     children: list[_Child] = []

@@ -98,6 +98,7 @@ class BridgedBot(BotSupervisor):
 
     def _greet(self, process: BotProcess) -> None:
         more = {"packed": "yes"} if self._uses_sdk else {}
+        process.thinking.slowness = self._turn.cores.slowness
         process.greet(self._parameters, self._hints, **more)
         process.on_overload = self._overload.note
 

@@ -23,10 +23,14 @@ class Cores:
 
     Quick bots go round in order, and each has two stays running: it draws in its games, and then
     discards. So all its games are waiting whenever it is asked, and few exchanges carry the moves.
+
+    Work takes `slowness` times as long at these cores as on the arena's own machine.
     """
 
-    def __init__(self, count: float, clock: Callable[[], float] = time.monotonic) -> None:
-        self.count, self._clock = count, clock
+    def __init__(
+        self, count: float, clock: Callable[[], float] = time.monotonic, slowness: float = 1.0
+    ) -> None:
+        self.count, self.slowness, self._clock = count, slowness, clock
         self._lock = threading.Lock()
         self._holding: dict[Turn, float] = {}  # since when
         self._waiting: list[Turn] = []

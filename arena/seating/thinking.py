@@ -37,6 +37,8 @@ class ThinkingTime:
     ) -> None:
         self.works_unasked = False
         """It uses the CPU while it owes no answer."""
+        self.slowness = 1.0
+        """This many seconds are charged as one, so that a slow machine costs a bot nothing."""
         self._on_delay = on_delay
         self._usage, self._source, self._stopwatch = usage, source, Stopwatch(source)
         self._is_running = False
@@ -71,7 +73,7 @@ class ThinkingTime:
         seconds = max(self._due(), 0.0)
         self._balance -= seconds
         self._lap_began = self._wall
-        return seconds
+        return seconds / self.slowness
 
     def tick(self) -> float:
         """The seconds that an answer would be charged now, but for waits not yet read."""
@@ -81,7 +83,7 @@ class ThinkingTime:
             self._settle()
         elif self._wall - self._lap_began >= _READ_EVERY <= unread:
             self._read()
-        return self._due()
+        return self._due() / self.slowness
 
     def _due(self) -> float:
         return self._balance + max(self._heard - self._waited, min(self._ran, self._wall))

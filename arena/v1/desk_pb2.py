@@ -31,7 +31,7 @@ from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from referee.v1 import game_pb2 as referee_dot_v1_dot_game__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x61rena/v1/desk.proto\x12\x08\x61rena.v1\x1a\x14\x61rena/v1/files.proto\x1a\x14\x61rena/v1/lobby.proto\x1a\x17\x61rena/v1/runtimes.proto\x1a\x16\x61rena/v1/storage.proto\x1a\x15\x61rena/v1/things.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x15referee/v1/game.proto\"-\n\x06Joined\x12\x11\n\tworker_id\x18\x01 \x01(\t\x12\x10\n\x08\x61rena_id\x18\x02 \x01(\t\"*\n\nColleagues\x12\x0f\n\x07workers\x18\x01 \x03(\t\x12\x0b\n\x03now\x18\x02 \x01(\x01\"\x1a\n\x07Prompts\x12\x0f\n\x07matches\x18\x01 \x03(\r\"2\n\x0c\x43laimRequest\x12\r\n\x05match\x18\x01 \x01(\r\x12\x13\n\x0bhas_sandbox\x18\x02 \x01(\x08\"*\n\tAttemptId\x12\r\n\x05match\x18\x01 \x01(\r\x12\x0e\n\x06number\x18\x02 \x01(\r\"\x82\x02\n\nAssignment\x12$\n\x07\x61ttempt\x18\x01 \x01(\x0b\x32\x13.arena.v1.AttemptId\x12\x1e\n\x05match\x18\x02 \x01(\x0b\x32\x0f.arena.v1.Match\x12$\n\x05terms\x18\x03 \x01(\x0b\x32\x15.arena.v1.Competition\x12#\n\x04\x62ots\x18\x04 \x03(\x0b\x32\x15.arena.v1.AssignedBot\x12\x10\n\x08unplayed\x18\x05 \x03(\r\x12+\n\x08runtimes\x18\x06 \x01(\x0b\x32\x19.arena.v1.RuntimeSettings\x12$\n\x08referees\x18\x07 \x03(\x0b\x32\x12.arena.v1.LivePart\"\xcc\x01\n\x0b\x41ssignedBot\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x12\n\ncreated_at\x18\x02 \x01(\x03\x12/\n\x05\x62uilt\x18\x03 \x03(\x0b\x32 .arena.v1.AssignedBot.BuiltEntry\x12\x15\n\rgames_at_once\x18\x04 \x01(\r\x12\x0f\n\x07showing\x18\x05 \x01(\r\x1a\x42\n\nBuiltEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.arena.v1.StoredFile:\x02\x38\x01\"1\n\x08\x41ttempts\x12%\n\x08\x61ttempts\x18\x01 \x03(\x0b\x32\x13.arena.v1.AttemptId\"\x1a\n\x07Signals\x12\x0f\n\x07signals\x18\x01 \x03(\t\"\x1d\n\x0b\x45ntryStates\x12\x0e\n\x06states\x18\x01 \x03(\t\"_\n\tSeatOffer\x12$\n\x07\x61ttempt\x18\x01 \x01(\x0b\x32\x13.arena.v1.AttemptId\x12\x0e\n\x06player\x18\x02 \x01(\r\x12\x1c\n\x04seat\x18\x03 \x01(\x0b\x32\x0e.arena.v1.Seat\"\\\n\rFinishedGames\x12$\n\x07\x61ttempt\x18\x01 \x01(\x0b\x32\x13.arena.v1.AttemptId\x12%\n\x05games\x18\x02 \x03(\x0b\x32\x16.referee.v1.GameRecord\"\x1c\n\x08Recorded\x12\x10\n\x08replaced\x18\x01 \x01(\x08\"e\n\x08Timeouts\x12$\n\x07\x61ttempt\x18\x01 \x01(\x0b\x32\x13.arena.v1.AttemptId\x12\x0e\n\x06player\x18\x02 \x01(\r\x12#\n\x06so_far\x18\x03 \x01(\x0b\x32\x13.arena.v1.BotReport\"\x9a\x01\n\rAttemptReport\x12$\n\x07\x61ttempt\x18\x01 \x01(\x0b\x32\x13.arena.v1.AttemptId\x12!\n\x04\x62ots\x18\x02 \x03(\x0b\x32\x13.arena.v1.BotReport\x12\r\n\x05games\x18\x03 \x01(\r\x12\x0f\n\x07\x66\x61ilure\x18\x04 \x01(\t\x12\x0f\n\x07\x65xcused\x18\x05 \x01(\x08\x12\x0f\n\x07referee\x18\x06 \x01(\t\"\xf3\x01\n\tBotReport\x12\x0f\n\x07showing\x18\x01 \x01(\r\x12\r\n\x05\x64\x65\x61lt\x18\x02 \x01(\r\x12\x10\n\x08timeouts\x18\x03 \x03(\r\x12\x10\n\x08\x66orfeits\x18\x04 \x01(\r\x12\x14\n\x0clast_forfeit\x18\x05 \x01(\t\x12\x0f\n\x07\x61\x62sence\x18\x06 \x01(\t\x12\x16\n\x0e\x61\x62sent_seconds\x18\x07 \x01(\x01\x12\x0e\n\x06unseen\x18\x08 \x01(\x08\x12\x18\n\x10thinking_seconds\x18\t \x01(\x01\x12\x1a\n\rgames_at_once\x18\n \x01(\rH\x00\x88\x01\x01\x12\x0b\n\x03log\x18\x0b \x01(\tB\x10\n\x0e_games_at_once2\xea\x04\n\x04\x44\x65sk\x12\x30\n\x04Join\x12\x16.google.protobuf.Empty\x1a\x10.arena.v1.Joined\x12\x30\n\x04\x42\x65\x61t\x12\x12.arena.v1.LivePart\x1a\x14.arena.v1.Colleagues\x12\x37\n\x05Leave\x12\x16.google.protobuf.Empty\x1a\x16.google.protobuf.Empty\x12\x38\n\x0bTakePrompts\x12\x16.google.protobuf.Empty\x1a\x11.arena.v1.Prompts\x12\x35\n\x05\x43laim\x12\x16.arena.v1.ClaimRequest\x1a\x14.arena.v1.Assignment\x12.\n\x05Renew\x12\x12.arena.v1.Attempts\x1a\x11.arena.v1.Signals\x12<\n\x0eGetEntryStates\x12\x13.arena.v1.AttemptId\x1a\x15.arena.v1.EntryStates\x12\x38\n\tOfferSeat\x12\x13.arena.v1.SeatOffer\x1a\x16.google.protobuf.Empty\x12\x35\n\x06Record\x12\x17.arena.v1.FinishedGames\x1a\x12.arena.v1.Recorded\x12:\n\x0cNoteTimeouts\x12\x12.arena.v1.Timeouts\x1a\x16.google.protobuf.Empty\x12\x39\n\x06\x46inish\x12\x17.arena.v1.AttemptReport\x1a\x16.google.protobuf.Emptyb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x61rena/v1/desk.proto\x12\x08\x61rena.v1\x1a\x14\x61rena/v1/files.proto\x1a\x14\x61rena/v1/lobby.proto\x1a\x17\x61rena/v1/runtimes.proto\x1a\x16\x61rena/v1/storage.proto\x1a\x15\x61rena/v1/things.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x15referee/v1/game.proto\"H\n\x06Joined\x12\x11\n\tworker_id\x18\x01 \x01(\t\x12\x10\n\x08\x61rena_id\x18\x02 \x01(\t\x12\x19\n\x11yardstick_seconds\x18\x03 \x01(\x01\"*\n\nColleagues\x12\x0f\n\x07workers\x18\x01 \x03(\t\x12\x0b\n\x03now\x18\x02 \x01(\x01\"\x1a\n\x07Prompts\x12\x0f\n\x07matches\x18\x01 \x03(\r\"2\n\x0c\x43laimRequest\x12\r\n\x05match\x18\x01 \x01(\r\x12\x13\n\x0bhas_sandbox\x18\x02 \x01(\x08\"*\n\tAttemptId\x12\r\n\x05match\x18\x01 \x01(\r\x12\x0e\n\x06number\x18\x02 \x01(\r\"\x82\x02\n\nAssignment\x12$\n\x07\x61ttempt\x18\x01 \x01(\x0b\x32\x13.arena.v1.AttemptId\x12\x1e\n\x05match\x18\x02 \x01(\x0b\x32\x0f.arena.v1.Match\x12$\n\x05terms\x18\x03 \x01(\x0b\x32\x15.arena.v1.Competition\x12#\n\x04\x62ots\x18\x04 \x03(\x0b\x32\x15.arena.v1.AssignedBot\x12\x10\n\x08unplayed\x18\x05 \x03(\r\x12+\n\x08runtimes\x18\x06 \x01(\x0b\x32\x19.arena.v1.RuntimeSettings\x12$\n\x08referees\x18\x07 \x03(\x0b\x32\x12.arena.v1.LivePart\"\xcc\x01\n\x0b\x41ssignedBot\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x12\n\ncreated_at\x18\x02 \x01(\x03\x12/\n\x05\x62uilt\x18\x03 \x03(\x0b\x32 .arena.v1.AssignedBot.BuiltEntry\x12\x15\n\rgames_at_once\x18\x04 \x01(\r\x12\x0f\n\x07showing\x18\x05 \x01(\r\x1a\x42\n\nBuiltEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.arena.v1.StoredFile:\x02\x38\x01\"1\n\x08\x41ttempts\x12%\n\x08\x61ttempts\x18\x01 \x03(\x0b\x32\x13.arena.v1.AttemptId\"\x1a\n\x07Signals\x12\x0f\n\x07signals\x18\x01 \x03(\t\"\x1d\n\x0b\x45ntryStates\x12\x0e\n\x06states\x18\x01 \x03(\t\"_\n\tSeatOffer\x12$\n\x07\x61ttempt\x18\x01 \x01(\x0b\x32\x13.arena.v1.AttemptId\x12\x0e\n\x06player\x18\x02 \x01(\r\x12\x1c\n\x04seat\x18\x03 \x01(\x0b\x32\x0e.arena.v1.Seat\"\\\n\rFinishedGames\x12$\n\x07\x61ttempt\x18\x01 \x01(\x0b\x32\x13.arena.v1.AttemptId\x12%\n\x05games\x18\x02 \x03(\x0b\x32\x16.referee.v1.GameRecord\"\x1c\n\x08Recorded\x12\x10\n\x08replaced\x18\x01 \x01(\x08\"e\n\x08Timeouts\x12$\n\x07\x61ttempt\x18\x01 \x01(\x0b\x32\x13.arena.v1.AttemptId\x12\x0e\n\x06player\x18\x02 \x01(\r\x12#\n\x06so_far\x18\x03 \x01(\x0b\x32\x13.arena.v1.BotReport\"\x9a\x01\n\rAttemptReport\x12$\n\x07\x61ttempt\x18\x01 \x01(\x0b\x32\x13.arena.v1.AttemptId\x12!\n\x04\x62ots\x18\x02 \x03(\x0b\x32\x13.arena.v1.BotReport\x12\r\n\x05games\x18\x03 \x01(\r\x12\x0f\n\x07\x66\x61ilure\x18\x04 \x01(\t\x12\x0f\n\x07\x65xcused\x18\x05 \x01(\x08\x12\x0f\n\x07referee\x18\x06 \x01(\t\"\xf3\x01\n\tBotReport\x12\x0f\n\x07showing\x18\x01 \x01(\r\x12\r\n\x05\x64\x65\x61lt\x18\x02 \x01(\r\x12\x10\n\x08timeouts\x18\x03 \x03(\r\x12\x10\n\x08\x66orfeits\x18\x04 \x01(\r\x12\x14\n\x0clast_forfeit\x18\x05 \x01(\t\x12\x0f\n\x07\x61\x62sence\x18\x06 \x01(\t\x12\x16\n\x0e\x61\x62sent_seconds\x18\x07 \x01(\x01\x12\x0e\n\x06unseen\x18\x08 \x01(\x08\x12\x18\n\x10thinking_seconds\x18\t \x01(\x01\x12\x1a\n\rgames_at_once\x18\n \x01(\rH\x00\x88\x01\x01\x12\x0b\n\x03log\x18\x0b \x01(\tB\x10\n\x0e_games_at_once2\xea\x04\n\x04\x44\x65sk\x12\x30\n\x04Join\x12\x16.google.protobuf.Empty\x1a\x10.arena.v1.Joined\x12\x30\n\x04\x42\x65\x61t\x12\x12.arena.v1.LivePart\x1a\x14.arena.v1.Colleagues\x12\x37\n\x05Leave\x12\x16.google.protobuf.Empty\x1a\x16.google.protobuf.Empty\x12\x38\n\x0bTakePrompts\x12\x16.google.protobuf.Empty\x1a\x11.arena.v1.Prompts\x12\x35\n\x05\x43laim\x12\x16.arena.v1.ClaimRequest\x1a\x14.arena.v1.Assignment\x12.\n\x05Renew\x12\x12.arena.v1.Attempts\x1a\x11.arena.v1.Signals\x12<\n\x0eGetEntryStates\x12\x13.arena.v1.AttemptId\x1a\x15.arena.v1.EntryStates\x12\x38\n\tOfferSeat\x12\x13.arena.v1.SeatOffer\x1a\x16.google.protobuf.Empty\x12\x35\n\x06Record\x12\x17.arena.v1.FinishedGames\x1a\x12.arena.v1.Recorded\x12:\n\x0cNoteTimeouts\x12\x12.arena.v1.Timeouts\x1a\x16.google.protobuf.Empty\x12\x39\n\x06\x46inish\x12\x17.arena.v1.AttemptReport\x1a\x16.google.protobuf.Emptyb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,39 +41,39 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ASSIGNEDBOT_BUILTENTRY']._loaded_options = None
   _globals['_ASSIGNEDBOT_BUILTENTRY']._serialized_options = b'8\001'
   _globals['_JOINED']._serialized_start=201
-  _globals['_JOINED']._serialized_end=246
-  _globals['_COLLEAGUES']._serialized_start=248
-  _globals['_COLLEAGUES']._serialized_end=290
-  _globals['_PROMPTS']._serialized_start=292
-  _globals['_PROMPTS']._serialized_end=318
-  _globals['_CLAIMREQUEST']._serialized_start=320
-  _globals['_CLAIMREQUEST']._serialized_end=370
-  _globals['_ATTEMPTID']._serialized_start=372
-  _globals['_ATTEMPTID']._serialized_end=414
-  _globals['_ASSIGNMENT']._serialized_start=417
-  _globals['_ASSIGNMENT']._serialized_end=675
-  _globals['_ASSIGNEDBOT']._serialized_start=678
-  _globals['_ASSIGNEDBOT']._serialized_end=882
-  _globals['_ASSIGNEDBOT_BUILTENTRY']._serialized_start=816
-  _globals['_ASSIGNEDBOT_BUILTENTRY']._serialized_end=882
-  _globals['_ATTEMPTS']._serialized_start=884
-  _globals['_ATTEMPTS']._serialized_end=933
-  _globals['_SIGNALS']._serialized_start=935
-  _globals['_SIGNALS']._serialized_end=961
-  _globals['_ENTRYSTATES']._serialized_start=963
-  _globals['_ENTRYSTATES']._serialized_end=992
-  _globals['_SEATOFFER']._serialized_start=994
-  _globals['_SEATOFFER']._serialized_end=1089
-  _globals['_FINISHEDGAMES']._serialized_start=1091
-  _globals['_FINISHEDGAMES']._serialized_end=1183
-  _globals['_RECORDED']._serialized_start=1185
-  _globals['_RECORDED']._serialized_end=1213
-  _globals['_TIMEOUTS']._serialized_start=1215
-  _globals['_TIMEOUTS']._serialized_end=1316
-  _globals['_ATTEMPTREPORT']._serialized_start=1319
-  _globals['_ATTEMPTREPORT']._serialized_end=1473
-  _globals['_BOTREPORT']._serialized_start=1476
-  _globals['_BOTREPORT']._serialized_end=1719
-  _globals['_DESK']._serialized_start=1722
-  _globals['_DESK']._serialized_end=2340
+  _globals['_JOINED']._serialized_end=273
+  _globals['_COLLEAGUES']._serialized_start=275
+  _globals['_COLLEAGUES']._serialized_end=317
+  _globals['_PROMPTS']._serialized_start=319
+  _globals['_PROMPTS']._serialized_end=345
+  _globals['_CLAIMREQUEST']._serialized_start=347
+  _globals['_CLAIMREQUEST']._serialized_end=397
+  _globals['_ATTEMPTID']._serialized_start=399
+  _globals['_ATTEMPTID']._serialized_end=441
+  _globals['_ASSIGNMENT']._serialized_start=444
+  _globals['_ASSIGNMENT']._serialized_end=702
+  _globals['_ASSIGNEDBOT']._serialized_start=705
+  _globals['_ASSIGNEDBOT']._serialized_end=909
+  _globals['_ASSIGNEDBOT_BUILTENTRY']._serialized_start=843
+  _globals['_ASSIGNEDBOT_BUILTENTRY']._serialized_end=909
+  _globals['_ATTEMPTS']._serialized_start=911
+  _globals['_ATTEMPTS']._serialized_end=960
+  _globals['_SIGNALS']._serialized_start=962
+  _globals['_SIGNALS']._serialized_end=988
+  _globals['_ENTRYSTATES']._serialized_start=990
+  _globals['_ENTRYSTATES']._serialized_end=1019
+  _globals['_SEATOFFER']._serialized_start=1021
+  _globals['_SEATOFFER']._serialized_end=1116
+  _globals['_FINISHEDGAMES']._serialized_start=1118
+  _globals['_FINISHEDGAMES']._serialized_end=1210
+  _globals['_RECORDED']._serialized_start=1212
+  _globals['_RECORDED']._serialized_end=1240
+  _globals['_TIMEOUTS']._serialized_start=1242
+  _globals['_TIMEOUTS']._serialized_end=1343
+  _globals['_ATTEMPTREPORT']._serialized_start=1346
+  _globals['_ATTEMPTREPORT']._serialized_end=1500
+  _globals['_BOTREPORT']._serialized_start=1503
+  _globals['_BOTREPORT']._serialized_end=1746
+  _globals['_DESK']._serialized_start=1749
+  _globals['_DESK']._serialized_end=2367
 # @@protoc_insertion_point(module_scope)

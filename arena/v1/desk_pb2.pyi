@@ -34,17 +34,21 @@ class Joined(_message.Message):
 
     WORKER_ID_FIELD_NUMBER: _builtins.int
     ARENA_ID_FIELD_NUMBER: _builtins.int
+    YARDSTICK_SECONDS_FIELD_NUMBER: _builtins.int
     worker_id: _builtins.str
     arena_id: _builtins.str
+    yardstick_seconds: _builtins.float
+    """What a fixed piece of work takes on the arena's own machine."""
     def __init__(
         self,
         *,
         worker_id: _builtins.str = ...,
         arena_id: _builtins.str = ...,
+        yardstick_seconds: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arena_id", b"arena_id", "worker_id", b"worker_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arena_id", b"arena_id", "worker_id", b"worker_id", "yardstick_seconds", b"yardstick_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

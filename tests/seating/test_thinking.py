@@ -43,6 +43,15 @@ def test_a_bot_pays_for_running_and_for_sleeping(running, waiting, charged):
     assert [machine.move(1, running, waiting) for _ in range(3)] == pytest.approx([charged] * 3)
 
 
+def test_a_slow_machine_charges_what_the_arenas_own_would_have():
+    machine = Machine()
+    machine.thinking.slowness = 4
+    assert [machine.move(2, 1, 0) for _ in range(3)] == pytest.approx([0.5] * 3)
+    machine.thinking.start()
+    machine.spend(1, 1, 0)
+    assert machine.thinking.tick() == pytest.approx(0.25)
+
+
 def test_a_bot_that_keeps_the_arena_from_reading_the_clock_pays_for_its_cpu():
     assert Machine().move(2, 1, 0, step=0.5) == pytest.approx(2)
     assert Machine().move(2, 0, 0, step=0.5) == 0  # the whole machine stood still

@@ -4,6 +4,7 @@ from google.protobuf.empty_pb2 import Empty
 
 from arena.enums import PartKind
 from arena.errors import ArenaError
+from arena.seating.yardstick import yardstick_seconds
 from arena.server.access.calls import answers
 from arena.server.access.workers import Worker
 from arena.server.store import Store
@@ -22,7 +23,7 @@ def are_amounts(*numbers: float) -> bool:
 
 @answers("Desk.Join")
 def join(store: Store, worker: Worker, _: Empty) -> Joined:
-    return Joined(worker_id=worker.id, arena_id=store.id)
+    return Joined(worker_id=worker.id, arena_id=store.id, yardstick_seconds=yardstick_seconds())
 
 
 @answers("Desk.Beat")

@@ -14,6 +14,7 @@ from arena.address import WORKER_ONLY, Address
 from arena.enums import PartKind
 from arena.errors import ArenaError, Unavailable
 from arena.local.referee import local_referee
+from arena.seating.yardstick import yardstick_seconds
 from arena.server.desk import presence
 from arena.server.hosting.part import as_a_part, heartbeats
 from arena.server.hosting.settings import Settings
@@ -66,11 +67,13 @@ def run_invited_worker(invite: Address, settings: Settings) -> None:
         desk = InvitedDesk(invite, f"{os.getpid()}/{secrets.token_hex(2)}")
         joined, here = desk.ask(presence.join, Empty()), _Presence(desk)
         log.info("This machine has joined the arena at %s as %s.", invite.target, joined.worker_id)
+        slowness = max(yardstick_seconds() / joined.yardstick_seconds, 1)
+        log.info("Here an upload gets %.1f times as long as on the arena's machine.", slowness)
         machine = machine_of(settings, joined.arena_id, joined.worker_id)
         with local_referee() as (endpoint, key):
             apis = [(desk.endpoint, desk.token)]
             referee = LivePart(address=endpoint.address, key=key)
-            context = MatchContext(desk, apis.copy, joined.worker_id, *machine, referee=referee)
+            context = MatchContext(desk, apis.copy, joined.worker_id, *machine, referee, slowness)
             with (
                 working(context, here.colleagues),
                 heartbeats(here.beat, here.leave, context.describe, "The arena answers again."),

@@ -3,13 +3,14 @@
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from statistics import median_low
 
 from arena.competitions.elo import precision
 from arena.competitions.schemes import references
 from arena.competitions.thinking import seconds_a_hand
 from arena.enums import BotKind, EntryState, Kind, State
+from arena.seating.yardstick import yardstick_seconds
 from arena.server.entries.snapshots import read_now, read_snapshot
 from arena.server.results.visibility import Sight, Visibility
 from arena.server.scheduling.durations import Duration, Speed, duration
@@ -127,16 +128,9 @@ def _hands_a_game(tournament: Competition) -> float:
     return min(max(hands, 1), rules.max_hands)
 
 
-@cache
 def _slowness() -> float:
     """How many times longer Python takes here than where the arena's costs were measured."""
-
-    def yardstick() -> float:
-        began = time.perf_counter()
-        sorted({str(number): number for number in range(10_000)})
-        return time.perf_counter() - began
-
-    return min(yardstick() for _ in range(9)) / _YARDSTICK_SECONDS
+    return yardstick_seconds() / _YARDSTICK_SECONDS
 
 
 @lru_cache(maxsize=4096)

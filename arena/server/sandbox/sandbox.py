@@ -72,9 +72,9 @@ class Sandbox(ABC):
             ]
         )
 
-    def keep_to(self, cpus: float) -> None:
+    def keep_to(self, cpus: float, slowness: float = 1.0) -> None:
         """Bots that are launched from now on take turns at this many cores."""
-        self.cores = Cores(min(cpus, self.host_cpus))
+        self.cores = Cores(min(cpus, self.host_cpus), slowness=slowness)
 
     @property
     def least_memory(self) -> int:

@@ -49,9 +49,11 @@ class MatchContext:
         memory_mb: int | None = None,
         workers: int = 1,
         referee: LivePart | None = None,
+        slowness: float = 1.0,
     ) -> None:
         self.desk, self.id, self.slots, self.referee = desk, part_id, slots, referee
         self._cpus, self._memory_mb, self._workers = cpus, memory_mb, workers
+        self._slowness = slowness
         self.kept_bots = KeptBots(self._budget(psutil.virtual_memory().total))
         self.sandbox: Sandbox | None = None
         self.sandbox_problem: Unavailable | None = None
@@ -72,7 +74,7 @@ class MatchContext:
                 self.sandbox.check()
             else:
                 sandbox = self._open_sandbox()
-                sandbox.keep_to(self._cpus)
+                sandbox.keep_to(self._cpus, self._slowness)
                 # The engine may be in a virtual machine that has less than this one.
                 self.kept_bots.budget = self._budget(sandbox.host_memory)
                 self.sandbox = sandbox

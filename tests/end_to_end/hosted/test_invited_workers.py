@@ -52,6 +52,7 @@ def test_it_plays_with_the_arenas_runtimes_until_it_is_revoked(arena, tmp_path):
     worker = arena.invited_worker(invite)
     eventually(lambda: connected(arena) == {"lab-1"})
     assert "gin_worker_" not in " ".join(psutil.Process(worker.pid).cmdline())
+    assert "times as long as on the arena's machine" in worker.log.read_text()
 
     own, store = arena.part("worker"), arena.store()
     own.suspend()

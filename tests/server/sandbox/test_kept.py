@@ -198,3 +198,11 @@ def test_a_bot_that_hangs_gives_up_its_core_and_still_loses_on_time(worker):
         assert not stuck.done()
         assert worker.match("other") == []
     assert stuck.result() == [Clock(bank=8).timeout_reason]
+
+
+@pytest.mark.parametrize(("slowness", "loses"), [(1, True), (20, False)])
+def test_a_slow_machine_gives_a_bot_more_time(worker, slowness, loses):
+    worker.sandbox.keep_to(2, slowness)
+    worker.add("thinker", at_move="moves == 1 and time.sleep(2)")
+    clock = Clock(bank=1)
+    assert worker.match("thinker", 1, clock=clock) == [clock.timeout_reason] * loses

@@ -739,12 +739,15 @@ class Before(_message.Message):
     ENTRIES_FIELD_NUMBER: _builtins.int
     MATCHES_FIELD_NUMBER: _builtins.int
     REPLAYS_FIELD_NUMBER: _builtins.int
+    LAST_MATCH_FIELD_NUMBER: _builtins.int
     NOT_BANNED_FIELD_NUMBER: _builtins.int
     NOT_BARRED_FIELD_NUMBER: _builtins.int
     EXTENDED_FIELD_NUMBER: _builtins.int
     EXTENSIONS_FIELD_NUMBER: _builtins.int
     STUDENT_FIELD_NUMBER: _builtins.int
     CORRECTED_FIELD_NUMBER: _builtins.int
+    last_match: _builtins.int
+    """For a voiding: the highest id that a match had then. Formats 1 and 2 have none."""
     extended: _builtins.str
     """For one team's extension: the key of the member who was named, and the tournament's
     extensions, as TournamentTeams has them.
@@ -782,6 +785,7 @@ class Before(_message.Message):
         entries: _abc.Iterable[_things_pb2.Entry] | None = ...,
         matches: _abc.Iterable[_things_pb2.Match] | None = ...,
         replays: _abc.Iterable[_things_pb2.Match] | None = ...,
+        last_match: _builtins.int = ...,
         not_banned: _abc.Iterable[_builtins.str] | None = ...,
         not_barred: _abc.Iterable[_builtins.str] | None = ...,
         extended: _builtins.str = ...,
@@ -791,7 +795,7 @@ class Before(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition", "corrected", b"corrected"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition", "corrected", b"corrected", "entries", b"entries", "extended", b"extended", "extensions", b"extensions", "matches", b"matches", "not_banned", b"not_banned", "not_barred", b"not_barred", "replays", b"replays", "student", b"student"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["competition", b"competition", "corrected", b"corrected", "entries", b"entries", "extended", b"extended", "extensions", b"extensions", "last_match", b"last_match", "matches", b"matches", "not_banned", b"not_banned", "not_barred", b"not_barred", "replays", b"replays", "student", b"student"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

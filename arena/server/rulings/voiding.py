@@ -17,6 +17,7 @@ from arena.server.competitions.closing import reopen
 from arena.server.rulings.resuming import resume_matches
 from arena.server.scheduling.challenges import CHALLENGES
 from arena.server.store import Store
+from arena.server.store.games import Query
 from arena.server.store.matches import match_info
 from arena.server.store.transactions import transaction
 from arena.v1.storage_pb2 import Before
@@ -99,7 +100,8 @@ def count_again(store: Store, ruling: Ruling) -> list[str]:
                 raise cannot_undo(
                     ruling, f"a late entry has replaced that version of {player.name}"
                 )
-        store.tallies.void([replay for replay in before.replays if replay.competition == name])
+        replays = [replay for replay in before.replays if replay.competition == name]
+        store.tallies.void(replays + _later_pass_matches(store, name, own, before.last_match))
         store.tallies.unvoid(own)
         store.competitions.forget_results(name)
         resume_matches(store, place, unvoided=own)
@@ -126,7 +128,8 @@ def _void_match(store: Store, admin: Member, match: Match, reason: str, public: 
         bots=[first, second],
     )
     bots = store.bots.get_many(ruling.bots)
-    return record_ruling(store, admin, ruling, bots, Before(matches=[match]))
+    before = Before(matches=[match], last_match=store.matches.last_id())
+    return record_ruling(store, admin, ruling, bots, before)
 
 
 @transaction
@@ -151,6 +154,7 @@ def _void_worker(
         )
     what = "1 match of one worker was" if count == 1 else f"{count:,} matches of one worker were"
     ruling.detail = f"{what} voided, with {counted(games, 'game')}"
+    before.last_match = store.matches.last_id()
     bots = store.bots.get_many({p.name for match in before.matches for p in match.players})
     return record_ruling(store, admin, ruling, bots, before)
 
@@ -164,6 +168,21 @@ def _play_again(store: Store, place: Competition, voided: Sequence[Match]) -> li
         store.matches.add(replays)
     reopen(store, place)
     return replays
+
+
+def _later_pass_matches(store: Store, name: str, voided: Sequence[Match], last: int) -> list[Match]:
+    """Those that the planner has added since, to reach the verdicts without the `voided`."""
+    pairs = [match.players[:] for match in voided if match.pass_games]
+    if not (pairs and last):
+        return []
+
+    def is_later(match: Match) -> bool:
+        return match.id > last and match.pass_games and match.players[:] in pairs
+
+    queued = list(filter(is_later, store.matches.unfinished(name)))
+    played = [each.match for each in store.games.stream(Query(allows=is_later), [name])]
+    later = {match.id: match for match in queued + played}
+    return [later[number] for number in sorted(later.keys() - store.games.voided())]
 
 
 def _in_full(store: Store, ruling: Ruling, kept: Match) -> Match:

@@ -89,8 +89,11 @@ class Matches:
     @transaction
     def fresh_ids(self, count: int) -> range:
         self._redis.hincrby(keys.META, "matches", count)
-        last = int(self._redis.hget(keys.META, "matches") or 0)
+        last = self.last_id()
         return range(last - count + 1, last + 1)
+
+    def last_id(self) -> int:
+        return int(self._redis.hget(keys.META, "matches") or 0)
 
     def numbered(self, matches: Sequence[MatchInfo]) -> list[Match]:
         """With fresh ids. They do not exist until they are added."""

@@ -127,6 +127,26 @@ def test_after_an_undoing_a_verdict_rests_on_its_first_games_alone(lab):
     assert not lab.run() and lab.grades()["Cyd"] == before
 
 
+@pytest.mark.parametrize("archived", [False, True])
+@pytest.mark.parametrize("whose", ["a worker's", "one match"])
+def test_nor_do_the_games_count_that_a_close_replay_called_for(lab, whose, archived):
+    lab.play_cup(pass_against="house")
+    before = lab.grades()["Cyd"]
+    [first] = [match for match in lab.store.games.played_by("faulty", "cup") if match.pass_games]
+    if whose == "one match":
+        ruling = voiding.void_match(lab.store, lab.admin, first.id, "By mistake.")
+    else:
+        ruling = lab.void()
+    lab.strengths["cat", 1] = 50
+    lab.run()
+    assert lab.grades()["Cyd"].pass_games > before.pass_games
+    if archived:
+        assert archive_old_games(lab.store, 1)
+    lab.undo(ruling)
+    assert not lab.run() and lab.grades()["Cyd"] == before
+    assert not corrections.rebuild(lab.store, lab.admin, "cup").changed
+
+
 def test_workers_hold_their_games_while_matches_are_counted_again(lab, monkeypatch):
     lab.play_cup()
     ruling, unvoid, held = lab.void(), lab.store.tallies.unvoid, []

@@ -99,4 +99,6 @@ class Attempt:
             return next(self._reports)
         except (grpc.RpcError, StopIteration) as error:
             why = error.details() if isinstance(error, grpc.RpcError) else "it hung up"
-            raise RefereeLost(f"The referee at {self._address} was lost: {why}") from None
+            lost = RefereeLost("The referee was lost.")
+            lost.add_note(f"It was at {self._address}: {why}")
+            raise lost from None

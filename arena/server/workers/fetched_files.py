@@ -94,7 +94,7 @@ class FetchedFiles:
                 except grpc.RpcError as error:
                     if was_answered(error) and error.code() is not grpc.StatusCode.UNAUTHENTICATED:
                         raise Unavailable(error.details()) from None
-                    problem = f"The API does not answer at {endpoint.address}."
+                    problem = "The API does not answer."
             if self._stopping.wait(_PAUSE_SECONDS):
                 break
         raise Unavailable(f"A worker cannot reach the bots' files. {problem}")

@@ -62,7 +62,9 @@ def play_match(context: MatchContext, match_id: int) -> None:
         pass
     except Unavailable as error:
         failure = "" if context.stopping.is_set() else str(error)
-        log.warning("Match %d broke off, and neither bot is blamed: %s", match_id, error)
+        # Members read the failure, so an address of the arena's own goes only in a note.
+        said = " ".join([str(error), *getattr(error, "__notes__", [])])
+        log.warning("Match %d broke off, and neither bot is blamed: %s", match_id, said)
     except Exception as error:
         failure = f"its worker failed with {type(error).__name__}"
         log.exception("Match %d failed.", match_id)

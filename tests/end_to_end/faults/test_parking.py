@@ -27,11 +27,14 @@ def test_it_is_parked_in_plain_sight_until_an_admin_retries(tmp_path):
         eventually(is_parked)
         assert arena.status().parked_matches == 1
         said = arena.run("status").stdout
-        assert f"1 in cup: parked, because The referee at 127.0.0.1:{advertised}" in said
+        assert "1 in cup: parked, because The referee was lost." in said
+        assert f"It was at 127.0.0.1:{advertised}" in arena.log.read_text()
         assert "arena admin retry" in said and "All is well" not in said
         cause = f"the referee cannot be reached at 127.0.0.1:{advertised}"
         [said] = eventually(lambda: [p for p in arena.status().problems if "be reached at" in p])
         assert cause in said and "ARENA_REFEREE_ADDRESS" in said
+        seen = arena.run("status", token=arena.add_member("Ada")).stdout
+        assert "parked" in seen and f":{advertised}" not in seen
 
         with Relay(f"127.0.0.1:{real}", port=advertised):
             assert arena.results("cup").games == 0

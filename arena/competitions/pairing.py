@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations, count
 
+GAMES_PER_MATCH = 100_000
 ALL_PAIRS_LIMIT = 16  # the largest ladder on which every round is a full round robin
 DIVISION_SIZE = 6
 PLACEMENT_GAMES = 400

@@ -6,9 +6,9 @@ keeps and the planners read. So a new one needs only its name here, and any chec
 
 from arena.analysis.luck import MODEL_VERSION
 from arena.competitions import schemes, swiss
+from arena.competitions.pairing import GAMES_PER_MATCH
 from arena.enums import Kind, Luck, TournamentFormat
 from arena.errors import ArenaError, OverLimit
-from arena.server.access.limits import GAMES_PER_MATCH
 from arena.server.access.names import checked_line, checked_name, quoted
 from arena.server.scheduling.formats import DEFAULT_FORMATS, FORMATS, format_of
 from arena.v1.things_pb2 import Competition

@@ -67,7 +67,8 @@ def unannounced_breaks(frozen, since):
 
 def unannounced(lines, changelog, since):
     """Those whose last word the changelog has not shown as code since that version."""
-    code = " ".join(re.findall(r"`([^`]+)`", changelog.partition(f"\n## {since}")[0]))
+    later = changelog[: changelog.index(f"\n## {since}\n")]
+    code = " ".join(re.findall(r"`([^`]+)`", later))
     named = set(re.findall(r"[\w-]+", code))
     return sorted(x for x in lines if re.split(r"[ .]", x.partition("(")[0])[-1] not in named)
 

@@ -149,7 +149,6 @@ static void prospects(const View *view, const Signs *signs, const Reading *readi
         count(links & view->known), count(melding_with(loose) & view->known),
         count(melding_with(loose) & view->unseen) * 0.25f, count(melded & near(loose)) * 0.33f,
         count(loose & melding_with(kept)), count(loose & (above(loose) | below(loose))) * 0.5f,
-       
         count(loose & ~melding_with(view->unseen | loose)), value(loose & near(view->known)) * 0.1f,
     };
     _Static_assert(sizeof found == PROSPECTS * sizeof(float), "PROSPECTS is wrong");

@@ -129,3 +129,11 @@ def test_other_rules_are_pointed_out_and_odd_games_still_show():
     assert "rough guide" not in markup(played(timeout_after=0))
     assert "replay-graph" in markup(played(timeout_after=0))
     assert "replay-graph" not in markup(walkover(0))
+
+
+def test_a_page_that_opens_late_in_a_game_has_that_hand_in_view_on_the_score_sheet(analysed, page):
+    game = played(1, "hollywood")
+    page.set_viewport_size({"width": 1280, "height": 720})
+    analysed(game, start=MoveNumber(len(game["hands"]) - 2, 1))
+    line = page.locator('.replay-sheet [aria-current="true"]').bounding_box()
+    assert line["y"] + line["height"] <= page.locator(".replay-sheet tfoot").bounding_box()["y"]

@@ -199,8 +199,8 @@
         element("p", { class: "replay-detail" }, ...detail));
       this.part("printed")?.replaceChildren(...printout(story, step, view));
       this.drawControls(where);
-      this.drawSheet();
       this.analysis?.draw();
+      this.drawSheet(); // last, because it scrolls within the height that the analysis leaves it
     }
 
     drawControls(where) {

@@ -72,6 +72,14 @@ def test_a_player_is_told_each_game_as_the_challenge_tells_it(folder, tmp_path):
     assert "Exception" not in log
 
 
+def test_a_sound_player_passes_the_check_and_is_warned_of_the_knock_limit(folder):
+    (folder / "bot.toml").write_text('eaai = "Strict"\nclasspath = ["classes"]')
+    command = [sys.executable, "-m", "arena", "check", folder, "--json"]
+    report = json.loads(subprocess.run(command, capture_output=True).stdout)
+    assert (report["ok"], report["problems"]) == (True, [])
+    assert any("needs a knock limit of 10" in sentence for sentence in report["advice"])
+
+
 def test_void_hands_are_told_too(player):
     bot = player("Strict")
     assert endings(play(bot, plain(), rules=Rules(max_turns=2))) == ["stalled"] * 2

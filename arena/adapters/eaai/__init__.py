@@ -5,6 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 
 _FOLDER = "arena_eaai"  # also the adapter's Java package, so that it hides no class of the player's
+_MAIN_CLASS = f"{_FOLDER}.Adapter"
 _SOURCES = ("Adapter.java", "Game.java", "Json.java", "Player.java")
 
 
@@ -16,5 +17,10 @@ def install(
     for name in _SOURCES:
         (folder / _FOLDER / name).write_bytes(files(__name__).joinpath(name).read_bytes())
     build = ("javac", *(f"{_FOLDER}/{name}" for name in _SOURCES))
-    run = ("java", "-cp", path_separator.join([*classpath, "."]), f"{_FOLDER}.Adapter", class_name)
+    run = ("java", "-cp", path_separator.join([*classpath, "."]), _MAIN_CLASS, class_name)
     return build, run
+
+
+def runs_adapter(run: Sequence[str]) -> bool:
+    """Whether this is a command that `install` gave."""
+    return _MAIN_CLASS in run

@@ -1,7 +1,7 @@
 """Games arranged to put a bot in the situations that ordinary play seldom reaches."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -75,6 +75,12 @@ DRILLS = (
     Drill("last stock card", Rules(knock_limit=0, max_hands=3), _idler, _last_card),
     *(Drill(f"{name} rules", rules, _knocker, _knock_allowed) for name, rules in PRESETS.items()),
 )
+# An EAAI-2021 player knows no other knock limit than 10.
+EAAI_DRILLS = tuple(
+    drill._replace(rules=replace(drill.rules, knock_limit=10))
+    for drill in DRILLS
+    if not drill.rules.oklahoma
+)
 
 
 @dataclass
@@ -89,10 +95,12 @@ class DrillResult:
     most_bank_used: float = 0.0
 
 
-def run_drills(bot: SteppedBot, clock: Clock) -> Iterator[DrillResult]:
+def run_drills(
+    bot: SteppedBot, clock: Clock, drills: Iterable[Drill] = DRILLS
+) -> Iterator[DrillResult]:
     """The deals are always the same, so a fault comes back until it is mended."""
     table_id = 0
-    for drill in DRILLS:
+    for drill in drills:
         result = DrillResult(drill.name)
         while not (result.met or result.fault) and result.games < _MOST_GAMES:
             table_id += 1

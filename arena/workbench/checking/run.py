@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from arena.adapters.eaai import runs_adapter
 from arena.errors import ArenaError
 from arena.files import read_file
 from arena.local.launch import launch_stepped
@@ -24,7 +25,7 @@ from arena.seating.bridge import BridgedBot
 from arena.seating.pipe import BotFailed, BotLog, ProcessPipe
 from arena.v1.runtimes_pb2 import RuntimeTable
 from arena.workbench.checking import read_only
-from arena.workbench.checking.drills import DrillResult, run_drills
+from arena.workbench.checking.drills import DRILLS, EAAI_DRILLS, DrillResult, run_drills
 from arena.workbench.checking.packages import Packages, foreseen_packages
 from arena.workbench.checking.result import CheckDocument, CheckResult
 from arena.workbench.checking.runtime import (
@@ -37,6 +38,10 @@ from arena.workbench.checking.runtime import (
 from referee.clock import Clock
 
 _SAFE_SHARE_OF_BANK = 0.5  # the arena's machine may be slower than the author's
+_EAAI_LIMIT = (
+    "An EAAI-2021 player needs a knock limit of 10, so it forfeits every game under Oklahoma or "
+    "any other limit. Those rules were not tried."
+)
 
 
 class _FaultRecorder:
@@ -114,6 +119,8 @@ def check(
         problems, advice = _judge_imports(spec, packages)
         problems += refusals
         advice += packages.advice
+        if is_eaai := runs_adapter(spec.run):
+            advice.append(_EAAI_LIMIT)
         before = _stamps(copy.folder) if archive else None
         recorder = _FaultRecorder(log, copy.folder, spec.folder)
         bot = launch_stepped(copy, recorder)
@@ -122,7 +129,7 @@ def check(
             bot.start()
             startup = round(time.perf_counter() - began, 3)
             recorder.faults.clear()
-            for result in run_drills(bot, clock):
+            for result in run_drills(bot, clock, EAAI_DRILLS if is_eaai else DRILLS):
                 results.append(result)
                 advance()
                 if result.fault and result.most_bank_used >= clock.bank:

@@ -17,7 +17,7 @@ from arena.replays.format import Replay
 from arena.replays.selecting import lost_by, played_by, seats_named
 from arena.workbench.analysing.figures import AnalysisTotals
 from arena.workbench.analysing.result import AnalysisResult
-from arena.workbench.arguments import check_counts
+from arena.workbench.arguments import check_counts, type_checked
 from arena.workbench.results.games import GamesReport
 from arena.workbench.results.report import Interrupted
 
@@ -25,6 +25,7 @@ Games = str | PathLike[str] | Replay | Iterable[Replay] | GamesReport
 MOST_GAMES_WITH_EVERY_MOVE = 500
 
 
+@type_checked
 def analyse(
     games: Games,
     bot: str | None = None,

@@ -13,7 +13,13 @@ from arena.errors import ArenaError
 from arena.local.schedule import LocalMatch, Terms, distinct
 from arena.replays.format import Player, Question, Run
 from arena.terminal import remark
-from arena.workbench.arguments import TABLES_TO_COMPARE, PathLike, absolute, check_counts
+from arena.workbench.arguments import (
+    TABLES_TO_COMPARE,
+    PathLike,
+    absolute,
+    check_counts,
+    type_checked,
+)
 from arena.workbench.comparing.checkpoint import SavedGames
 from arena.workbench.comparing.figures import Comparison, ComparisonAgainst
 from arena.workbench.comparing.luck import adjusted_pairs
@@ -27,6 +33,7 @@ _MOST_GAMES = 1_000_000
 _FIRST_TURN, _LONGEST_TURN = 16, 500  # in pairs of games
 
 
+@type_checked
 def compare(
     new: BotLike,
     old: BotLike,
@@ -129,12 +136,17 @@ def compare(
 
 
 def _checked_bounds(bounds: tuple[float, float], error_rate: float) -> Bounds:
-    low, high = bounds
+    try:
+        low, high = map(float, bounds)
+    except (TypeError, ValueError):
+        raise ArenaError(
+            f"bounds is two gains in Elo, as in (0, 20), not {bounds!r:.60}."
+        ) from None
     if not -1000 <= low < high <= 1000:
         raise ArenaError("The bounds take the lower gain first, both within 1000 Elo: 0 and 20.")
     if not 0 < error_rate < 0.5:
         raise ArenaError("--error-rate (error_rate in Python) is between 0 and 0.5, as 0.01 is.")
-    return Bounds(float(low), float(high), error_rate)
+    return Bounds(low, high, error_rate)
 
 
 def _in_pairs(games: int | None) -> int | None:

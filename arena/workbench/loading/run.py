@@ -67,6 +67,9 @@ def load(
 def _paths(files: Iterable[PathLike | Iterable[PathLike]]) -> Iterator[str]:
     """Patterns are expanded here, because Python and the shells of Windows leave them alone."""
     for file in files:
+        if isinstance(file, bytes) or not isinstance(file, os.PathLike | Iterable):
+            kind = type(file).__name__
+            raise ArenaError(f"load takes the paths of replay files, not a value of type {kind}.")
         if not isinstance(file, str | os.PathLike):
             yield from _paths(file)
         elif (path := absolute(file)).exists():

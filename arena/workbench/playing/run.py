@@ -8,7 +8,7 @@ from arena.local.schedule import schedule
 from arena.local.scoreboard import Scoreboard
 from arena.replays.format import Run
 from arena.terminal import remark
-from arena.workbench.arguments import PathLike, check_counts, luck_from
+from arena.workbench.arguments import PathLike, check_counts, luck_from, type_checked
 from arena.workbench.entrants import BotLike, with_parameters
 from arena.workbench.playing.local_run import Options, local_run
 from arena.workbench.playing.luck import with_luck
@@ -18,6 +18,7 @@ from referee.gin.rules import Rules
 from referee.limits import MOST_TABLES
 
 
+@type_checked
 def play(
     *bots: BotLike,
     games: int = 100,

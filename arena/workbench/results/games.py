@@ -12,6 +12,7 @@ from arena.packaging.provenance import Provenance
 from arena.presenters.text import counted
 from arena.replays.files import write_replays
 from arena.replays.format import MatchFacts, Replay, expand
+from arena.workbench.arguments import type_checked
 from arena.workbench.results.report import Report
 from arena.workbench.results.viewer_page import ViewerPage
 from referee.seats import winning_player
@@ -118,6 +119,7 @@ class GamesReport(Report):
             if (won := winning_player(record)) is not None and match.players[1 - won]["name"] == bot
         ]
 
+    @type_checked
     def save(self, path: str | os.PathLike[str], games: Selection = None) -> None:
         """Write the games to a replay file, which is compressed if its name ends in `.gz`.
 
@@ -155,5 +157,7 @@ class GamesReport(Report):
         kept = self._kept()
         if games is None:
             return iter(kept)
-        places = games if isinstance(games, Iterable) else [games]
+        places = list(games) if isinstance(games, Iterable) else [games]
+        if not all(isinstance(place, SupportsIndex) for place in places):
+            raise ArenaError(f"games is an index in replays or several of them, not {games!r:.60}.")
         return (kept[place.__index__()] for place in places)

@@ -9,7 +9,7 @@ from tempfile import NamedTemporaryFile
 from arena.errors import ArenaError
 from arena.files import replacing
 from arena.terminal import in_notebook, remark
-from arena.workbench.arguments import absolute
+from arena.workbench.arguments import absolute, type_checked
 
 
 class ViewerPage:
@@ -18,6 +18,7 @@ class ViewerPage:
     def __init__(self, html: str) -> None:
         self.html = html
 
+    @type_checked
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it as one HTML file that works offline."""
         if Path(path).suffix.lower() not in (".html", ".htm"):

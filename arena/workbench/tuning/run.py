@@ -10,7 +10,7 @@ from arena.analysis.luck import MODEL_VERSION
 from arena.packaging.provenance import run_provenance
 from arena.replays.format import arena_version
 from arena.terminal import progress as progress_bar
-from arena.workbench.arguments import PathLike, absolute, check_counts, rules_from
+from arena.workbench.arguments import PathLike, absolute, check_counts, rules_from, type_checked
 from arena.workbench.entrants import BotLike, bot_list, with_parameters
 from arena.workbench.results.report import Interrupted
 from arena.workbench.tuning.budget import TuningRun
@@ -22,6 +22,7 @@ from arena.workbench.tuning.search_space import Wanted, read_space, starting_val
 from referee.gin.rules import Rules
 
 
+@type_checked
 def tune(
     bot: BotLike,
     params: Mapping[str, Wanted],

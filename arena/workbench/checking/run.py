@@ -212,7 +212,13 @@ def _judge_imports(spec: BotSpec, packages: Packages) -> tuple[list[str], list[s
     problems = [
         f"{file}, line {line} imports {module}, which an uploaded bot cannot: it has the standard "
         f"library, {', '.join(AVAILABLE)}, its own files and the packages in its {REQUIREMENTS}. "
-        f"Name the package in a {REQUIREMENTS} beside the bot, and give their folder as the bot."
+        + _remedy(module)
         for file, line, module in found
     ]
     return problems, []
+
+
+def _remedy(module: str) -> str:
+    if module.partition(".")[0] == "arena":  # no package brings the rest of it
+        return "Do without it, or play from your own machine with `arena submit NAME --remote`."
+    return f"Name the package in a {REQUIREMENTS} beside the bot, and give their folder as the bot."

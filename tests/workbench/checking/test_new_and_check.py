@@ -152,6 +152,14 @@ def test_check_names_what_an_upload_would_be_refused_for(tmp_path):
     assert "over the limit" in size
 
 
+def test_a_part_of_the_arena_that_uploads_lack_is_not_sent_to_requirements(tmp_path):
+    bot = write_bot(tmp_path, before="import arena.adapters\nimport typer\n")
+    problems = run_here_json(tmp_path, "check", bot, code=1)["problems"]
+    own, other = sorted(problems)
+    assert "--remote" in own and "Name the package" not in own
+    assert "Name the package" in other
+
+
 def test_a_runtime_of_the_organisers_own_may_have_other_packages(tmp_path):
     write_bot(tmp_path, before="import typer\n")
     (tmp_path / "bot.toml").write_text('runtime = "onnx"\nmain = "mine.py"\n')

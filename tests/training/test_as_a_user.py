@@ -2,15 +2,18 @@
 
 import json
 import re
+import runpy
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from arena.sdk.engine import decide
 from arena.sdk.loading import BotMaker
-from arena.training import SeededGame
+from arena.training import MOVE_COUNT, OBSERVATION_SIZE, SeededGame
 
 ROOT = Path(__file__).parents[2]
 SNIPPETS = re.findall(r"```python\n(.*?)```", (ROOT / "docs/training.md").read_text("utf-8"), re.S)
@@ -28,6 +31,18 @@ def standings(*arguments):
     played = python("-m", "arena", "play", *arguments, "--seed", "1", "--json")
     assert played.returncode == 0, played.stderr
     return {row["bot"]: row for row in json.loads(played.stdout)["standings"]}
+
+
+def test_the_bot_for_stable_baselines_makes_the_best_legal_move_of_its_network(tmp_path):
+    example = runpy.run_path(shutil.copy(ROOT / "docs/examples/sb3_bot.py", tmp_path))
+    shapes, saved = [(64, OBSERVATION_SIZE), (64, 64), (MOVE_COUNT, 64)], {}
+    for name, shape in zip(example["LAYERS"], shapes, strict=True):
+        saved |= {f"{name}.weight": np.zeros(shape), f"{name}.bias": np.arange(shape[0])}
+    np.savez(tmp_path / "weights.npz", **saved)
+    bot, masks = example["Trained"](), np.tri(MOVE_COUNT, dtype=bool)
+    bot.setup()
+    moves = bot.choose_batch(np.ones((MOVE_COUNT, OBSERVATION_SIZE), np.float32), masks)
+    assert moves.tolist() == list(range(MOVE_COUNT))
 
 
 @pytest.mark.slow

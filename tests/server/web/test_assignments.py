@@ -166,11 +166,12 @@ def test_grading_an_open_tournament_does_not_drop_a_remote_entry_unasked(course)
 def test_the_form_sets_an_assignment_with_several_marks_and_a_late_rule(course):
     typed = {"name": "cup", "brief": "One\r\n" + "é" * 19_000, "deadline": "2035-07-01T12:00"}
     typed |= {"beat_1": "house", "points_1": 40, "beat_3": "other", "share_3": 70, "points_3": 20}
-    typed |= {"first": 30, "last": 10, "late_days": 3, "penalty": 10}
+    typed |= {"first": 30, "last": 10, "late_days": 3, "penalty": 10, "fail_1": 15}
     for wrong, cause in [
         ({"deadline": ""}, "give a deadline"),
         ({"points_1": ""}, "Give the points for beating house"),
         ({"beat_1": ""}, "Choose the bot"),
+        ({"fail_1": 41}, "40 points for the best result and 41 for the worst"),
         ({"share_3": 100}, "below 100%"),
         ({"first": "many"}, "The points for the first place must be a number"),
         ({"late_days": ""}, "how many days"),
@@ -181,11 +182,12 @@ def test_the_form_sets_an_assignment_with_several_marks_and_a_late_rule(course):
     assert said(course.send("/staff/new-assignment", **typed)) == "cup has been created."
     scheme = course.cup.scheme
     marks = [(mark.beat, mark.share, mark.points, mark.least) for mark in scheme.marks]
-    assert marks == [("house", 0.55, 40, 0), ("other", 0.7, 20, 0), ("", 0, 30, 10)]
+    assert marks == [("house", 0.55, 40, 15), ("other", 0.7, 20, 0), ("", 0, 30, 10)]
     late = scheme.late
     assert (late.allowed_seconds, late.every_seconds, late.penalty) == (259_200, 86_400, 0.1)
     assert scheme.ranked and scheme.brief.startswith("One\né")
-    course.send(EDIT, first="", last="", late_days="", penalty="")
+    course.send(EDIT, first="", last="", late_days="", penalty="", fail_1="", fail_2=5)
+    assert [mark.least for mark in course.cup.scheme.marks] == [0, 5]
     assert not course.cup.scheme.ranked and not course.cup.scheme.HasField("late")
 
 

@@ -29,7 +29,12 @@ router = APIRouter(prefix="/staff")
 
 _HOUR = 3600
 _ROWS = range(1, MOST_MARKS + 1)
-_NUMBERS = {"share": "share", "points": "points", "borderline": "points for a borderline"}
+_NUMBERS = {
+    "share": "share",
+    "points": "points",
+    "fail": "points for a fail",
+    "borderline": "points for a borderline",
+}
 _BEATS: dict[str, Any] = {f"beat_{row}": (str, "") for row in _ROWS} | {
     f"{name}_{row}": (Number | None, Field(None, title=f"The {called} against bot {row}"))
     for row in _ROWS
@@ -66,7 +71,7 @@ class AssignmentForm(create_model("Beats", __base__=PlayForm, **_BEATS)):  # typ
         earlier = {schemes.tested(mark): mark for mark in old.marks}
         for mark in marks:
             if was := earlier.get(schemes.tested(mark)):
-                if mark.kind != MarkKind.RANK:
+                if mark.kind == MarkKind.SHARE:
                     mark.least = min(was.least, mark.points)
                 if was.HasField("unplayed"):
                     mark.unplayed = max(mark.least, min(was.unplayed, mark.points))
@@ -78,7 +83,8 @@ class AssignmentForm(create_model("Beats", __base__=PlayForm, **_BEATS)):  # typ
         return scheme
 
     def _beat(self, row: int) -> Mark | None:
-        bot, share, points, borderline = (getattr(self, f"{n}_{row}") for n in ("beat", *_NUMBERS))
+        bot = getattr(self, f"beat_{row}")
+        share, points, fail, borderline = (getattr(self, f"{name}_{row}") for name in _NUMBERS)
         if not bot:
             if points is None:
                 return None
@@ -87,8 +93,14 @@ class AssignmentForm(create_model("Beats", __base__=PlayForm, **_BEATS)):  # typ
             raise ArenaError(f"Give the points for beating {bot}.")
         if not 0 < (share or 0) < 100:
             raise ArenaError(f"The share to win against {bot} must be above 0% and below 100%.")
-        share = round(share / 100, 12)
-        return Mark(kind=MarkKind.BEAT, beat=bot, share=share, points=points, borderline=borderline)
+        return Mark(
+            kind=MarkKind.BEAT,
+            beat=bot,
+            share=round(share / 100, 12),
+            points=points,
+            least=fail,
+            borderline=borderline,
+        )
 
     def _late(self) -> Late | None:
         if not self.late_days:
@@ -178,6 +190,8 @@ def _filled_in(tournament: Competition) -> dict[str, str]:
     for row, mark in enumerate(beats := schemes.beat_marks(scheme), start=1):
         values |= {f"beat_{row}": mark.beat, f"share_{row}": 100 * mark.share}
         values[f"points_{row}"] = mark.points
+        if mark.least:
+            values[f"fail_{row}"] = mark.least
         if mark.HasField("borderline"):
             values[f"borderline_{row}"] = mark.borderline
     for mark in scheme.marks:

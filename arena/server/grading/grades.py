@@ -8,7 +8,7 @@ from arena.competitions.pass_mark import ERROR_RATE
 from arena.competitions.schemes import is_ranked, references, with_points
 from arena.competitions.tournament_teams import name_of_team
 from arena.course import sections
-from arena.enums import EntryState, Kind, State
+from arena.enums import EntryState, Kind, State, VersionState
 from arena.server.access.callers import Caller
 from arena.server.access.calls import answers
 from arena.server.access.directory import Directory
@@ -32,6 +32,7 @@ _NOTES: dict[str, str] = {
     EntryState.ABSENT: "{bot} is absent: {note}.",
 }
 _NO_VERSION = "{bot} could not be entered, because {note}."
+_ON_TRIAL = "Version {number} of {bot} is waiting for the result of its trial."
 
 
 @answers("Grading.GetGrades", name="tournament")
@@ -88,7 +89,8 @@ def rows(
         grade = marking.grade(
             tournament.scheme, work, late_record.lateness(member), overridden.get(member.key)
         )
-        _describe_entry(grade, best, versions.get(best.bot, []))
+        is_open = tournament.state == State.OPEN or team in late
+        _describe_entry(grade, best, versions.get(best.bot, []), is_open)
         grade.member, grade.roster_id = member.name, member.roster_id
         grade.member_key, grade.section = member.key, member.section
         grade.team, grade.team_key = name_of_team(teams, member), team
@@ -103,14 +105,18 @@ def rows(
     return found
 
 
-def _describe_entry(grade: Grade, entry: EntryInfo, versions: list[Version]) -> None:
+def _about_state(entry: EntryInfo, versions: list[Version], is_open: bool) -> str:
+    if entry.state != EntryState.ABSENT or entry.version:
+        return _NOTES.get(entry.state, "").format(bot=entry.bot, note=entry.note)
+    on_trial = [v.number for v in versions if v.state == VersionState.PENDING and not v.draft]
+    if is_open and on_trial:
+        return _ON_TRIAL.format(bot=entry.bot, number=max(on_trial))
+    return _NO_VERSION.format(bot=entry.bot, note=entry.note)
+
+
+def _describe_entry(grade: Grade, entry: EntryInfo, versions: list[Version], is_open: bool) -> None:
     unplayed = (r.mark.beat for r in grade.marks if r.reason == marking.MarkReason.UNPLAYED)
-    has_failed = entry.state == EntryState.ABSENT and not entry.version
-    notes = [
-        (_NO_VERSION if has_failed else _NOTES.get(entry.state, "")).format(
-            bot=entry.bot, note=entry.note
-        )
-    ]
+    notes = [_about_state(entry, versions, is_open)]
     notes += [f"It could not be tested against {bot}." for bot in dict.fromkeys(unplayed) if bot]
     grade.note = " ".join(filter(None, notes))
     if entry.version or grade.disqualified:

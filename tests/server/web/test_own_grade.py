@@ -142,6 +142,14 @@ def test_the_command_gives_the_staffs_row_and_the_costliest_games(course, tmp_pa
         assert "not released" in refusal(run_here(tmp_path, "grade", "cup", **ben))
 
 
+def test_an_upload_that_awaits_its_trial_is_not_said_to_have_missed_the_deadline(course):
+    set_work(course, HOUSE)
+    sent = course.send("Cyd", "cyd")
+    assert course.grades()["Cyd"].note == "Version 1 of cyd is waiting for the result of its trial."
+    uploads.fail_trial(course.store, sent, "It raised an error.")
+    assert "cyd could not be entered" in course.grades()["Cyd"].note
+
+
 def test_a_released_grade_follows_a_ruling_and_explains_a_failed_upload(course):
     def told(name):
         found = own_grade.own_grade(course.store, course.caller(name), "cup")

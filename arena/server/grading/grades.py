@@ -89,7 +89,8 @@ def rows(
         grade = marking.grade(
             tournament.scheme, work, late_record.lateness(member), overridden.get(member.key)
         )
-        is_open = tournament.state == State.OPEN or team in late
+        until = late_record.open_until(team)
+        is_open = tournament.state == State.OPEN or team in late or bool(until)
         _describe_entry(grade, best, versions.get(best.bot, []), is_open)
         grade.member, grade.roster_id = member.name, member.roster_id
         grade.member_key, grade.section = member.key, member.section
@@ -99,7 +100,7 @@ def rows(
             grade.joined_since = member.team
         if team in late:
             grade.extended_until.FromNanoseconds(late[team])
-        if (until := late_record.open_until(team)) and not grade.HasField("override"):
+        if until and not grade.HasField("override"):
             grade.may_change_until.FromNanoseconds(until)
         found.append((member, grade))
     return found

@@ -143,11 +143,16 @@ def test_the_command_gives_the_staffs_row_and_the_costliest_games(course, tmp_pa
 
 
 def test_an_upload_that_awaits_its_trial_is_not_said_to_have_missed_the_deadline(course):
-    set_work(course, HOUSE)
+    course.upload("Ada", "ada", 80)
+    course.create(scheme={"marks": [HOUSE], "late": LATE})
     sent = course.send("Cyd", "cyd")
     assert course.grades()["Cyd"].note == "Version 1 of cyd is waiting for the result of its trial."
     uploads.fail_trial(course.store, sent, "It raised an error.")
     assert "cyd could not be entered" in course.grades()["Cyd"].note
+    course.reach_deadline()
+    course.run()
+    course.send("Cyd", "cyd")
+    assert course.grades()["Cyd"].note == "Version 2 of cyd is waiting for the result of its trial."
 
 
 def test_a_released_grade_follows_a_ruling_and_explains_a_failed_upload(course):

@@ -27,6 +27,7 @@ from tests.browser import check_page
 from tests.server.service.graded_class import GradedClass, from_now
 from tests.server.store.test_scripts import store, url  # noqa: F401
 from tests.server.web.site_only import serving
+from tools.harness.command import run_here
 
 MARKUP = "<b id=made>\"'"
 TERMS = {"games": 10, "rules": "standard", "move_time": 1, "bank": 9, "walkover_minutes": 2}
@@ -287,6 +288,14 @@ def test_similar_entries_follow_the_version_that_counts(course):
     assert leads() == 1
     course.upload_files("Ben", "Copy", {"mine.py": b"two"})
     assert leads() == 0
+
+
+def test_a_lead_names_the_command_that_wrote_a_bot_as_code(course, tmp_path):
+    run_here(tmp_path, "new", "fresh")
+    course.upload_files("Ada", "ada", {"bot.py": (tmp_path / "fresh/bot.py").read_bytes()})
+    course.create()
+    page = course.ask("/staff/competitions/cup/similar", by="Tess").text
+    assert "The same files as the bot that <code>arena new</code> writes" in page
 
 
 def test_source_is_shown_as_far_as_it_is_text(course):

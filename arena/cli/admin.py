@@ -278,8 +278,11 @@ def restore(path: _File, as_json: options.AsJson = False) -> None:
         file = path.open("rb")
     with file, Connection() as arena:
         done = arena.send(arena.admin.Restore, Chunk(), file)
-    games = counted(done.games, "game")
-    sentence = f"Restored, with {games}. If the arena uses TLS, restart it now."
+    advice = "If the arena uses TLS, restart it now, and then log in again."
     if not done.games:
-        sentence += " If that was a template, go on with `arena admin next-term list`."
+        advice = (
+            "If that was a template, go on with `arena admin next-term list`. "
+            "If it was a backup and the arena uses TLS, restart the arena, and then log in again."
+        )
+    sentence = f"Restored, with {counted(done.games, 'game')}. {advice}"
     output.report(done, as_json, sentence)

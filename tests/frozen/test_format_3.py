@@ -48,7 +48,8 @@ def test_the_arena_opens_whole_and_plays_on(tmp_path, source):
 
 def test_the_template_starts_a_term(tmp_path):
     with Arena(tmp_path) as arena:
-        arena.json("admin", "restore", FROZEN.folder / "next-term.template")
+        told = arena.run("admin", "restore", FROZEN.folder / "next-term.template").stdout
+        assert "0 games. If that was a template, go on" in " ".join(told.split())
         arena.json("admin", "next-term", "open", "final", "--deadline", "2056-01-01T00:00")
         then = EXPECTED["answers"]["prof"]["tournament show final"]["competition"]["scheme"]
         assert holds(arena.json("tournament", "show", "final")["competition"]["scheme"], then)

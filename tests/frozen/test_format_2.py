@@ -8,13 +8,13 @@ import json
 from collections import Counter
 from hashlib import sha256
 
-import httpx
 import pytest
 
 from arena.analysis.adjustments import check_adjustment
 from arena.replays.files import read_replays
 from arena.replays.verify import verify_file
 from arena.workbench.tuning.checkpoint import Checkpoint
+from tests import patient_http
 from tests.frozen import public
 from tests.frozen.checks import SOURCES, Frozen, check_answers, holds
 from tools.harness.command import run_here, run_json
@@ -50,7 +50,7 @@ def test_the_arena_opens_whole_and_plays_on(tmp_path, monkeypatch, source):
 
 def page(arena, path):
     headers = {"Authorization": f"Bearer {TOKENS['ada']}"}
-    response = httpx.get(arena.web.rstrip("/") + path, headers=headers, trust_env=False, timeout=60)
+    response = patient_http.get(arena.web.rstrip("/") + path, headers=headers)
     return response.raise_for_status().json()
 
 

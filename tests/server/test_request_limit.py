@@ -3,7 +3,6 @@
 from dataclasses import replace
 from types import SimpleNamespace
 
-import httpx
 import pytest
 from google.protobuf.empty_pb2 import Empty
 
@@ -13,6 +12,7 @@ from arena.errors import ArenaError
 from arena.server.access import limits
 from arena.server.access.limits import REQUEST_BURST, REQUESTS_PER_SECOND, Throttle
 from arena.v1.storage_pb2 import Holder
+from tests import patient_http
 from tests.server.service.graded_class import GradedClass
 from tests.server.store.test_scripts import store, url  # noqa: F401
 from tests.server.web.site_only import serving
@@ -38,7 +38,7 @@ def test_a_member_gets_a_burst_and_then_a_steady_rate(store, monkeypatch):  # no
 
     with serving(store, throttle=Throttle()) as (site, target):
         assert calls_allowed(ada) == pytest.approx(REQUEST_BURST, abs=1)
-        page = httpx.get(site, headers={"Authorization": f"Bearer {ada}"}, trust_env=False)
+        page = patient_http.get(site, headers={"Authorization": f"Bearer {ada}"})
         assert page.status_code == 429
         assert calls_allowed(ben) == pytest.approx(REQUEST_BURST, abs=1)
         now += 1

@@ -12,6 +12,7 @@ import httpx
 import pytest
 
 from arena.server.hosting.tls import _generate
+from tests import patient_http
 from tools.harness.waiting import eventually
 
 DEPLOY = Path(__file__).parents[3] / "deploy"
@@ -44,7 +45,7 @@ def nginx(folder, port, web_port):
         trusting, url = ssl.create_default_context(cafile=pem), f"https://127.0.0.1:{port}"
         transport = httpx.HTTPTransport(verify=trusting, local_address=local_address)
         headers = {"Accept": "text/html", "Origin": url}
-        return httpx.Client(base_url=url, headers=headers, transport=transport, timeout=60)
+        return patient_http.Client(base_url=url, headers=headers, transport=transport)
 
     def listens():
         assert process.poll() is None

@@ -8,7 +8,6 @@ from hashlib import sha256
 from http.client import HTTPSConnection
 
 import docker
-import httpx
 import pytest
 from google.protobuf.empty_pb2 import Empty
 
@@ -17,6 +16,7 @@ from arena.client.connection import Connection
 from arena.errors import Unavailable
 from arena.server.store import keys
 from arena.v1.arena_pb2 import CompetitionName
+from tests import patient_http
 from tests.end_to_end.deploy.proxy import DEPLOY
 from tests.end_to_end.deploy.stack import Stack, compose_command
 from tests.end_to_end.uploads.entrants import remove_sandboxes, sandboxes, three_languages
@@ -150,7 +150,7 @@ def check_site(stack, invite):
 
 def check_proxy_is_believed(stack, invite):
     headers = {"Authorization": f"Bearer {invite.token}", "X-Forwarded-Proto": "https"}
-    page = httpx.get(f"http://127.0.0.1:{stack.web_port}/start", headers=headers, trust_env=False)
+    page = patient_http.get(f"http://127.0.0.1:{stack.web_port}/start", headers=headers)
     assert f"https://127.0.0.1:{stack.web_port}/gin_arena-" in page.text
     assert "--trusted-host" not in page.text
 

@@ -15,6 +15,7 @@ import pytest
 from arena.errors import ArenaError
 from arena.packaging.archive import LARGEST_ARCHIVE
 from arena.server.hosting.settings import Settings
+from tests import patient_http
 from tests.end_to_end.deploy.proxy import DEPLOY, nginx
 from tests.server.store.test_scripts import store, url  # noqa: F401
 from tests.server.web.site_only import serving
@@ -75,7 +76,7 @@ def test_newcomers_install_from_the_proxy_and_check_its_certificate(proxied):
     # This is how a proxy looks when the site does not believe its headers.
     headers = {"Host": site.base_url.netloc, "Authorization": f"Bearer {arena.token}"}
     own = f"http://127.0.0.1:{arena.settings['web_port']}/start"
-    assert install in unescape(httpx.get(own, headers=headers, trust_env=False).text)
+    assert install in unescape(patient_http.get(own, headers=headers).text)
 
 
 def test_the_limit_on_an_upload_is_the_arenas_own(proxied):

@@ -3,11 +3,11 @@
 import csv
 import time
 
-import httpx
 import pytest
 from playwright.sync_api import expect
 
 from arena.address import Address
+from tests import patient_http
 from tests.browser import browser, page  # noqa: F401
 from tools.harness.command import refusal
 from tools.harness.running import Arena
@@ -68,7 +68,7 @@ def test_a_sign_in_link_survives_a_scanner_and_is_never_in_a_request_line(arena,
     expect(page.get_by_role("button", name="Sign out")).to_be_visible()
     assert not any(code in each.url + each.headers.get("referer", "") for each in requests)
 
-    again = httpx.post(link, data={"link": link}, headers={"Origin": arena.web}, trust_env=False)
+    again = patient_http.post(link, data={"link": link}, headers={"Origin": arena.web})
     assert again.status_code == 401 and "link does not work" in again.text
 
 
@@ -85,7 +85,7 @@ def test_a_pair_shares_a_bot_and_sees_nothing_private_of_each_other(arena, invit
     seen = [str(arena.json(*command.split(), token=bo)) for command in commands]
     paths = ["/", "/bots", "/bots/ours", "/account", "/tournaments/cup", "/standings/cup.csv"]
     paths += ["/api/v1/bots", "/api/v1/bots/ours", "/api/v1/competitions/cup", "/metrics"]
-    with httpx.Client(headers={"Authorization": f"Bearer {bo}"}, trust_env=False) as site:
+    with patient_http.Client(headers={"Authorization": f"Bearer {bo}"}) as site:
         seen += [site.get(arena.web + path, timeout=60).raise_for_status().text for path in paths]
     assert "Ada King" in "".join(seen)
     for private in ("0099042", "ada@private.test", "Secret Lab"):

@@ -4,7 +4,6 @@ import json
 import time
 from datetime import UTC, datetime
 
-import httpx
 import pytest
 from google.protobuf.timestamp_pb2 import Timestamp
 
@@ -16,6 +15,7 @@ from arena.v1.lobby_pb2 import Arrival
 from referee.gin.rules import Rules
 from referee.v1.game_pb2 import ENDING_WALKOVER, GameRecord
 from referee.wire import encode_rules
+from tests import patient_http
 from tests.end_to_end.ladders.steps import let_the_scheduler_run
 from tools.harness.command import refusal
 from tools.harness.waiting import eventually
@@ -73,7 +73,7 @@ def test_a_title_from_the_command_or_the_form_heads_the_page(arena):
     form = {"name": "posted", "title": typed, "deadline": "9d", "games": 4, "rules": "standard"}
     form |= {"move_time": 1, "bank": 9, "walkover_minutes": 2}
     headers = {"Authorization": f"Bearer {arena.token}", "Origin": arena.web}
-    with httpx.Client(base_url=arena.web, headers=headers, trust_env=False) as site:
+    with patient_http.Client(base_url=arena.web, headers=headers) as site:
         assert 'name="title"' in site.get("/staff/new-tournament").text
         assert site.post("/staff/new-tournament", data=form).is_redirect
         for name in "typed", "posted":

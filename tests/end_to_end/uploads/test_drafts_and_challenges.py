@@ -3,12 +3,12 @@
 import gzip
 from datetime import datetime
 
-import httpx
 import pytest
 
 from arena.course.times import write_time
 from referee.gin.rules import Rules
 from referee.wire import encode_rules
+from tests import patient_http
 from tests.end_to_end.uploads.entrants import python_file
 from tests.end_to_end.uploads.test_without_docker import no_engine  # noqa: F401
 from tools.harness.command import document, refusal, run_at_terminal
@@ -32,7 +32,7 @@ def arena(no_engine, tmp_path_factory):  # noqa: F811
 
 def get(arena, path, token=""):
     headers = {"Authorization": f"Bearer {token}"} if token else {}
-    return httpx.get(arena.web + path, headers=headers, trust_env=False, timeout=60)
+    return patient_http.get(arena.web + path, headers=headers)
 
 
 def test_from_a_failed_upload_to_a_promoted_draft(arena, tmp_path):

@@ -2,12 +2,12 @@
 
 from zipfile import ZipFile
 
-import httpx
 import pytest
 
 from arena.packaging.spec import SAMPLES
 from arena.server.store.transactions import transaction
 from arena.workbench.new import new_bot
+from tests import patient_http
 from tools.harness.command import refusal
 from tools.harness.running import Arena
 from tools.harness.waiting import eventually
@@ -121,7 +121,7 @@ def test_a_disqualification_in_mid_match_is_private_and_leaves_no_trace_once_und
     for reader, may in (None, False), ("own", False), ("sample", True), ("tutor", True):
         token = arena.tokens.get(reader, "")
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        with httpx.Client(base_url=arena.web, headers=headers, trust_env=False, timeout=60) as site:
+        with patient_http.Client(base_url=arena.web, headers=headers) as site:
             texts = [site.get(path).raise_for_status().text for path in private]
             others = [site.get(path).text for path in ("/", "/bots/sample", "/api/v1/bots/sample")]
         texts += [

@@ -3,8 +3,6 @@
 import re
 from html import unescape
 
-import httpx
-
 from arena.address import Address
 from arena.server.access.callers import signed_in
 from arena.server.access.directory import Directory
@@ -13,6 +11,7 @@ from arena.server.lms import deliveries, platforms, roster_sync, sending
 from arena.server.store.transactions import transaction
 from arena.v1.lms_pb2 import Lms
 from arena.v1.storage_pb2 import Holder
+from tests import patient_http
 from tests.server.lms.foreign_lms import ASSISTANT, COURSE, INSTRUCTOR, Person, key_pair
 from tests.server.service.graded_class import GradedClass
 from tools.harness.command import run_here
@@ -48,7 +47,7 @@ class ConnectedClass(GradedClass):
 
     def browser(self, name=""):
         """There is no TLS here, and reading the authorities would be most of a test's time."""
-        client = httpx.Client(base_url=self.site, verify=False, trust_env=False, timeout=60)
+        client = patient_http.Client(base_url=self.site)
         if name:
             client.post("/sign-in", data={"token": self.token(name)}, headers={"Origin": self.site})
             assert self.signed_in(client).name == name

@@ -1,6 +1,5 @@
 """One damaged competition stops neither the others, nor the status, the lists and backups."""
 
-import httpx
 import pytest
 
 from arena.errors import ArenaError
@@ -19,6 +18,7 @@ from arena.server.workers.scheduler import SchedulerLoop
 from arena.v1.arena_pb2 import Creation
 from arena.v1.storage_pb2 import Holder
 from arena.v1.things_pb2 import Competition, Entry
+from tests import patient_http
 from tests.server.service.entering_class import course  # noqa: F401
 from tests.server.store.test_scripts import store, url  # noqa: F401
 from tests.server.web.site_only import serving
@@ -101,7 +101,9 @@ def test_the_others_go_on_and_the_status_names_it(course, monkeypatch, damage):
     with serving(store) as (site, _):
         for who, paths in (token, lists + for_staff), (bens_token, lists):
             signed_in = {"Authorization": f"Bearer {who}"}
-            with httpx.Client(base_url=site, headers=signed_in, follow_redirects=True) as browser:
+            with patient_http.Client(
+                base_url=site, headers=signed_in, follow_redirects=True
+            ) as browser:
                 assert [path for path in paths if browser.get(path).status_code != 200] == []
                 assert "Worn" in browser.get("/competitions").text
 

@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from dataclasses import replace
 from io import BytesIO
 
-import httpx
 import pytest
 
 from arena.address import Address
@@ -18,6 +17,7 @@ from arena.server.site import visits
 from arena.server.store import keys
 from arena.server.store.arrivals import PATIENCE_SECONDS, Arrivals
 from arena.v1.arena_pb2 import Chunk
+from tests import patient_http
 from tests.server.sandbox.uploads import python_source
 from tests.server.service.entering_class import course  # noqa: F401
 from tests.server.store.test_scripts import store, url  # noqa: F401
@@ -34,12 +34,11 @@ def by_grpc(site, target, token):
 
 
 def by_form(site, target, token):
-    sent = httpx.post(
+    sent = patient_http.post(
         f"{site}/account/upload",
         data={"name": "close"},
         files={"file": ("bot.py", python_source())},
         headers={"Authorization": f"Bearer {token}", "Origin": site},
-        timeout=60,
     )
     assert sent.status_code == 303, sent.text
 

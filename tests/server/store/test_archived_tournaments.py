@@ -7,7 +7,6 @@ import io
 import re
 from itertools import product
 
-import httpx
 import pytest
 
 from arena.errors import ArenaError
@@ -20,6 +19,7 @@ from arena.server.store.games import Query
 from arena.v1.arena_pb2 import Creation, GameFilter
 from arena.v1.things_pb2 import Competition, Player
 from referee.v1.game_pb2 import GameRecord
+from tests import patient_http
 from tests.server.store.test_scripts import store, url  # noqa: F401
 from tests.server.web.crawling import go_back, requests_of, saved
 from tests.server.web.final import Final
@@ -90,7 +90,7 @@ def test_every_page_answers_as_before(store):
 
     with (
         serving(store, public=True) as (site, _),
-        httpx.Client(base_url=site, trust_env=False) as client,
+        patient_http.Client(base_url=site) as client,
     ):
         before = seen(client)
         archive_all(store)

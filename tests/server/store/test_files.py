@@ -10,7 +10,6 @@ from io import BytesIO
 from random import Random
 from zipfile import ZipFile
 
-import httpx
 import pytest
 from google.protobuf.empty_pb2 import Empty
 
@@ -37,6 +36,7 @@ from arena.v1.arena_pb2 import PolicyChange
 from arena.v1.files_pb2 import VersionFiles
 from arena.v1.storage_pb2 import Holder, Loss
 from arena.v1.things_pb2 import Player
+from tests import patient_http
 from tests.server.service.entering_class import course  # noqa: F401
 from tests.server.store.test_scripts import store, url  # noqa: F401
 from tests.server.web.site_only import serving, serving_workers
@@ -244,7 +244,7 @@ def test_a_backup_saves_all_but_a_lost_file_and_says_so(course, url, tmp_path, h
         harm(tmp_path / "files" / sha256(b"1").hexdigest())
         done = command.run_here(*words, url=target, token=secret)
         headers = {"Authorization": f"Bearer {secret}", "Origin": site}
-        page = httpx.post(f"{site}/staff/settings/backup", headers=headers, verify=False)
+        page = patient_http.post(f"{site}/staff/settings/backup", headers=headers)
     assert done.returncode == 1 and "ada@1" in done.stderr and "ada@2" not in done.stderr
     assert (tmp_path / "all.backup").read_bytes() == whole
     assert ".incomplete" in page.headers["Content-Disposition"]
@@ -371,6 +371,6 @@ def test_a_bad_form_is_refused_and_leaves_nothing(course, body, said):
     with serving(course.store) as (site, _):
         headers = {"Authorization": f"Bearer {token(course, 'Ada')}", "Origin": site}
         headers["Content-Type"] = "multipart/form-data; boundary=x"
-        answer = httpx.post(f"{site}/account/upload", content=body, headers=headers, verify=False)
+        answer = patient_http.post(f"{site}/account/upload", content=body, headers=headers)
     assert answer.status_code == 400 and said in answer.text
     assert not course.store.files.names() and not course.store.bots.get("ada")

@@ -1,8 +1,8 @@
-import httpx
 import pytest
 
 from referee.gin.rules import Rules
 from referee.wire import encode_rules
+from tests import patient_http
 from tests.browser import browser, page  # noqa: F401
 from tools.harness.running import Arena
 
@@ -23,5 +23,5 @@ def arena(tmp_path_factory):
 def site(arena):
     """As a browser on the site itself would ask."""
     headers = {"Accept": "text/html", "Origin": arena.web}
-    with httpx.Client(base_url=arena.web, headers=headers, trust_env=False, timeout=60) as client:
+    with patient_http.Client(base_url=arena.web, headers=headers) as client:
         yield client

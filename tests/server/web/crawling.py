@@ -7,7 +7,6 @@ from typing import get_args
 from urllib.parse import parse_qsl, urlencode
 
 import grpc
-import httpx
 from fastapi.dependencies.utils import get_flat_params
 from fastapi.routing import APIRoute, iter_route_contexts
 from google.protobuf import message_factory
@@ -17,6 +16,7 @@ from arena.server.access.limits import Throttle
 from arena.server.api.server import METHODS
 from arena.server.site.app import create_site
 from arena.server.site.visits import AdminVisit, StaffVisit
+from tests import patient_http
 
 _LIST = re.compile(r"/(games|replays.jsonl.gz|tv|present|entries)$")
 _GUARDS = [get_args(visit)[1].dependency for visit in (StaffVisit, AdminVisit)]
@@ -83,7 +83,7 @@ def everything_seen(store, requests, namings, site, target, token):
     seen, state = {}, saved(store)
     headers = {"Origin": site, "Accept": "text/html"}
     headers |= {"Authorization": f"Bearer {token}"} if token else {}
-    with httpx.Client(base_url=site, headers=headers, trust_env=False, timeout=60) as client:
+    with patient_http.Client(base_url=site, headers=headers) as client:
         for method, path in requests:
             form = (
                 {"ladder": "cup", "tournament": "cup", "bot": "ada"} if method == "POST" else None

@@ -2,13 +2,13 @@
 
 from contextlib import ExitStack
 
-import httpx
 import pytest
 
 from arena.server.people import members
 from arena.server.store import Store
 from arena.server.store.transactions import transaction
 from arena.v1.storage_pb2 import Holder
+from tests import patient_http
 from tests.server.service.graded_class import GradedClass
 from tests.server.web.scripted_openid_server import CLIENT, SECRET
 from tests.server.web.site_only import serving
@@ -30,8 +30,7 @@ class Campus(GradedClass):
 
     def browser(self, name=""):
         """With a name, it has signed in with that member's invite."""
-        options = {"trust_env": False, "verify": False, "timeout": 60}
-        client = httpx.Client(base_url=self.web, headers={"Origin": self.web}, **options)
+        client = patient_http.Client(base_url=self.web, headers={"Origin": self.web})
         self._stack.enter_context(client)
         if name:
             client.post("/sign-in", data={"token": self.token(name)})

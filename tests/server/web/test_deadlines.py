@@ -5,10 +5,9 @@
 import re
 from io import BytesIO
 
-import httpx
-
 from arena.server.competitions import outages
 from arena.server.store import backup
+from tests import patient_http
 from tests.server.sandbox.uploads import python_source
 from tests.server.service.entering_class import course  # noqa: F401
 from tests.server.service.outages import stay_down
@@ -31,13 +30,11 @@ def test_a_team_hands_in_late_by_command_or_on_its_page(course, front):
 
     page = front.page("Cyd", "/")
     assert re.search(r'name="late">.*?<option>cup<', page, re.S) and "loses 10% of its" in page
-    sent = httpx.post(
+    sent = patient_http.post(
         f"{front.site}/account/upload",
         data={"name": "cyd", "ladder": "", "late": "cup"},
         files={"file": ("bot.py", python_source())},
         headers={"Authorization": f"Bearer {front.token('Cyd')}", "Origin": front.site},
-        trust_env=False,
-        timeout=60,
     )
     assert sent.status_code == 303, sent.text
     for player in course.store.bots.trials.all():

@@ -1,10 +1,9 @@
 """What the front pages of a student and of the staff say agrees with the pages they lead to."""
 
-import httpx
-
 from arena.server.bots import versions
 from arena.server.people import teams
 from arena.v1.storage_pb2 import Holder
+from tests import patient_http
 from tests.server.service.entering_class import course  # noqa: F401
 from tests.server.store.test_scripts import store, url  # noqa: F401
 from tests.server.web.site_only import serving
@@ -15,7 +14,7 @@ from tests.server.web.site_only import serving
 def test_they_offer_no_team_that_is_gone_and_count_no_bot_that_never_came(course):
     def read(member, path):
         token = course.store.people.issue_token(Holder(member=course.caller(member).member.key))
-        return httpx.get(site + path, headers={"Authorization": f"Bearer {token}"}, trust_env=False)
+        return patient_http.get(site + path, headers={"Authorization": f"Bearer {token}"})
 
     course.submit("Ada", "ada")
     versions.submit_remote(course.store, course.caller("Ben"), "unseen")

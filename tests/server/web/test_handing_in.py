@@ -6,7 +6,6 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from html import unescape
 
-import httpx
 import pytest
 
 from arena.address import Address
@@ -16,6 +15,7 @@ from arena.server.bots import uploads
 from arena.server.people import members, teams, tokens, upload_tokens
 from arena.v1.arena_pb2 import TokenChange
 from arena.v1.storage_pb2 import Holder
+from tests import patient_http
 from tests.server.sandbox.uploads import python_source
 from tests.server.service.entering_class import course  # noqa: F401
 from tests.server.store.test_scripts import store, url  # noqa: F401
@@ -43,7 +43,7 @@ class Front:
         """With a form, the page that it leads to."""
         headers = {"Accept": "text/html", "Origin": self.site}
         headers["Authorization"] = f"Bearer {self.token(name)}"
-        with httpx.Client(headers=headers, verify=False, trust_env=False, timeout=60) as client:
+        with patient_http.Client(headers=headers) as client:
             method = "POST" if form else "GET"
             answer = client.request(method, self.site + path, data=form, follow_redirects=True)
         return unescape(answer.text)

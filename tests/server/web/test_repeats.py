@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from hashlib import sha256
 from pathlib import Path
 
-import httpx
 import pytest
 
 import arena.server
@@ -24,6 +23,7 @@ from arena.server.site.rendering import _with_form_keys
 from arena.server.store.answers import KeptAnswer
 from arena.v1.arena_pb2 import TokenChange
 from arena.v1.storage_pb2 import Holder
+from tests import patient_http
 from tests.browser import browser, page  # noqa: F401
 from tests.server.service.graded_class import GradedClass, from_now
 from tests.server.store.test_scripts import store, url  # noqa: F401
@@ -43,7 +43,7 @@ class Course(GradedClass):
         super().__init__(store)
         self.web, self.target = stack.enter_context(serving(store))
         headers = {"Origin": self.web, "Accept": "text/html"}
-        client = httpx.Client(base_url=self.web, headers=headers, trust_env=False, timeout=60)
+        client = patient_http.Client(base_url=self.web, headers=headers)
         self.site = stack.enter_context(client)
 
     def token(self, name):

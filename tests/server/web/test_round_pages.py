@@ -1,9 +1,9 @@
 """The bracket, the Swiss rounds and the winner, in Chromium."""
 
-import httpx
 import pytest
 
 from arena.server.people.members import show_name
+from tests import patient_http
 from tests.browser import check_page
 from tests.server.service.graded_class import GradedClass
 from tests.server.store.test_scripts import store, url  # noqa: F401
@@ -64,7 +64,7 @@ def test_a_swiss_tournament_shows_its_rounds_and_points_unless_it_is_hidden(cour
     assert page.locator(".round-links a").count() == 6
     check_page(page, "swiss-finished")
 
-    with httpx.Client(base_url=f"{course.web}/tournaments/cup", trust_env=False) as site:
+    with patient_http.Client(base_url=f"{course.web}/tournaments/cup") as site:
         assert [site.get(f"rounds?round={n}").status_code for n in (6, 7)] == [200, 404]
         course.store.competitions.change("cup", lambda cup: setattr(cup, "hidden", True))
         assert [site.get(f"rounds?round={n}").status_code for n in (6, 7)] == [403, 403]

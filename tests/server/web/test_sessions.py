@@ -1,6 +1,5 @@
 from contextlib import ExitStack
 
-import httpx
 import pytest
 
 from arena.address import Address
@@ -8,6 +7,7 @@ from arena.server.people import members, tokens
 from arena.server.store.sessions import SESSION_SECONDS, SESSIONS_PER_MEMBER
 from arena.server.store.shared_time import SharedTime
 from arena.v1.storage_pb2 import Holder
+from tests import patient_http
 from tests.server.service.graded_class import GradedClass
 from tests.server.store.test_scripts import store, url  # noqa: F401
 from tests.server.web.site_only import serving
@@ -38,7 +38,7 @@ class Course(GradedClass):
 def course(store):  # noqa: F811
     with ExitStack() as stack:
         web, _ = stack.enter_context(serving(store))
-        client = httpx.Client(base_url=web, headers={"Origin": web}, trust_env=False, timeout=60)
+        client = patient_http.Client(base_url=web, headers={"Origin": web})
         yield Course(store, stack.enter_context(client))
 
 

@@ -2,7 +2,6 @@
 
 import os
 
-import httpx
 import pytest
 
 from arena.address import Address
@@ -18,6 +17,7 @@ from arena.v1.arena_pb2 import Creation, PolicyChange
 from arena.v1.identities_pb2 import Identity
 from arena.v1.sign_ups_pb2 import ProfileChange
 from arena.v1.things_pb2 import Competition
+from tests import patient_http
 from tests.server.service.entering_class import course  # noqa: F401
 from tests.server.store.test_scripts import store, url  # noqa: F401
 from tests.server.web.site_only import serving
@@ -45,7 +45,7 @@ def sign_up(course, name, email, **more):
 def browser(site, token=""):
     headers = {"Origin": site, "Accept": "text/html"}
     headers |= {"Authorization": f"Bearer {token}"} if token else {}
-    return httpx.Client(base_url=site, headers=headers, follow_redirects=True, verify=False)
+    return patient_http.Client(base_url=site, headers=headers, follow_redirects=True)
 
 
 @pytest.mark.parametrize(

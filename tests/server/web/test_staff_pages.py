@@ -7,7 +7,6 @@ import socket
 from base64 import b64decode
 from html import unescape
 
-import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -23,6 +22,7 @@ from arena.v1.arena_pb2 import Creation
 from arena.v1.storage_pb2 import Holder
 from arena.v1.things_pb2 import Competition
 from referee.wire import decode_rules
+from tests import patient_http
 from tests.browser import check_page
 from tests.server.service.graded_class import GradedClass, from_now
 from tests.server.store.test_scripts import store, url  # noqa: F401
@@ -48,7 +48,7 @@ class Course(GradedClass):
     def ask(self, path, form=None, by="admin", **more):
         """As a browser would, which follows a redirection."""
         headers = {"Accept": "text/html", "Origin": self.web}
-        with httpx.Client(base_url=self.web, headers=headers, trust_env=False, timeout=60) as site:
+        with patient_http.Client(base_url=self.web, headers=headers) as site:
             site.cookies[f"arena-{self.store.id}"] = self.cookie(by)
             method = "GET" if form is None else "POST"
             return site.request(method, path, data=form, follow_redirects=True, **more)
@@ -149,7 +149,7 @@ def test_an_admin_whose_large_form_meets_an_outage_is_not_told_to_sign_in(course
         redis.replicaof(*deaf.getsockname())
         try:
             form = {"text": "x" * 20_000}
-            answer = httpx.post(address, data=form, headers=headers, trust_env=False)
+            answer = patient_http.post(address, data=form, headers=headers)
         finally:
             redis.replicaof("no", "one")
             redis.config_set("replica-serve-stale-data", "yes")
@@ -170,11 +170,11 @@ def test_only_the_site_can_write_a_confirmation(course):
             "Authorization": f"Bearer {tokens[by]}",
             "Cookie": f"arena-confirmation={cookie}",
         }
-        return "see your name" in httpx.get(course.web, headers=headers, trust_env=False).text
+        return "see your name" in patient_http.get(course.web, headers=headers).text
 
     tokens = {name: course.token(name) for name in ("Ada", "Ben")}
     headers = {"Authorization": f"Bearer {tokens['Ada']}", "Origin": course.web}
-    sent = httpx.post(f"{course.web}/account/name", headers=headers, trust_env=False)
+    sent = patient_http.post(f"{course.web}/account/name", headers=headers)
     cookie = sent.cookies["arena-confirmation"]
     assert confirms("Ada", cookie)
     assert not confirms("Ben", cookie) and not confirms("Ada", cookie.rpartition(".")[0] + ".a")

@@ -5,7 +5,6 @@
 import re
 from html import unescape
 
-import httpx
 import pytest
 from itsdangerous import URLSafeSerializer
 from playwright.sync_api import expect
@@ -24,6 +23,7 @@ from arena.v1.entries_pb2 import NewChallenge
 from arena.v1.storage_pb2 import Holder, LivePart
 from arena.v1.things_pb2 import Competition, Part, Player
 from referee.v1.game_pb2 import ENDING_WALKOVER, GameRecord
+from tests import patient_http
 from tests.browser import check_page
 from tests.server.sandbox.uploads import python_source
 from tests.server.service.entering_class import course  # noqa: F401
@@ -53,7 +53,7 @@ def sign_in(page, web, course, name):
 
 def read(web, path, token=""):
     headers = {"Accept": "text/html"} | ({"Authorization": f"Bearer {token}"} if token else {})
-    return httpx.get(web + path, headers=headers, trust_env=False, timeout=60)
+    return patient_http.get(web + path, headers=headers)
 
 
 def open_ladder(course, *bots, name="main", **terms):

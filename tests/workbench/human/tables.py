@@ -4,9 +4,9 @@ import re
 import subprocess
 from contextlib import contextmanager
 
-import httpx
 import psutil
 
+from tests import patient_http
 from tools.harness.command import ARENA, environment
 from tools.harness.waiting import eventually
 
@@ -17,7 +17,7 @@ class Seat:
     def __init__(self, process, address):
         self.process, self.address, self.responses = process, address, []
         hooks = {"response": [self.responses.append]}
-        self.http = httpx.Client(base_url=address, event_hooks=hooks, trust_env=False, timeout=60)
+        self.http = patient_http.Client(base_url=address, event_hooks=hooks)
 
     def state(self, condition=lambda state: set(state["actions"]) - {"resign"}):
         """By default, the next one in which the person has something to do."""

@@ -3,7 +3,8 @@
 A void match plays no more. Its games stay in the store and in backups, but count nowhere.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
 
 from arena.enums import Kind, RulingAction, State
 from arena.errors import ArenaError, NotFound
@@ -91,6 +92,10 @@ def count_again(store: Store, ruling: Ruling) -> list[str]:
         raise cannot_undo(
             ruling, "a match that was played again has been voided since, or its bot replaced"
         )
+    if before.last_match and (later := _later_voiding(store, ruling, matches)):
+        raise cannot_undo(
+            ruling, f"ruling {later.id} has since voided more of those pass games. Undo that first"
+        )
     names = sorted({match.competition for match in matches})
     for name in names:
         place, own = find_competition(store, name), [m for m in matches if m.competition == name]
@@ -170,14 +175,28 @@ def _play_again(store: Store, place: Competition, voided: Sequence[Match]) -> li
     return replays
 
 
+def _tested(matches: Iterable[Match]) -> set[tuple[str, ...]]:
+    """The verdicts that these matches bear on."""
+    return {(m.competition, *(p.name for p in m.players)) for m in matches if m.pass_games}
+
+
+def _later_voiding(store: Store, ruling: Ruling, voided: Sequence[Match]) -> Ruling | None:
+    """One that bears on the same verdict. Each undoing drops that verdict's later games."""
+    tested, record = _tested(voided), store.rulings.oldest_first()
+    for later in takewhile(lambda each: each.id != ruling.id, reversed(record)):
+        stands = later.action == RulingAction.VOID and not later.undone_by
+        if stands and tested & _tested(store.rulings.details_of(later).before.matches):
+            return later
+    return None
+
+
 def _later_pass_matches(store: Store, name: str, voided: Sequence[Match], last: int) -> list[Match]:
     """Those that the planner has added since, to reach the verdicts without the `voided`."""
-    pairs = [match.players[:] for match in voided if match.pass_games]
-    if not (pairs and last):
+    if not (last and (tested := _tested(voided))):
         return []
 
     def is_later(match: Match) -> bool:
-        return match.id > last and match.pass_games and match.players[:] in pairs
+        return match.id > last and not tested.isdisjoint(_tested([match]))
 
     queued = list(filter(is_later, store.matches.unfinished(name)))
     played = [each.match for each in store.games.stream(Query(allows=is_later), [name])]

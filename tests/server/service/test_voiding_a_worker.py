@@ -147,6 +147,21 @@ def test_nor_do_the_games_count_that_a_close_replay_called_for(lab, whose, archi
     assert not corrections.rebuild(lab.store, lab.admin, "cup").changed
 
 
+def test_two_voidings_of_one_verdicts_games_are_undone_latest_first(lab):
+    lab.play_cup(pass_against="house")
+    before, rulings = lab.grades()["Cyd"], []
+    for _ in range(2):
+        played = lab.store.games.played_by("sound", "cup")
+        cats = [match for match in played if match.pass_games and match.players[0].name == "cat"]
+        rulings.append(voiding.void_match(lab.store, lab.admin, cats[-1].id, "By mistake."))
+        assert lab.run()
+    with pytest.raises(ArenaError, match=f"ruling {rulings[1].id} has since voided"):
+        lab.undo(rulings[0])
+    for ruling in reversed(rulings):
+        lab.undo(ruling)
+    assert not lab.run() and lab.grades()["Cyd"] == before
+
+
 def test_workers_hold_their_games_while_matches_are_counted_again(lab, monkeypatch):
     lab.play_cup()
     ruling, unvoid, held = lab.void(), lab.store.tallies.unvoid, []

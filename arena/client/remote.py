@@ -136,7 +136,7 @@ class RemoteBot:
         """A seat that is offered again is taken again, since an outage may have ended its play."""
         host = self._arena.address.host if seat.referee.startswith(":") else ""
         referee = replace(self._arena.endpoint, address=host + seat.referee)
-        invitation = Invitation(referee, seat.ticket, self._most_tables)
+        invitation = Invitation(referee, seat.ticket, self._most_tables, is_public=True)
         with self._seating:
             self._offered.add(invitation)
             if invitation in self._playing:

@@ -34,12 +34,16 @@ _LEAST_PATIENCE = 10.0
 
 @dataclass(frozen=True)
 class Invitation:
-    """One seat of one attempt. A `repeatable` seat sends zero nonces, as local runs do."""
+    """One seat of one attempt. A `repeatable` seat sends zero nonces, as local runs do.
+
+    Unless the referee's address `is_public`, the bot's log leaves it out.
+    """
 
     referee: Endpoint
     ticket: str
     most_tables: int = MOST_TABLES
     repeatable: bool = False
+    is_public: bool = False
 
 
 @dataclass(slots=True)
@@ -129,8 +133,9 @@ class SeatStream:
                 lost_at = time.monotonic() if reached else lost_at
                 self._closed.wait(_RETRY_SECONDS)
             if not self._closed.is_set():
-                address = self._invitation.referee.address
-                said = f"The referee at {address} cannot be reached: {problem}"
+                said, address = "The referee cannot be reached.", self._invitation.referee.address
+                if self._invitation.is_public:
+                    said = f"The referee at {address} cannot be reached: {problem}"
                 self._warn(f"{said}\n{self._left_open}" if self._games else said)
         finally:
             self.close()

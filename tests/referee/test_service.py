@@ -24,6 +24,7 @@ from referee.match import Match
 from referee.v1 import referee_pb2 as pb
 from referee.v1.referee_pb2_grpc import RefereeServicer, RefereeStub, add_RefereeServicer_to_server
 from sample_bots.simple import Simple
+from tools.harness.ports import free_port
 from tools.harness.relay import Relay
 
 
@@ -171,3 +172,13 @@ def test_a_seat_notices_a_deal_that_breaks_the_commitment(secret, nonce, complai
     server.stop(None).wait()
     assert len(frames) == 1
     assert ["did not deal" in warning for warning in warnings] == [True] * complaints
+
+
+@pytest.mark.parametrize("is_public", [False, True])
+def test_a_bots_log_has_the_referees_address_only_if_that_is_public(is_public, monkeypatch):
+    monkeypatch.setattr("arena.seating.seat._LEAST_PATIENCE", 0.5)
+    warnings, address = [], f"127.0.0.1:{free_port()}"
+    invitation = Invitation(Endpoint(address), "", is_public=is_public)
+    assert not list(SeatStream(invitation, 1, warnings.append).frames())
+    [said] = warnings
+    assert "cannot be reached" in said and (address in said) == is_public

@@ -13,7 +13,12 @@ import pytest
 
 import arena as package
 from tests.end_to_end.faults.staging import assert_played_out
-from tests.end_to_end.uploads.entrants import python_file, remove_sandboxes, sandboxes
+from tests.end_to_end.uploads.entrants import (
+    after_its_trial,
+    python_file,
+    remove_sandboxes,
+    sandboxes,
+)
 from tests.server.sandbox.images import base_image_or_skip
 from tools.harness import command
 from tools.harness.command import refusal
@@ -24,6 +29,14 @@ UNDO_NOHUP = """
 import os, signal, sys
 signal.signal(signal.SIGHUP, signal.SIG_DFL)
 os.execvp(sys.argv[1], sys.argv[1:])
+"""
+AS_IF_SLOW = """
+import sys
+import arena.seating.yardstick
+from arena.cli.main import main
+arena.seating.yardstick.yardstick_seconds = lambda: 1.0
+sys.argv = sys.argv[sys.argv.index("arena") :]
+main()
 """
 
 
@@ -48,11 +61,11 @@ def connected(arena):
 def test_it_plays_with_the_arenas_runtimes_until_it_is_revoked(arena, tmp_path):
     for name in "ann", "bea":
         arena.json("submit", name, python_file(tmp_path, f"print('{name} was here')"))
+    arena.json("submit", "slow", python_file(tmp_path, after_its_trial("time.sleep(2)")))
     invite = arena.json("admin", "worker", "invite", "lab-1")["invite"]
-    worker = arena.invited_worker(invite)
+    (tmp_path / "invite").write_text(f"{invite}\r\n", encoding="utf-8-sig")
+    worker = arena.invited_worker(tmp_path / "invite", [sys.executable, "-c", AS_IF_SLOW])
     eventually(lambda: connected(arena) == {"lab-1"})
-    assert "gin_worker_" not in " ".join(psutil.Process(worker.pid).cmdline())
-    assert "times as long as on the arena's machine" in worker.log.read_text()
 
     own, store = arena.part("worker"), arena.store()
     own.suspend()
@@ -60,6 +73,9 @@ def test_it_plays_with_the_arenas_runtimes_until_it_is_revoked(arena, tmp_path):
         eventually(lambda: len(store.live.worker_ids()) == 1)
         arena.json("tournament", "create", "final", "ann", "bea", "simple", "--games", 4)
         assert_played_out(arena, "final")
+        # Its two seconds here would have been far less on the arena's own machine.
+        arena.json("tournament", "create", "blitz", "ann", "slow", "--games", 1, "--bank", 1)
+        assert_played_out(arena, "blitz")
     finally:
         own.resume()
     assert len(store.games.played_by("lab-1", "final")) == 3
@@ -73,11 +89,11 @@ def test_it_plays_with_the_arenas_runtimes_until_it_is_revoked(arena, tmp_path):
     eventually(lambda: not arena.status().problems)
 
 
-def test_it_stops_with_its_terminal_and_takes_its_invite_from_a_file(arena, tmp_path):
+def test_it_stops_with_its_terminal_and_hides_its_invite_from_other_users(arena):
     invite = arena.json("admin", "worker", "invite", "lab-2")["invite"]
-    (tmp_path / "invite").write_text(f"{invite}\r\n", encoding="utf-8-sig")
-    worker = arena.invited_worker(tmp_path / "invite", [sys.executable, "-c", UNDO_NOHUP])
+    worker = arena.invited_worker(invite, [sys.executable, "-c", UNDO_NOHUP])
     eventually(lambda: connected(arena) == {"lab-2"})
+    assert "gin_worker_" not in " ".join(psutil.Process(worker.pid).cmdline())
     worker.send_signal(signal.SIGHUP)
     assert worker.wait(60) == 0
     assert not connected(arena) and not arena.store().live.missed_workers()

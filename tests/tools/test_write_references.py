@@ -45,7 +45,7 @@ def test_a_command_is_shown_as_it_is_typed():
     create = section(page, "### arena tournament create")
     assert "\narena tournament create NAME [BOT_NAME...] [OPTIONS]\n" in create
     assert r"| `--format round-robin\|knockout\|swiss` |" in create
-    assert "The default is `100`. It can be from 1 to 1,000,000." in create
+    assert "The default is `100`. It can be from 1 to 100,000." in create
     assert "\narena admin disqualify BOT_NAME --reason TEXT [OPTIONS]\n" in page
     assert "--supervised" not in page
 

@@ -35,14 +35,20 @@ def standings(*arguments):
 
 def test_the_bot_for_stable_baselines_makes_the_best_legal_move_of_its_network(tmp_path):
     example = runpy.run_path(shutil.copy(ROOT / "docs/examples/sb3_bot.py", tmp_path))
-    shapes, saved = [(64, OBSERVATION_SIZE), (64, 64), (MOVE_COUNT, 64)], {}
-    for name, shape in zip(example["LAYERS"], shapes, strict=True):
-        saved |= {f"{name}.weight": np.zeros(shape), f"{name}.bias": np.arange(shape[0])}
+    rng, saved = np.random.default_rng(1), {}
+    values = observations = rng.normal(size=(50, OBSERVATION_SIZE))
+    for name, size, then in [
+        ("mlp_extractor.policy_net.0", 64, np.tanh),
+        ("mlp_extractor.policy_net.2", 64, np.tanh),
+        ("action_net", MOVE_COUNT, np.positive),
+    ]:
+        weights, bias = rng.normal(size=(size, values.shape[1])), rng.normal(size=size)
+        saved |= {f"{name}.weight": weights, f"{name}.bias": bias}
+        values = then(values @ weights.T + bias)
     np.savez(tmp_path / "weights.npz", **saved)
-    bot, masks = example["Trained"](), np.tri(MOVE_COUNT, dtype=bool)
+    bot, all_but_best = example["Trained"](), values < values.max(axis=1, keepdims=True)
     bot.setup()
-    moves = bot.choose_batch(np.ones((MOVE_COUNT, OBSERVATION_SIZE), np.float32), masks)
-    assert moves.tolist() == list(range(MOVE_COUNT))
+    assert list(bot.choose_batch(observations, all_but_best)) == list(values.argsort()[:, -2])
 
 
 @pytest.mark.slow

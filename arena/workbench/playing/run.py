@@ -53,7 +53,7 @@ def play(
 
     Python bots play with no clock. If you give `move_time` or `bank` in seconds, or a bot in
     another language, the run is refereed as `arena play` is, and `tables` and `referees` work like
-    that command's options. A wrong argument, or a bot that cannot start, raises ArenaError.
+    that command's options. A wrong option, or a bot that cannot start, raises ArenaError.
 
     >>> play("heuristic", "random", games=4, seed="a").standings[0]["wins"]
     4

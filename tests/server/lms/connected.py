@@ -46,7 +46,6 @@ class ConnectedClass(GradedClass):
         return Directory(self.store).find(name, self.admin)
 
     def browser(self, name=""):
-        """There is no TLS here, and reading the authorities would be most of a test's time."""
         client = patient_http.Client(base_url=self.site)
         if name:
             client.post("/sign-in", data={"token": self.token(name)}, headers={"Origin": self.site})

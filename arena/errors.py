@@ -55,8 +55,3 @@ def sent_as(grpc_status: str) -> type[ArenaError]:
     """
     kinds: list[type[ArenaError]] = [ArenaError, *ArenaError.__subclasses__()]
     return next((kind for kind in kinds if kind.grpc_status == grpc_status), ArenaError)
-
-
-def with_notes(error: Exception) -> str:
-    """For whoever runs this process. A note has what others may not read, such as an address."""
-    return " ".join([str(error), *getattr(error, "__notes__", [])])

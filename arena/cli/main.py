@@ -11,7 +11,7 @@ import typer
 
 from arena import manual
 from arena.cli.commands import Commands
-from arena.errors import ArenaError, with_notes
+from arena.errors import ArenaError
 from arena.terminal import plain
 from referee.garbage import collect_garbage_seldom
 
@@ -69,8 +69,8 @@ def main() -> None:
     except ArenaError as error:
         from arena.presenters.text import with_times  # noqa: PLC0415 (protobuf takes 20 ms)
 
-        _fail_in_json(plain(with_notes(error)))
-        sys.exit(plain(with_times(with_notes(error))))
+        _fail_in_json(plain(str(error)))
+        sys.exit(plain(with_times(str(error))))
     except SystemExit as stop:
         if stop.code:
             # Typer exits while it handles a usage error, whose class it does not export.

@@ -113,7 +113,9 @@ class Lane:
         with closing(attempt):
             sittings = [
                 seats.submit(
-                    self._sit, name, Invitation(address, ticket, terms.most_tables, repeatable=True)
+                    self._sit,
+                    name,
+                    Invitation(address, ticket, terms.most_tables, repeatable=True, is_public=True),
                 )
                 for name, ticket in zip(match.names, attempt.tickets, strict=True)
             ]

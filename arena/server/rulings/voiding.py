@@ -18,6 +18,7 @@ from arena.server.competitions.closing import reopen
 from arena.server.rulings.resuming import resume_matches
 from arena.server.scheduling.challenges import CHALLENGES
 from arena.server.store import Store
+from arena.server.store.bots import player_id
 from arena.server.store.games import Query
 from arena.server.store.matches import match_info
 from arena.server.store.transactions import transaction
@@ -177,7 +178,8 @@ def _play_again(store: Store, place: Competition, voided: Sequence[Match]) -> li
 
 def _tested(matches: Iterable[Match]) -> set[tuple[str, ...]]:
     """The verdicts that these matches bear on."""
-    return {(m.competition, *(p.name for p in m.players)) for m in matches if m.pass_games}
+    tests = (match for match in matches if match.pass_games)
+    return {(m.competition, *(player_id(p.name, p.version) for p in m.players)) for m in tests}
 
 
 def _later_voiding(store: Store, ruling: Ruling, voided: Sequence[Match]) -> Ruling | None:

@@ -11,7 +11,7 @@ from functools import partial
 from arena.analysis.adjustments import adjust
 from arena.analysis.luck import MODEL_VERSIONS
 from arena.enums import EntryState, Kind
-from arena.errors import Unavailable, with_notes
+from arena.errors import Unavailable
 from arena.replays.format import arena_version
 from arena.seating.attempt import Attempt, RefereeLost
 from arena.seating.own_referee import OwnReferee, OwnSeat
@@ -62,9 +62,9 @@ def play_match(context: MatchContext, match_id: int) -> None:
         pass
     except Unavailable as error:
         failure = "" if context.stopping.is_set() else str(error)
-        log.warning(
-            "Match %d broke off, and neither bot is blamed: %s", match_id, with_notes(error)
-        )
+        # Members read the failure, so an address of the arena's own goes only in a note.
+        said = " ".join([str(error), *getattr(error, "__notes__", [])])
+        log.warning("Match %d broke off, and neither bot is blamed: %s", match_id, said)
     except Exception as error:
         failure = f"its worker failed with {type(error).__name__}"
         log.exception("Match %d failed.", match_id)

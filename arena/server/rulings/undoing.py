@@ -112,7 +112,8 @@ class _Undoing:
 
     def _count_again(self) -> None:
         self.made.worker = self._ruling.worker
-        self.made.changed.extend(count_again(self._store, self._ruling))
+        later = self._later(RulingAction.VOID)
+        self.made.changed.extend(count_again(self._store, self._ruling, later))
 
     def _reinstate(self) -> None:
         store, before, ruling = self._store, self._before, self._ruling

@@ -4,7 +4,6 @@ A void match plays no more. Its games stay in the store and in backups, but coun
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import takewhile
 
 from arena.enums import Kind, RulingAction, State
 from arena.errors import ArenaError, NotFound
@@ -85,7 +84,7 @@ def void_worker(
         return _void_worker(store, admin, ruling, found)
 
 
-def count_again(store: Store, ruling: Ruling) -> list[str]:
+def count_again(store: Store, ruling: Ruling, later_voidings: Sequence[Ruling]) -> list[str]:
     """In the transaction that undoes the ruling. Returns the competitions that it changed."""
     before = store.rulings.details_of(ruling).before
     matches = [_in_full(store, ruling, kept) for kept in before.matches]
@@ -93,10 +92,12 @@ def count_again(store: Store, ruling: Ruling) -> list[str]:
         raise cannot_undo(
             ruling, "a match that was played again has been voided since, or its bot replaced"
         )
-    if before.last_match and (later := _later_voiding(store, ruling, matches)):
-        raise cannot_undo(
-            ruling, f"ruling {later.id} has since voided more of those pass games. Undo that first"
-        )
+    # Each undoing drops a verdict's later games, so the latest voiding of them must go first.
+    tested = _tested(matches) if before.last_match else set()
+    for later in reversed(later_voidings):
+        if tested & _tested(store.rulings.details_of(later).before.matches):
+            why = f"ruling {later.id} has since voided more of those pass games. Undo that first"
+            raise cannot_undo(ruling, why)
     names = sorted({match.competition for match in matches})
     for name in names:
         place, own = find_competition(store, name), [m for m in matches if m.competition == name]
@@ -180,16 +181,6 @@ def _tested(matches: Iterable[Match]) -> set[tuple[str, ...]]:
     """The verdicts that these matches bear on."""
     tests = (match for match in matches if match.pass_games)
     return {(m.competition, *(player_id(p.name, p.version) for p in m.players)) for m in tests}
-
-
-def _later_voiding(store: Store, ruling: Ruling, voided: Sequence[Match]) -> Ruling | None:
-    """One that bears on the same verdict. Each undoing drops that verdict's later games."""
-    tested, record = _tested(voided), store.rulings.oldest_first()
-    for later in takewhile(lambda each: each.id != ruling.id, reversed(record)):
-        stands = later.action == RulingAction.VOID and not later.undone_by
-        if stands and tested & _tested(store.rulings.details_of(later).before.matches):
-            return later
-    return None
 
 
 def _later_pass_matches(store: Store, name: str, voided: Sequence[Match], last: int) -> list[Match]:

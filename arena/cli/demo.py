@@ -9,7 +9,6 @@ from arena.cli import competition, options, output
 from arena.cli.hosting import addresses, needs_posix
 from arena.client.following import download
 from arena.competitions.house_bots import DEFAULT_FIELD
-from arena.competitions.pairing import GAMES_PER_MATCH
 from arena.replays.files import writing
 from arena.replays.verify import verify
 from arena.v1.arena_pb2 import Creation, GameFilter
@@ -18,7 +17,7 @@ from arena.v1.things_pb2 import Competition
 
 def demo(
     out: options.SaveTo = None,
-    games: Annotated[int, options.count(options.GAMES_HELP, most=GAMES_PER_MATCH)] = 40,
+    games: options.HostedGames = 40,
     stay: Annotated[
         bool,
         typer.Option(

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from arena.competitions.pairing import GAMES_PER_MATCH
 from arena.enums import Luck
 from referee.limits import MOST_TABLES
 
@@ -12,7 +13,7 @@ BOT_HELP = (
     "A .py file, a folder or a zip that holds a bot, or the name of a sample bot such as simple. "
     "To set the bot's parameters, add them after a colon, as in `mine.py:depth=3,bold=true`."
 )
-GAMES_HELP = "The number of games that each pair of bots plays."
+_GAMES_HELP = "The number of games that each pair of bots plays."
 MOST_GAMES = 1_000_000
 
 
@@ -44,7 +45,8 @@ Losses = Annotated[
     Option("--losses", metavar="BOT_NAME", help="Use only the games that this bot lost."),
 ]
 Limit = Annotated[int | None, count("Stop after this many games.")]
-Games = Annotated[int, count(GAMES_HELP, most=MOST_GAMES)]
+Games = Annotated[int, count(_GAMES_HELP, most=MOST_GAMES)]
+HostedGames = Annotated[int, count(_GAMES_HELP, most=GAMES_PER_MATCH)]
 Tables = Annotated[int, count("The most games to play at the same time.", most=MOST_TABLES)]
 RulesSource = Annotated[
     str,

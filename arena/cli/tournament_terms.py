@@ -9,7 +9,6 @@ from typer.core import TyperCommand
 from arena.cli import competition, options, output
 from arena.cli.deadlines import typed_deadline
 from arena.client.connection import Connection
-from arena.competitions.pairing import GAMES_PER_MATCH
 from arena.competitions.swiss import MOST_ROUNDS
 from arena.course.scheme_file import read_scheme
 from arena.course.times import HOW_TO_WRITE
@@ -99,7 +98,7 @@ def set_terms(
             most=MOST_ROUNDS,
         ),
     ] = None,
-    games: Annotated[int, options.count(options.GAMES_HELP, most=GAMES_PER_MATCH)] = 100,
+    games: options.HostedGames = 100,
     rules: options.RulesSource = "standard",
     rule: options.RuleChanges = None,
     move_time: options.MoveTime = 0.25,
